@@ -1,0 +1,74 @@
+// Package model is a Promela model with its names and types resolved: flat variables,
+// a control-flow graph for each proctype, and the properties. It holds no behaviour;
+// package machine gives it meaning.
+package model
+
+import "github.com/chanopt/chanopt/internal/source"
+
+// Program is a whole model. It is immutable once built.
+type Program struct {
+	File       string
+	Vars       []*Var     // every variable, by Var.ID
+	Globals    []*Var     // in the order in which they are initialised
+	GlobalSize int        // slots that the globals take
+	Channels   []*Channel // global channels, in the order of Spin's numbers
+	Proctypes  []*Proctype
+	Startup    []*Proctype // the processes of the first state, by pid
+	Properties []*Property
+	Mtypes     map[string][]string // for each subtype ("" is plain mtype), the name of value i+1
+	EmbeddedC  []CFragment
+}
+
+// CFragment is a piece of embedded C, which is never run.
+type CFragment struct {
+	Keyword string // c_code, c_expr, c_decl, c_state or c_track
+	Code    string
+	Span    source.Span
+}
+
+// Proctype is the code of a process, of init, of a never claim or of a trace block.
+type Proctype struct {
+	ID        int // index in Program.Proctypes; -1 for claims and trace blocks
+	Name      string
+	Params    []*Var // one per leaf of each parameter; a prefix of Locals
+	Locals    []*Var // in the order in which they are initialised
+	LocalSize int    // slots that the locals take
+	Channels  []*Channel
+	Hints     []*Hint
+	Provided  *Expr // nil if there is no clause
+	Priority  int   // 0 if none is declared
+	Start     *Location
+	Final     *Location   // the closing brace; it has no edges, and may be unreachable
+	Locations []*Location // by Location.ID
+	Edges     []*Edge     // by Edge.ID
+	Span      source.Span
+}
+
+// Channel is one buffer that a declaration creates: an array of channels makes one per element.
+type Channel struct {
+	ID       int  // dense over the global channels and then those of each proctype
+	Var      *Var // the variable that starts out holding its number
+	Element  int  // flat index into Var
+	Capacity int
+	Fields   []Type // structs flattened; a lone bit or bool field is already widened to a byte
+	Span     source.Span
+}
+
+// Name returns the channel as the model spells it, such as link[2].
+func (c *Channel) Name() string { return c.Var.ElementName(c.Element) }
+
+// Hint is one channel of an xr or xs declaration.
+type Hint struct {
+	Send    bool // xs
+	Channel *Expr
+	Span    source.Span
+}
+
+// ChannelCount returns the number of Channel.IDs in use.
+func (p *Program) ChannelCount() int {
+	n := len(p.Channels)
+	for _, t := range p.Proctypes {
+		n += len(t.Channels)
+	}
+	return n
+}
