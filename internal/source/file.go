@@ -1,0 +1,153 @@
+// Package source holds the text that users wrote, and knows where each token of a model
+// came from, through includes, macros and inline calls.
+package source
+
+import (
+	"fmt"
+	"sort"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// Position is a place in a file. Line and Column count from 1, and Column counts characters.
+type Position struct {
+	File         string
+	Line, Column int
+}
+
+func (p Position) String() string {
+	if p.Line == 0 {
+		return p.File
+	}
+	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
+}
+
+// File is the content of one file. It never changes.
+type File struct {
+	Name     string // the path as given, or as found through an #include
+	Original []byte // as saved
+	// Text is what every offset counts in: the content as UTF-8, with "\n" for each line end and
+	// without a byte order mark or a final Ctrl-Z. Bytes that are not UTF-8 are kept as they are.
+	Text string
+	// Virtual marks text that is in no file, such as a formula from the command line.
+	Virtual bool
+
+	form  form
+	lines []int32 // where each line starts
+}
+
+// NewFile decodes the bytes of a file.
+func NewFile(name string, original []byte) *File {
+	f := &File{Name: name, Original: original, lines: []int32{0}}
+	f.Text, f.form = decode(original)
+	for i := range len(f.Text) {
+		if f.Text[i] == '\n' {
+			f.lines = append(f.lines, int32(i+1))
+		}
+	}
+	return f
+}
+
+// NewVirtualFile holds text that was given in some other way than as a file.
+func NewVirtualFile(name, text string) *File {
+	f := NewFile(name, []byte(text))
+	f.Virtual = true
+	return f
+}
+
+// LineCount returns the number of lines, counting an empty one after a final line end.
+func (f *File) LineCount() int { return len(f.lines) }
+
+// Line returns the range of a line, counted from 1, without its line end.
+// A number outside the file means the nearest line.
+func (f *File) Line(line int) Range {
+	line = max(1, min(line, len(f.lines)))
+	end := len(f.Text)
+	if line < len(f.lines) {
+		end = int(f.lines[line]) - 1
+	}
+	return Range{f, int(f.lines[line-1]), end}
+}
+
+// LineAt returns the line, counted from 1, that holds an offset.
+func (f *File) LineAt(offset int) int {
+	return max(1, sort.Search(len(f.lines), func(i int) bool { return int(f.lines[i]) > offset }))
+}
+
+// Position returns the line and column of an offset.
+func (f *File) Position(offset int) Position {
+	line, before := f.linePrefix(offset)
+	return Position{f.Name, line, utf8.RuneCountInString(before) + 1}
+}
+
+// Offset is the inverse of Position. A column past the end of its line means that end.
+func (f *File) Offset(line, column int) int {
+	return f.advance(line, column-1, func(rune) int { return 1 })
+}
+
+// UTF16Position returns the line and the UTF-16 column of an offset, both counted from 0 as editors do.
+func (f *File) UTF16Position(offset int) (line, column int) {
+	line, before := f.linePrefix(offset)
+	for _, r := range before {
+		column += utf16.RuneLen(r)
+	}
+	return line - 1, column
+}
+
+// UTF16Offset is the inverse of UTF16Position.
+func (f *File) UTF16Offset(line, column int) int { return f.advance(line+1, column, utf16.RuneLen) }
+
+func (f *File) linePrefix(offset int) (line int, before string) {
+	offset = max(0, min(offset, len(f.Text)))
+	line = f.LineAt(offset)
+	return line, f.Text[f.lines[line-1]:offset]
+}
+
+func (f *File) advance(line, units int, width func(rune) int) int {
+	if line > len(f.lines) {
+		return len(f.Text)
+	}
+	whole := f.Line(line)
+	for i, r := range whole.Text() {
+		if units -= width(r); units < 0 {
+			return whole.Start + i
+		}
+	}
+	return whole.End
+}
+
+// Range is the bytes File.Text[Start:End]. The zero Range is nowhere.
+type Range struct {
+	File       *File
+	Start, End int
+}
+
+// Text returns the bytes of the range.
+func (r Range) Text() string {
+	if r.File == nil {
+		return ""
+	}
+	return r.File.Text[r.Start:r.End]
+}
+
+// Position returns where the range starts.
+func (r Range) Position() Position {
+	if r.File == nil {
+		return Position{}
+	}
+	return r.File.Position(r.Start)
+}
+
+// Contains reports whether other lies inside r.
+func (r Range) Contains(other Range) bool {
+	return r.File == other.File && r.Start <= other.Start && other.End <= r.End
+}
+
+// Span returns a span that stands for just these bytes.
+func (r Range) Span() Span {
+	if r.File == nil {
+		return Span{}
+	}
+	t := Written(r.Text(), r, nil)
+	return t.Span()
+}
