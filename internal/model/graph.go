@@ -56,9 +56,15 @@ type Edge struct {
 	InDStep bool // the statement stands inside a d_step, perhaps as its first
 	// InAtomic is set if the statement stands inside an atomic or a d_step, perhaps as its first or last.
 	InAtomic bool
-	Escape   bool   // the edge leaves the main body of an unless for its escape
-	Text     string // the statement on one line, macros and inline parameters expanded
-	Span     source.Span
+	Escape   bool // the edge leaves the main body of an unless for its escape
+	// Implicit is set if no statement stands for the edge: it is the step that Spin takes at the
+	// end of an if or a do that ends an atomic. It is a Guard that is always true.
+	Implicit bool
+	// DubiousElse is set on an else that is a direct sibling of a send, a receive, full, empty,
+	// nfull or nempty. Spin then turns its reduction off, and rejects xr and xs.
+	DubiousElse bool
+	Text        string // the statement on one line, macros and inline parameters expanded
+	Span        source.Span
 }
 
 // Store is one assignment.

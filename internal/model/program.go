@@ -17,6 +17,7 @@ type Program struct {
 	Properties []*Property
 	Mtypes     map[string][]string // for each subtype ("" is plain mtype), the name of value i+1
 	EmbeddedC  []CFragment
+	Caveats    []Caveat
 }
 
 // CFragment is a piece of embedded C, which is never run.
@@ -41,7 +42,13 @@ type Proctype struct {
 	Final     *Location   // the closing brace; it has no edges, and may be unreachable
 	Locations []*Location // by Location.ID
 	Edges     []*Edge     // by Edge.ID
-	Span      source.Span
+	// Unreachable are the statements that no path leads to. Their ID is -1, and they have no From or To.
+	Unreachable []*Edge
+	Labels      []*Label
+	// Deterministic is set for a D_proctype: it is a run-time error to take an edge, other than
+	// else, skip or a jump, when an earlier edge of its location is executable too.
+	Deterministic bool
+	Span          source.Span
 }
 
 // Channel is one buffer that a declaration creates: an array of channels makes one per element.

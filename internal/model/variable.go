@@ -54,10 +54,13 @@ type Var struct {
 	Size   int       // its slots: the product of its dimensions, laid out row by row
 	// Init gives the first values: element i starts as Init[i%len(Init)], or as 0 if Init is
 	// empty. It is empty for parameters, for variables that create channels, and for those that
-	// are declared after a statement, whose initialiser is an edge.
+	// are declared after a statement, whose initialiser is an edge. (A struct is always
+	// initialised at the start: its late declaration is a step that does nothing.)
 	Init   []*Expr
 	Hidden bool
-	Span   source.Span // of the declared name
+	// Exclusive is set by the keyword local: Spin's reduction treats the global as a local.
+	Exclusive bool
+	Span      source.Span // of the declared name
 }
 
 // Segment is one name in the path of a variable.
