@@ -1,0 +1,65 @@
+package machine
+
+import "github.com/chanopt/chanopt/internal/source"
+
+// Fault is a kind of run-time error.
+type Fault uint8
+
+// The faults. The first three fail the property "assertions" alone, and the run goes on: a bad
+// index reads 0 and writes nothing, and a division by zero gives 0. The others end the run.
+const (
+	NoFault Fault = iota
+	AssertionViolated
+	BadIndex
+	DivisionByZero
+	BlockedDStep
+	RendezvousInDStep
+	WrongFieldCount
+	NoSuchChannel
+	PolledRendezvous
+	TooManyProcesses
+	TooManyChannels
+	BadPriority
+	EnabledOfSelf
+	ReachedEmbeddedC // not an error of the model: nothing can be said of what follows
+)
+
+var faultText = [...]string{
+	NoFault:           "no error",
+	AssertionViolated: "assertion violated",
+	BadIndex:          "array index out of range",
+	DivisionByZero:    "division by zero",
+	BlockedDStep:      "a d_step blocks after its first statement",
+	RendezvousInDStep: "rendezvous send inside a d_step",
+	WrongFieldCount:   "wrong number of message fields",
+	NoSuchChannel:     "use of a channel that is not initialised or whose process has died",
+	PolledRendezvous:  "a rendezvous channel cannot be polled",
+	TooManyProcesses:  "more than 255 processes",
+	TooManyChannels:   "more than 255 channels",
+	BadPriority:       "priority outside 1 to 255",
+	EnabledOfSelf:     "enabled() of the process that evaluates it",
+	ReachedEmbeddedC:  "embedded C is never run",
+}
+
+func (f Fault) String() string { return faultText[f] }
+
+// Fatal reports whether the fault ends the run and fails every property.
+func (f Fault) Fatal() bool { return f >= BlockedDStep }
+
+// Failure is a fault and its place. Where values are unknown, it is one that may happen.
+type Failure struct {
+	Fault Fault
+	At    *source.Span
+}
+
+// Or returns the failure that counts when g follows f: the first, unless only g is fatal.
+func (f Failure) Or(g Failure) Failure {
+	if f.Fault == NoFault || g.Fault.Fatal() && !f.Fault.Fatal() {
+		return g
+	}
+	return f
+}
+
+func (r *Runner) fail(fault Fault, at *source.Span) {
+	r.failure = r.failure.Or(Failure{fault, at})
+}

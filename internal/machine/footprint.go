@@ -1,0 +1,44 @@
+package machine
+
+// Range is the slots from First to Last, both included.
+type Range struct{ First, Last int }
+
+// One returns the range of a single slot.
+func One(slot int) Range { return Range{slot, slot} }
+
+// Footprint is what steps read and write. Two steps of different processes commute, and
+// neither disables the other, if neither writes what the other reads or writes.
+//
+// Besides variables it names ProcessTable, the ends of channels, and watched locations
+// (Process.WatchSlot). A process's own location is left out: the step's edge tells it.
+type Footprint struct{ Reads, Writes []Range }
+
+// Clear empties the footprint and keeps its memory.
+func (f *Footprint) Clear() { f.Reads, f.Writes = f.Reads[:0], f.Writes[:0] }
+
+// ProcessTable is written by a run and by a death, and read by whatever counts or finds processes.
+const ProcessTable = slotLayout
+
+// Head names the end that receives write. With Tail it makes a send and a receive
+// independent, and a test, which reads both, dependent on either.
+func (c *Channel) Head() int { return c.Base }
+
+// Tail names the end that sends write.
+func (c *Channel) Tail() int { return c.Base + 1 }
+
+// Readiness names whether a receiver waits at a rendezvous channel. The roles are swapped:
+// a step that asks writes it, and those that can change the answer read it, so that they stay
+// independent of each other. The runner records only the asking.
+func (c *Channel) Readiness() int { return c.Base + 2 }
+
+func (r *Runner) reads(first, last int) {
+	if r.Footprint != nil {
+		r.Footprint.Reads = append(r.Footprint.Reads, Range{first, last})
+	}
+}
+
+func (r *Runner) writes(first, last int) {
+	if r.Footprint != nil {
+		r.Footprint.Writes = append(r.Footprint.Writes, Range{first, last})
+	}
+}

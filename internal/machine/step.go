@@ -1,0 +1,265 @@
+package machine
+
+import "github.com/chanopt/chanopt/internal/model"
+
+// StepKind tells statements from the other things that a process does.
+type StepKind uint8
+
+// The kinds of step.
+const (
+	Statement StepKind = iota
+	Death
+	Cut // an atomic sequence blocks, and its process loses control; in a d_step, an error
+)
+
+// Step is the smallest thing that can happen. A rendezvous is two: the send, then the receive.
+type Step struct {
+	Kind    StepKind
+	Sure    bool // no unknown value decides whether its statement is executable
+	Timeout bool // it is taken with timeout true
+	Pid     int
+	Place   int // of the message that a receive takes
+	Edge    *model.Edge
+	failure Failure // met in evaluating its condition
+}
+
+// turn says who may take the next step.
+type turn struct {
+	kind    turnKind
+	pid     int
+	timeout bool // a d_step is one transition to Spin, so timeout stays true throughout
+}
+
+type turnKind uint8
+
+const (
+	atRest turnKind = iota
+	inAtomic
+	inDStep
+	inRendezvous
+)
+
+func (r *Runner) turn() turn {
+	code := r.state[slotControl]
+	return turn{kind: turnKind(code & 3), timeout: code&4 != 0, pid: int(code >> 3)}
+}
+
+func (r *Runner) pass(t turn) {
+	r.Set(slotControl, int32(t.kind)|boolean(t.timeout)<<2|int32(t.pid)<<3)
+}
+
+// AtRest reports whether the state lies between moves, where Spin stores it and a claim sees it.
+func (r *Runner) AtRest() bool { return r.state[slotControl] == 0 }
+
+// Offering reports whether a rendezvous send waits for its receive.
+func (r *Runner) Offering() bool { return r.state[slotOffer] != 0 }
+
+// Steps appends the steps that may come next. At rest those are the steps of every process,
+// with timeout as given: it is the caller who knows whether anything else can move.
+func (r *Runner) Steps(steps []Step, timeout bool) []Step {
+	t := r.turn()
+	if t.kind == inAtomic || t.kind == inDStep {
+		return r.continuations(steps, t)
+	}
+	for pid := range r.layout.Processes {
+		if t.kind == atRest || pid != t.pid {
+			steps = r.StepsOf(steps, pid, timeout && t.kind == atRest)
+		}
+	}
+	return steps
+}
+
+// StepsOf appends the steps of one process, at rest.
+func (r *Runner) StepsOf(steps []Step, pid int, timeout bool) []Step {
+	r.enter(pid)
+	r.timeout = timeout
+	gate := r.gate()
+	if gate == No {
+		return steps
+	}
+	l := r.Location(pid)
+	if l != r.process.Type.Final {
+		return r.statements(steps, l, gate, false)
+	}
+	if r.canDie(pid) == Yes {
+		steps = append(steps, Step{Kind: Death, Sure: gate == Yes, Timeout: timeout, Pid: pid, failure: r.failure})
+	}
+	return steps
+}
+
+func (r *Runner) continuations(steps []Step, t turn) []Step {
+	r.enter(t.pid)
+	r.timeout = t.timeout
+	gate, first, l := Yes, len(steps), r.Location(t.pid)
+	if t.kind == inAtomic {
+		gate = r.gate()
+	}
+	if gate != No {
+		steps = r.statements(steps, l, gate, true)
+	}
+	blocked := gate != Yes || !r.process.frame.exhaustive[l.ID]
+	for _, s := range steps[first:] {
+		blocked = blocked && !s.Sure
+	}
+	if blocked {
+		steps = append(steps, Step{Kind: Cut, Sure: len(steps) == first, Timeout: t.timeout, Pid: t.pid})
+	}
+	return steps
+}
+
+func (r *Runner) statements(steps []Step, l *model.Location, gate Truth, asked bool) []Step {
+	gateFailure, base := r.failure, len(r.places)
+	for _, e := range l.Edges {
+		r.failure = gateFailure
+		answer := min(gate, r.takeable(e, asked))
+		if answer != No {
+			s := Step{Sure: answer == Yes, Timeout: r.timeout, Pid: r.pid, Edge: e, failure: r.failure}
+			if len(r.places) == base {
+				s.Place = noPlace
+				steps = append(steps, s)
+			}
+			for _, s.Place = range r.places[base:] {
+				steps = append(steps, s)
+			}
+		}
+		r.places = r.places[:base]
+	}
+	return steps
+}
+
+// noPlace is the Place of every step but a receive that has a message to take.
+const noPlace = -1
+
+// Take executes a step. After a fatal failure the state means nothing, but can be undone.
+func (r *Runner) Take(s Step) Failure {
+	r.enter(s.Pid)
+	r.timeout, r.failure = s.Timeout, s.failure
+	next := turn{}
+	switch {
+	case r.failure.Fault.Fatal():
+	case s.Kind == Statement:
+		next = r.execute(s)
+	case s.Kind == Death:
+		r.die()
+	case r.turn().kind == inDStep:
+		r.fail(BlockedDStep, &r.Location(s.Pid).Edges[0].Span)
+	}
+	if r.Machine.Uses.Last && s.Kind != Cut && (r.view.Tracked == nil || r.view.Tracked.Last) {
+		r.Set(slotLast, int32(s.Pid))
+	}
+	r.pass(next)
+	return r.failure
+}
+
+func (r *Runner) execute(s Step) turn {
+	e, next := s.Edge, turn{}
+	switch e.Control {
+	case model.Atomic:
+		next = turn{kind: inAtomic, pid: s.Pid}
+	case model.Deterministic:
+		next = turn{kind: inDStep, pid: s.Pid, timeout: s.Timeout}
+	}
+	if e.Spawn != nil {
+		r.run(e.Spawn, &e.Span)
+	}
+	switch e.Action {
+	case model.Assign:
+		r.assign(e.Stores)
+	case model.Send:
+		if r.send(e) {
+			next = turn{kind: inRendezvous, pid: s.Pid}
+		}
+	case model.Receive:
+		if s.Place != noPlace || r.view.Alone {
+			r.receive(e, s.Place)
+		} else {
+			r.Set(slotOffer, 0) // its condition failed, and it takes nothing
+		}
+	case model.Assert:
+		r.assert(e)
+	case model.Print:
+		r.print(e)
+	case model.SetPriority:
+		r.setPriority(e)
+	case model.EmbeddedC:
+		r.reachC(&e.Span)
+	}
+	r.follow(e)
+	return next
+}
+
+func (r *Runner) assign(stores []model.Store) {
+	for _, s := range stores {
+		if s.Target == nil {
+			r.eval(s.Value)
+		} else {
+			r.store(s.Target, r.valueFor(s.Target.Var.Type, s.Value))
+		}
+	}
+}
+
+func (r *Runner) assert(e *model.Edge) {
+	since := r.noted()
+	holds := r.truth(r.eval(e.Expr))
+	if r.failure.Fault == NoFault {
+		r.noteOnlyIfMaybe(since, holds, e.ID)
+	}
+	if holds != Yes {
+		r.fail(AssertionViolated, &e.Span)
+	}
+}
+
+// print evaluates its arguments only for their errors, as a verifier prints nothing.
+func (r *Runner) print(e *model.Edge) {
+	since, footprint, imprecise := r.noted(), r.Footprint, r.Imprecise
+	var reads int
+	if footprint != nil {
+		reads = len(footprint.Reads)
+	}
+	r.evalAll(e.Args)
+	if r.failure.Fault != NoFault || MayFail(e.Args...) {
+		return
+	}
+	r.noteOnlyIfMaybe(since, Yes, 0)
+	if r.Imprecise = imprecise; footprint != nil {
+		footprint.Reads = footprint.Reads[:reads]
+	}
+}
+
+// MayFail reports whether any values could make evaluating one of the expressions an error.
+func MayFail(exprs ...*model.Expr) bool {
+	may := false
+	for _, e := range exprs {
+		e.Walk(func(e *model.Expr) {
+			switch e.Op {
+			case model.OpVar:
+				for _, index := range e.Args {
+					may = may || index.Op != model.OpConst
+				}
+			case model.OpDiv, model.OpMod:
+				may = may || e.Args[1].Op != model.OpConst
+			case model.OpRemoteVar, model.OpPoll, model.OpEnabled, model.OpEmbeddedC,
+				model.OpLen, model.OpEmpty, model.OpNotEmpty, model.OpFull, model.OpNotFull:
+				may = true
+			}
+		})
+	}
+	return may
+}
+
+// follow moves the current process along an edge.
+func (r *Runner) follow(e *model.Edge) {
+	p := r.process
+	r.Set(p.Base, int32(e.To.ID))
+	if resets := r.Machine.Options.Resets; resets != nil {
+		r.reset(p, resets[p.Type.ID].AfterEdge[e.ID])
+	}
+	if r.Footprint == nil || e.From == e.To {
+		return
+	}
+	for _, l := range [...]*model.Location{e.From, e.To} {
+		if slot, watched := p.WatchSlot(l); watched {
+			r.writes(slot, slot)
+		}
+	}
+}
