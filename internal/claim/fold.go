@@ -1,0 +1,125 @@
+package claim
+
+import (
+	"slices"
+
+	"github.com/chanopt/chanopt/internal/model"
+)
+
+// fold returns e with the claim's own variables replaced by their values, and with every
+// constant part computed. It leaves e as it is, and shares with it what did not change.
+func fold(e *model.Expr, values locals) *model.Expr {
+	if e == nil {
+		return nil
+	}
+	args, message := foldAll(e.Args, values), foldMessage(e.Message, values)
+	if !slices.Equal(args, e.Args) || message != e.Message {
+		changed := *e
+		changed.Args, changed.Message = args, message
+		e = &changed
+	}
+	if e.Op == model.OpCond && args[0].Op == model.OpConst {
+		return args[2-truth(args[0].Value != 0)]
+	}
+	if value, ok := constantValue(e, values); ok && e.Op != model.OpConst {
+		return &model.Expr{Op: model.OpConst, Value: value, Span: e.Span}
+	}
+	return e
+}
+
+func foldAll(list []*model.Expr, values locals) []*model.Expr {
+	folded := make([]*model.Expr, len(list))
+	for i, e := range list {
+		folded[i] = fold(e, values)
+	}
+	return folded
+}
+
+func foldMessage(m *model.Message, values locals) *model.Message {
+	if m == nil {
+		return nil
+	}
+	folded := *m
+	folded.Channel, folded.Fields = fold(m.Channel, values), slices.Clone(m.Fields)
+	for i, f := range m.Fields {
+		folded.Fields[i].Value = fold(f.Value, values)
+	}
+	if folded.Channel == m.Channel && slices.Equal(folded.Fields, m.Fields) {
+		return m
+	}
+	return &folded
+}
+
+// constantValue computes an expression whose arguments are folded already.
+func constantValue(e *model.Expr, values locals) (int32, bool) {
+	if e.Op == model.OpVar && e.Var.Owner != nil {
+		if slot, ok := slotOf(e.Var, e.Args); ok && slot < len(values) {
+			return values[slot], true
+		}
+	}
+	if e.Op < model.OpNeg || e.Op > model.OpOr {
+		return 0, false
+	}
+	for _, a := range e.Args {
+		if a.Op == model.OpConst && (e.Op == model.OpAnd && a.Value == 0 || e.Op == model.OpOr && a.Value != 0) {
+			return truth(a.Value != 0), true
+		}
+	}
+	a, b := e.Args[0], e.Args[len(e.Args)-1]
+	if a.Op != model.OpConst || b.Op != model.OpConst || b.Value == 0 && (e.Op == model.OpDiv || e.Op == model.OpMod) {
+		return 0, false
+	}
+	return compute(e.Op, a.Value, b.Value), true
+}
+
+func compute(op model.Op, a, b int32) int32 {
+	switch op {
+	case model.OpNeg:
+		return -a
+	case model.OpNot:
+		return truth(a == 0)
+	case model.OpComplement:
+		return ^a
+	case model.OpAnd, model.OpOr: // neither operand settled it
+		return truth(a != 0)
+	case model.OpAdd:
+		return a + b
+	case model.OpSub:
+		return a - b
+	case model.OpMul:
+		return a * b
+	case model.OpDiv:
+		return a / b
+	case model.OpMod:
+		return a % b
+	case model.OpBitAnd:
+		return a & b
+	case model.OpBitOr:
+		return a | b
+	case model.OpBitXor:
+		return a ^ b
+	case model.OpShiftLeft:
+		return a << (b & 31)
+	case model.OpShiftRight:
+		return a >> (b & 31)
+	case model.OpEq:
+		return truth(a == b)
+	case model.OpNe:
+		return truth(a != b)
+	case model.OpLt:
+		return truth(a < b)
+	case model.OpLe:
+		return truth(a <= b)
+	case model.OpGt:
+		return truth(a > b)
+	default:
+		return truth(a >= b)
+	}
+}
+
+func truth(b bool) int32 {
+	if b {
+		return 1
+	}
+	return 0
+}
