@@ -1,0 +1,87 @@
+package resolve
+
+import (
+	"maps"
+
+	"github.com/chanopt/chanopt/internal/ast"
+	"github.com/chanopt/chanopt/internal/model"
+)
+
+// remoteLabel is a P@L that waits for the graph of P.
+type remoteLabel struct {
+	expr *model.Expr
+	body *body
+	node *node
+}
+
+// remote returns a reference into a process. bind completes it when the proctype is known.
+func (r *resolver) remote(op model.Op, x ast.Expr, proc *ast.Ident, pid ast.Expr, bind func(*model.Expr, *body)) *model.Expr {
+	first := apply(model.OpFirstPid, x.Span())
+	e := apply(op, x.Span(), first)
+	if pid != nil {
+		e.Args[0] = r.expr(pid)
+	}
+	r.withProctype(proc, func(b *body) {
+		e.Proctype, first.Proctype = b.proctype, b.proctype
+		bind(e, b)
+	})
+	return e
+}
+
+func (r *resolver) remoteLabel(x *ast.RemoteLabel) *model.Expr {
+	if x.Label == nil {
+		return invalid()
+	}
+	return r.remote(model.OpRemoteLabel, x, x.Proc, x.Pid, func(e *model.Expr, b *body) {
+		labels := b.labelsNamed(x.Label)
+		if labels == nil {
+			return
+		}
+		// Inlines can make several labels of one name. Spin keeps the last, and tests the first.
+		b.keepState(labels[len(labels)-1].node)
+		r.refer(x.Label, model.LabelName, labels[0].span)
+		r.remotes = append(r.remotes, remoteLabel{e, b, labels[0].node})
+	})
+}
+
+// keepState puts a skip in place of a jump, and the jump after it, so that a process can be seen there.
+func (b *body) keepState(n *node) {
+	if n.kind != jumpNode {
+		return
+	}
+	jump := newPass(jumpNode, region{dstep: n.dstep}, n.edge.Text, n.edge.Span)
+	jump.target = n.target
+	b.number(jump)
+	n.kind, n.next = stepNode, jump
+}
+
+func (r *resolver) remoteVar(x *ast.RemoteVar) *model.Expr {
+	ref, indices := x.Var, []*model.Expr(nil)
+	if index, ok := ref.(*ast.Index); ok {
+		ref, indices = index.X, []*model.Expr{r.expr(index.Index)}
+	}
+	name, ok := ref.(*ast.Ident)
+	if !ok {
+		r.errorf(x.Span(), "a remote reference can name only a scalar or an element of an array")
+		return invalid()
+	}
+	return r.remote(model.OpRemoteVar, x, x.Proc, x.Pid, func(e *model.Expr, b *body) {
+		s := b.outermost.symbols[name.Name]
+		if s == nil {
+			r.errorf(name.Span(), "`%s` has no variable `%s` outside its inner blocks%s",
+				b.proctype.Name, name.Name, r.hint(name.Name, maps.Keys(b.outermost.symbols)))
+			return
+		}
+		r.refer(name, s.kind, s.span)
+		switch m := s.member; {
+		case m.broken:
+		case m.structure != nil:
+			r.errorf(name.Span(), "a remote reference cannot reach into the struct `%s`", s.name)
+		case m.length > 0 && indices == nil:
+			r.errorf(name.Span(), "`%s` is an array, and needs an index", s.name)
+		case m.length == 0 && indices != nil:
+			r.errorf(name.Span(), "`%s` is not an array", s.name)
+		}
+		e.Var, e.Args = s.vars[0], append(e.Args, indices...)
+	})
+}
