@@ -1,0 +1,139 @@
+package spin
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+)
+
+// generated is one pan.c and the programs built from it.
+type generated struct {
+	dir    string
+	took   time.Duration
+	claims []string
+	trace  bool
+	built  map[build]time.Duration
+}
+
+// build is a way to compile pan.c.
+type build string
+
+const (
+	safetyBuild     build = "safety"
+	acceptanceBuild build = "acceptance"
+	progressBuild   build = "progress"
+	claimBuild      build = "claims"
+)
+
+var (
+	processKinds = regexp.MustCompile(`(?s)int Btypes\[\] = \{.*?\};`)
+	processKind  = regexp.MustCompile(`(\d+),\s*/\* (\S+) \*/`)
+)
+
+func (s *scratch) generate(ctx context.Context, text string, o Options) (*generated, error) {
+	flags := []string{"-a"}
+	if o.Plain {
+		flags = append(flags, "-o1", "-o2")
+	}
+	if o.Plain || o.NoMerge {
+		flags = append(flags, "-o3")
+	}
+	if o.Lossy {
+		flags = append(flags, "-m")
+	}
+	dir, done, err := s.spin(ctx, text, flags...)
+	if err != nil {
+		return nil, err
+	}
+	path := filepath.Join(dir, "pan.c")
+	code, err := os.ReadFile(path)
+	if err != nil {
+		return nil, rejection(done.output)
+	}
+	g := &generated{dir: dir, took: done.took, built: map[build]time.Duration{}}
+	for _, kind := range processKind.FindAllStringSubmatch(string(processKinds.Find(code)), -1) {
+		switch kind[1] {
+		case "1":
+			g.claims = append(g.claims, kind[2])
+		case "5", "6":
+			g.trace = true
+		}
+	}
+	patched, err := keepAssertionsApart(string(code))
+	if err != nil {
+		return nil, err
+	}
+	return g, os.WriteFile(path, []byte(patched), 0o600)
+}
+
+// keepAssertionsApart makes a search under a claim ignore the assertions of the processes, which
+// are another property. pan -A cannot: Spin writes safety formulas as assertions too. The claim is process 0.
+func keepAssertionsApart(code string) (string, error) {
+	const test = "\tif (!a && !noasserts)\n"
+	code = strings.ReplaceAll(code, "\r\n", "\n")
+	if !strings.Contains(code, test) {
+		return "", errors.New("this version of Spin writes a verifier of an unknown form; version 6.5 is known to work")
+	}
+	return strings.Replace(code, test, "#ifdef VERI\n\tif (ii != 0) return;\n#endif\n"+test, 1), nil
+}
+
+var traceBlock = regexp.MustCompile(`"(?:\\.|[^"\\\n])*"|\b(?:no)?trace\s*\{`)
+
+// withoutTrace cuts out a trace or notrace block, which pan would check along with any property.
+func withoutTrace(text string) string {
+	for _, found := range traceBlock.FindAllStringIndex(text, -1) {
+		if text[found[0]] == '"' {
+			continue
+		}
+		end := found[1]
+		for depth := 1; depth > 0 && end < len(text); end++ {
+			switch text[end] {
+			case '{':
+				depth++
+			case '}':
+				depth--
+			}
+		}
+		return text[:found[0]] + strings.Repeat("\n", strings.Count(text[found[0]:end], "\n")) + text[end:]
+	}
+	return text
+}
+
+// compile builds a program unless it is there already, and returns how long that took.
+func (s *scratch) compile(ctx context.Context, g *generated, b build, o Options) (time.Duration, error) {
+	if took, ok := g.built[b]; ok {
+		return took, nil
+	}
+	args := []string{
+		fmt.Sprintf("-O%d", o.Optimisation), "-std=gnu99", "-w", "-DVECTORSZ=8192",
+		fmt.Sprintf("-DMEMLIM=%d", cmp.Or(o.MemoryMB, 2048)), "-o", b.program(), "pan.c",
+	}
+	switch b {
+	case safetyBuild:
+		args = append(args, "-DSAFETY", "-DNOCLAIM")
+	case acceptanceBuild:
+		args = append(args, "-DNOCLAIM")
+	case progressBuild:
+		args = append(args, "-DNP", "-DNOCLAIM")
+	}
+	if o.Fair && b != safetyBuild {
+		args = append(args, "-DNFAIR=16")
+	}
+	if o.NoReduce {
+		args = append(args, "-DNOREDUCE")
+	}
+	done, err := tool(ctx, g.dir, s.compiler, append(args, s.includes...)...)
+	if err == nil {
+		g.built[b] = done.took
+	}
+	return done.took, err
+}
+
+// program has the ending that Windows needs and other systems ignore.
+func (b build) program() string { return string(b) + ".exe" }

@@ -1,0 +1,85 @@
+// Package spin runs the real Spin on a model and reads its answers.
+//
+// Spin hands file names and macro definitions to a shell, and copies file names into C. So this
+// package runs the C preprocessor itself, with no shell, and shows Spin only the result, under a
+// fixed name in a scratch folder. Embedded C in a model is compiled and run, as always with Spin.
+package spin
+
+import (
+	"errors"
+	"time"
+)
+
+// ErrMissing is wrapped by the error that says that Spin or a C compiler is not installed.
+var ErrMissing = errors.New("a program is missing")
+
+// RejectedError says that the preprocessor, Spin or the C compiler refuses the model.
+type RejectedError struct {
+	Reason string // the first line that names the fault
+	Output string
+}
+
+func (e *RejectedError) Error() string { return "Spin rejects the model: " + e.Reason }
+
+// Model is a model and how to preprocess it.
+type Model struct {
+	// Path is the model's file. With Text it only says where includes are found, and may be empty.
+	Path        string
+	Text        []byte   // read in place of the file, unless nil
+	Defines     []string // NAME or NAME=VALUE
+	Undefines   []string // applied after Defines
+	IncludeDirs []string
+}
+
+// Options say how Spin verifies. The zero value is Spin's default search.
+type Options struct {
+	NoReduce bool // no partial-order reduction: -DNOREDUCE
+	Plain    bool // none of the generator's optimisations: spin -o1 -o2 -o3
+	NoMerge  bool // no merging of statements: spin -o3
+	Fair     bool // weak fairness: pan -f
+	Lossy    bool // a send to a full channel is lost: spin -m
+	Exhaust  bool // go on after an error, to count every state: pan -c0
+
+	Optimisation int           // the C compiler's level: 0 suits small models, 2 timing
+	HashBits     int           // log2 of the hash table's first size; 0 means 18
+	Depth        int           // the deepest search; 0 means as deep as the model needs
+	Timeout      time.Duration // for the search of one property; 0 means one minute
+	MemoryMB     int           // for one search; 0 means 2048
+}
+
+// The properties that are not claims.
+const (
+	Deadlock   = "deadlock"
+	Assertions = "assertions"
+	Progress   = "progress"
+	Acceptance = "acceptance"
+	Trace      = "trace"
+)
+
+// Verdict is Spin's answer for one property.
+type Verdict string
+
+// The verdicts.
+const (
+	Holds    Verdict = "holds"
+	Fails    Verdict = "fails"
+	Unknown  Verdict = "unknown"  // the search was cut short
+	Invalid  Verdict = "invalid"  // Spin refutes an xr or xs of the model
+	Rejected Verdict = "rejected" // Spin refuses the model, or these options for it
+)
+
+// Result is what one search found.
+type Result struct {
+	Property string
+	Verdict  Verdict
+	Error    string // the first error, or why the verdict is not Holds
+
+	// States and Transitions cover the whole state space only if the verdict is Holds, or with Exhaust.
+	States      int64
+	Transitions int64
+	VectorBytes int
+	MemoryMB    float64
+
+	// Generate and Compile are repeated in the results of all properties that share the work.
+	Generate, Compile, Run time.Duration
+}
