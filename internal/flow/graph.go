@@ -1,0 +1,228 @@
+// Package flow runs each process alone, against an environment that may do anything, to learn
+// what it can do: its control-flow graph specialised to its parameters and with its loop counters
+// unfolded, and from those graphs, which instance uses which channel.
+package flow
+
+import (
+	"slices"
+
+	"github.com/chanopt/chanopt/internal/machine"
+	"github.com/chanopt/chanopt/internal/model"
+	"github.com/chanopt/chanopt/internal/moves"
+)
+
+// A graph forgets values as it grows: first all but those that pick channels, then all that change.
+const (
+	richPerLocation  = 40
+	richNodes        = 3000
+	pickyPerLocation = 600
+	pickyNodes       = 30000
+)
+
+// Graph is the unfolded graph of one process. It grows as nodes are asked for, and covers all that
+// the process can do from each of them. It is not safe for concurrent use while it grows.
+type Graph struct {
+	Type  *model.Proctype
+	Pid   int
+	Nodes []*Node // by ID
+	Arcs  []*Arc  // by ID
+
+	runner      *machine.Runner
+	env         []envSlot
+	index       map[string]*Node
+	perLocation []int
+	unexpanded  []*Node
+	key         []byte
+	values      []int32
+	footprint   machine.Footprint
+}
+
+type envSlot struct {
+	slot     int
+	variable *model.Var
+	rank     rank
+}
+
+// Node is a location, with the values that the process knows there.
+type Node struct {
+	ID       int
+	Location *model.Location
+	Arcs     []*Arc
+	// Tests is what deciding among the location's edges reads, impossible ones included.
+	Tests Access
+	// MayBlock is false if one of the arcs can be taken whatever the others do.
+	MayBlock bool
+	env      []int32
+}
+
+// Arc is an edge that may be taken from a node.
+type Arc struct {
+	ID       int
+	Edge     *model.Edge
+	From, To *Node
+	Access
+	// Values are the fields of a send, the pattern of a receive, or the arguments of a run, as
+	// far as they are known. A receive has Unknown where it does not compare.
+	Values  []int32
+	Flows   []Flow
+	MayFail bool // it may fail an assertion, an index or a division
+}
+
+// Access is what a statement touches: variables by slot, and channels.
+type Access struct {
+	Reads, Writes []machine.Range
+	Uses          []Use
+}
+
+// Node returns the node that covers the process in a state, of which tracked is known.
+func (g *Graph) Node(s machine.State, tracked *machine.Tracked) *Node {
+	g.values = g.values[:0]
+	for _, e := range g.env {
+		value := s[e.slot]
+		if tracked != nil && !tracked.Vars[e.variable.ID] {
+			value = machine.Unknown
+		}
+		g.values = append(g.values, value)
+	}
+	location := g.Type.Locations[s[g.runner.Layout().Processes[g.Pid].Base]]
+	n := g.intern(location, g.values)
+	for len(g.unexpanded) > 0 {
+		next := g.unexpanded[0]
+		g.unexpanded = g.unexpanded[1:]
+		g.expand(next)
+	}
+	return n
+}
+
+// Assume overwrites, in a runner with the same layout, what the process knows at a node.
+func (g *Graph) Assume(r *machine.Runner, n *Node) {
+	for i, e := range g.env {
+		if n.env[i] != machine.Unknown {
+			r.Set(e.slot, n.env[i])
+		}
+	}
+}
+
+// Knows reports whether the value of a slot is fixed at the node.
+func (g *Graph) Knows(n *Node, slot int) bool {
+	i, found := slices.BinarySearchFunc(g.env, slot, func(e envSlot, slot int) int { return e.slot - slot })
+	return found && n.env[i] != machine.Unknown
+}
+
+// intern may blur the values that it is given.
+func (g *Graph) intern(at *model.Location, values []int32) *Node {
+	for keep := rich; ; keep++ {
+		for i, e := range g.env {
+			if e.rank < keep {
+				values[i] = machine.Unknown
+			}
+		}
+		g.key = moves.AppendKey(moves.AppendKey(g.key[:0], machine.State{int32(at.ID)}), values)
+		if n := g.index[string(g.key)]; n != nil {
+			return n
+		}
+		if g.hasRoom(at, keep) {
+			break
+		}
+	}
+	n := &Node{ID: len(g.Nodes), Location: at, env: slices.Clone(values)}
+	g.Nodes, g.unexpanded = append(g.Nodes, n), append(g.unexpanded, n)
+	g.index[string(g.key)] = n
+	g.perLocation[at.ID]++
+	return n
+}
+
+func (g *Graph) hasRoom(at *model.Location, keep rank) bool {
+	here, spare := g.perLocation[at.ID], len(g.Nodes)-len(g.Type.Locations)
+	switch keep {
+	case rich:
+		return here < richPerLocation && spare < richNodes
+	case picky:
+		return here < pickyPerLocation && spare < pickyNodes
+	}
+	return true
+}
+
+func (g *Graph) visit(n *Node) {
+	for i, e := range g.env {
+		g.runner.Set(e.slot, n.env[i])
+	}
+	g.runner.Set(g.runner.Layout().Processes[g.Pid].Base, int32(n.Location.ID))
+	g.runner.Forget()
+}
+
+func (g *Graph) expand(n *Node) {
+	g.visit(n)
+	r := g.runner
+	ungated := g.Type.Provided == nil && !r.Machine.Uses.Priorities
+	n.MayBlock = !ungated || !machine.Exhaustive(n.Location.Edges)
+	for _, e := range n.Location.Edges {
+		g.footprint.Clear()
+		r.Footprint = &g.footprint
+		takeable, failure := r.Takeable(g.Pid, e)
+		r.Footprint = nil
+		n.Tests.Reads = append(n.Tests.Reads, g.footprint.Reads...)
+		n.Tests.Uses = g.appendTests(n.Tests.Uses, e)
+		if takeable == machine.Yes && ungated {
+			n.MayBlock = false
+		}
+		if takeable != machine.No {
+			n.Arcs = append(n.Arcs, g.follow(n, e, failure))
+		}
+	}
+	n.Tests.Reads = Merge(n.Tests.Reads)
+}
+
+// follow makes the arc of an edge whose condition has just been evaluated into g.footprint.
+func (g *Graph) follow(from *Node, e *model.Edge, failure machine.Failure) *Arc {
+	r := g.runner
+	arc := &Arc{ID: len(g.Arcs), Edge: e, From: from}
+	g.Arcs = append(g.Arcs, arc)
+	arc.Uses, arc.Values, arc.Flows = g.uses(e), g.knownValues(e), g.flows(e)
+
+	r.Footprint = &g.footprint
+	failure = failure.Or(r.Take(machine.Step{Pid: g.Pid, Edge: e}))
+	r.Footprint = nil
+	arc.MayFail = failure.Fault != machine.NoFault
+	arc.Reads, arc.Writes = Merge(slices.Clone(g.footprint.Reads)), Merge(slices.Clone(g.footprint.Writes))
+
+	g.values = g.values[:0]
+	for _, slot := range g.env {
+		g.values = append(g.values, r.State()[slot.slot])
+	}
+	r.Undo(0)
+	arc.To = g.intern(e.To, g.values)
+	return arc
+}
+
+func (g *Graph) knownValues(e *model.Edge) []int32 {
+	var exprs []*model.Expr
+	if e.Spawn != nil {
+		exprs = e.Spawn.Args
+	} else if e.Message != nil {
+		for _, f := range e.Message.Fields {
+			exprs = append(exprs, f.Value)
+		}
+	}
+	values := make([]int32, len(exprs))
+	for i, expr := range exprs {
+		if values[i] = machine.Unknown; expr != nil {
+			values[i], _ = g.runner.Eval(g.Pid, expr)
+		}
+	}
+	return values
+}
+
+// Merge sorts ranges, and joins those that touch, in place.
+func Merge(ranges []machine.Range) []machine.Range {
+	slices.SortFunc(ranges, func(a, b machine.Range) int { return a.First - b.First })
+	merged := ranges[:0]
+	for _, r := range ranges {
+		if last := len(merged) - 1; last >= 0 && r.First <= merged[last].Last+1 {
+			merged[last].Last = max(merged[last].Last, r.Last)
+		} else {
+			merged = append(merged, r)
+		}
+	}
+	return merged
+}
