@@ -17,7 +17,7 @@ type Buchi struct {
 // DOT draws the automaton.
 func (b Buchi) DOT() string {
 	p := newPicture("rankdir=LR, nodesep=0.35, ranksep=0.4")
-	p.note("Double circle: accepting.")
+	p.explain("Double circle: accepting.")
 	names := b.shortNames()
 	g := &stateGraph{initial: b.Automaton.Initial}
 	for i, s := range b.Automaton.States {
@@ -27,14 +27,15 @@ func (b Buchi) DOT() string {
 		}
 		if i == b.Automaton.Sink {
 			style += ", style=filled, fillcolor=" + shade
-			p.note("Shaded: accepts whatever follows.")
+			p.explain("Shaded: accepts whatever follows.")
 		}
 		g.states = append(g.states, drawnState{[]string{strconv.Itoa(i)}, style, shared})
 		for j, e := range s.Edges {
-			g.edges = append(g.edges, drawnEdge{i, e.To, shared, []string{e.Cond.Format(func(atom int) string { return names[atom] })}})
+			text := e.Cond.Format(func(atom int) string { return names[atom] })
 			if j > 0 && s.Edges[j-1].To == e.To {
-				p.note("Each line on an edge is an alternative.")
+				text = "|| " + text
 			}
+			g.edges = append(g.edges, drawnEdge{i, e.To, shared, []string{text}})
 		}
 	}
 	g.draw(p, b.Title)

@@ -55,6 +55,7 @@ func drawCharts(charts ...Chart) string {
 	const gap = 36
 	// The nop engine keeps each node at its pos, which is in points.
 	p := newPicture("layout=nop, splines=line, outputorder=edgesfirst")
+	p.several = len(charts) > 1
 	left := 0.0
 	for i, c := range charts {
 		s := newSheet(p, string(rune('a'+i)), c, left)
@@ -81,7 +82,8 @@ func (c Chart) window() (start int, lifelines []int) {
 		}
 		lifelines = more
 	}
-	if len(c.Steps) == 0 {
+	if len(c.Steps) == 0 || len(c.Lifelines) <= maxLifelines/2 { // there is room for the idle ones
+		lifelines = nil
 		for i := range min(len(c.Lifelines), maxLifelines) {
 			lifelines = append(lifelines, i)
 		}

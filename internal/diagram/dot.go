@@ -5,6 +5,7 @@ package diagram
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -13,13 +14,14 @@ import (
 const (
 	shade        = `"#d9d9d9"` // what the reader should look at
 	faint        = `"#707070"`
-	captionWidth = 76
+	captionWidth = 84
 )
 
 // picture is a DOT graph being written. Text from a model enters it only through label.
 type picture struct {
-	body  strings.Builder
-	notes []string
+	body          strings.Builder
+	legend, notes []string
+	several       bool // panels side by side
 }
 
 func newPicture(attributes string) *picture {
@@ -33,21 +35,32 @@ func newPicture(attributes string) *picture {
 
 func (p *picture) line(format string, args ...any) { fmt.Fprintf(&p.body, format+"\n", args...) }
 
-// note adds a sentence to the caption, once.
-func (p *picture) note(format string, args ...any) {
-	text := fmt.Sprintf(format, args...)
-	for _, known := range p.notes {
-		if known == text {
-			return
-		}
+// explain adds a sentence to the legend, once.
+func (p *picture) explain(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(p.legend, text) {
+		p.legend = append(p.legend, text)
 	}
-	p.notes = append(p.notes, text)
+}
+
+// note adds a line under the legend, once.
+func (p *picture) note(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(p.notes, text) {
+		p.notes = append(p.notes, text)
+	}
+}
+
+// in names a panel at the end of a note, if the picture has several.
+func (p *picture) in(title string) string {
+	if !p.several || title == "" {
+		return ""
+	}
+	return " (" + clip(title, 40) + ")"
 }
 
 // panel groups what draw writes under a title.
-func (p *picture) panel(id, title string, framed bool, draw func()) {
+func (p *picture) panel(id, title string, draw func()) {
 	style := "peripheries=0"
-	if framed {
+	if p.several {
 		style = "peripheries=1, style=rounded, color=" + faint
 	}
 	p.line("subgraph cluster_%s {", id)
@@ -58,6 +71,13 @@ func (p *picture) panel(id, title string, framed bool, draw func()) {
 
 func (p *picture) finish() string {
 	var caption []string
+	for i, sentence := range p.legend {
+		if last := len(caption) - 1; i > 0 && len(caption[last])+len(sentence) < captionWidth {
+			caption[last] += " " + sentence
+		} else {
+			caption = append(caption, sentence)
+		}
+	}
 	for _, note := range p.notes {
 		caption = append(caption, wrap(note, captionWidth, 4)...)
 	}

@@ -29,7 +29,7 @@ func (a MessageAutomaton) DOT() string {
 		g.edges = append(g.edges, drawnEdge{e.From, e.To, shared, []string{e.Label}})
 	}
 	p := newPicture("nodesep=0.35, ranksep=0.4")
-	p.note("A state lists the messages in transit.")
+	p.explain("A state lists the messages in transit.")
 	g.draw(p, a.Title)
 	return p.finish()
 }
@@ -63,12 +63,12 @@ func Difference(title string, initial, candidate MessageAutomaton) string {
 		return only[s] > 0 || slices.ContainsFunc(u.edges, func(e drawnEdge) bool { return e.side == s })
 	}
 	p := newPicture("nodesep=0.35, ranksep=0.4")
-	p.note("A state lists the messages in transit. Oval, solid: in both (%s).", count(only[shared], "state", "states"))
+	p.explain("A state lists the messages in transit. Oval, solid: in both (%s).", count(only[shared], "state", "states"))
 	if has(first) {
-		p.note("Shaded rectangle, dashed: only in %s (%s).", clip(initial.Title, 40), count(only[first], "state", "states"))
+		p.explain("Shaded rectangle, dashed: only in %s (%s).", clip(initial.Title, 40), count(only[first], "state", "states"))
 	}
 	if has(second) {
-		p.note("Double rectangle, dotted: only in %s (%s).", clip(candidate.Title, 40), count(only[second], "state", "states"))
+		p.explain("Double rectangle, dotted: only in %s (%s).", clip(candidate.Title, 40), count(only[second], "state", "states"))
 	}
 	g.draw(p, title)
 	return p.finish()

@@ -39,3 +39,24 @@ func neighbourhood(next [][]int, seeds []int, most limits) (shown []bool, nodes 
 	}
 	return shown, nodes
 }
+
+// depths gives each node its distance from start, or from the first node of its own part of the
+// graph. Layers by depth keep a symmetric graph symmetric, which those that dot finds do not.
+func depths(next [][]int, start int) []int {
+	depth := make([]int, len(next))
+	for i := range next {
+		root := (start + i) % len(next)
+		if depth[root] > 0 {
+			continue
+		}
+		depth[root] = 1
+		for work := []int{root}; len(work) > 0; work = work[1:] {
+			for _, to := range next[work[0]] {
+				if depth[to] == 0 {
+					depth[to], work = depth[work[0]]+1, append(work, to)
+				}
+			}
+		}
+	}
+	return depth
+}

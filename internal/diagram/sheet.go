@@ -145,10 +145,10 @@ func (s *sheet) draw() {
 		s.text(middle, s.advance(height(s.ending())), s.ending(), "shape=box, style=filled, penwidth=2, fillcolor="+shade)
 	}
 	if s.start > 0 {
-		s.note("%sShowing the last %d of %d steps.", prefix(s.Title), len(s.Steps)-s.start, len(s.Steps))
+		s.note("Showing the last %d of %d steps%s.", len(s.Steps)-s.start, len(s.Steps), s.in(s.Title))
 	}
 	if hidden := len(s.Lifelines) - len(s.lifelines); hidden > 0 {
-		s.note("%sLeft out: %s with no step here.", prefix(s.Title), count(hidden, "process", "processes"))
+		s.note("Left out: %s with no step here%s.", count(hidden, "process", "processes"), s.in(s.Title))
 	}
 }
 
@@ -192,7 +192,7 @@ func (s *sheet) drawStep(i int) box {
 	b := s.text(s.x[step.Lifeline], y, texts[0], style)
 	if step.Kind == Rendezvous {
 		s.join(b, s.text(s.x[step.Partner], y, texts[1], style), "penwidth=2.2")
-		s.note("Heavy level arrow: a rendezvous.")
+		s.explain("Heavy arrow: a rendezvous.")
 	}
 	return b
 }
@@ -210,13 +210,13 @@ func (s *sheet) drawMessages(boxes map[int]box) {
 			s.drawMessage(from, b)
 		case step.Kind == Receive:
 			s.join(s.point(b.x-b.width/2-stub, b.y), b, "dir=both, arrowtail=odot, arrowsize=0.6")
-			s.note("Circle: the message's other end is not in the chart.")
+			s.explain("Circle: the message's other end is not in the chart.")
 		}
 	}
 	for i := s.start; i < len(s.Steps); i++ {
 		if step, b := s.Steps[i], boxes[i]; step.Kind == Send && step.Message != 0 && !received[step.Message] {
 			s.join(b, s.point(b.x+b.width/2+stub, b.y), "arrowhead=odot, arrowsize=0.6")
-			s.note("Circle: the message's other end is not in the chart.")
+			s.explain("Circle: the message's other end is not in the chart.")
 		}
 	}
 }

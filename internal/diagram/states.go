@@ -75,7 +75,7 @@ func (g *stateGraph) pathToDifference(next [][]int) []int {
 	return []int{g.initial}
 }
 
-func (g *stateGraph) pick(p *picture, edges []drawnEdge) []bool {
+func (g *stateGraph) pick(p *picture, edges []drawnEdge) (shown []bool, depth []int) {
 	forward, around := make([][]int, len(g.states)), make([][]int, len(g.states))
 	for _, e := range edges {
 		if e.from != e.to {
@@ -90,19 +90,19 @@ func (g *stateGraph) pick(p *picture, edges []drawnEdge) []bool {
 	}
 	shown, states := neighbourhood(around, slices.Concat(seeds, forward[seeds[0]]), automatonLimits)
 	if states < len(shown) {
-		p.note("Showing %d of %d states, around %s. A state with … has edges that are left out.", states, len(shown), where)
+		p.note("Showing %d of %d states, around %s. … marks a state with more edges.", states, len(shown), where)
 	}
-	return shown
+	return shown, depths(forward, g.initial)
 }
 
 func (g *stateGraph) draw(p *picture, title string) {
-	p.panel("all", title, false, func() {
+	p.panel("all", title, func() {
 		if len(g.states) == 0 {
 			p.line("none [shape=plaintext, label=\"no states\"]")
 			return
 		}
 		edges := g.bundled()
-		shown := g.pick(p, edges)
+		shown, depth := g.pick(p, edges)
 		cut := make([]bool, len(shown))
 		for _, e := range edges {
 			if !shown[e.from] || !shown[e.to] {
@@ -123,7 +123,7 @@ func (g *stateGraph) draw(p *picture, title string) {
 		}
 		for _, e := range edges {
 			if shown[e.from] && shown[e.to] {
-				e.draw(p)
+				e.draw(p, depth[e.from] > depth[e.to])
 			}
 		}
 	})
@@ -131,10 +131,14 @@ func (g *stateGraph) draw(p *picture, title string) {
 
 var edgeStyles = map[side]string{shared: "solid", first: "dashed", second: "dotted"}
 
-func (e drawnEdge) draw(p *picture) {
+func (e drawnEdge) draw(p *picture, upwards bool) {
 	lines := shortList(e.lines, 44, 4)
 	for i, line := range lines {
 		lines[i] = fmt.Sprintf(" %s ", line) // keeps the text off its own line and the next
 	}
-	p.line("s%d -> s%d [label=%s, style=%s]", e.from, e.to, label(lines...), edgeStyles[e.side])
+	direction := "forward"
+	if upwards { // written from its upper end, which is how dot learns the layers
+		e.from, e.to, direction = e.to, e.from, "back"
+	}
+	p.line("s%d -> s%d [dir=%s, label=%s, style=%s]", e.from, e.to, direction, label(lines...), edgeStyles[e.side])
 }

@@ -56,7 +56,8 @@ func BeforeAndAfter(before, after Topology) string { return drawTopologies(befor
 
 func drawTopologies(topologies ...Topology) string {
 	p := newPicture("nodesep=0.3, ranksep=0.4")
-	p.note("Rounded: process. Square: channel. Arrows follow the messages.")
+	p.several = len(topologies) > 1
+	p.explain("Rounded: process. Square: channel. Arrows follow the messages.")
 	fold := slices.ContainsFunc(topologies, func(t Topology) bool {
 		return len(t.Processes)+len(t.Channels) > topologyLimits.nodes || len(arrowsOf(t.Uses)) > topologyLimits.arrows
 	})
@@ -65,7 +66,7 @@ func drawTopologies(topologies ...Topology) string {
 			t = t.folded(p)
 		}
 		id := string(rune('a' + i))
-		p.panel(id, t.Title, len(topologies) > 1, func() { t.draw(p, id) })
+		p.panel(id, t.Title, func() { t.draw(p, id) })
 	}
 	return p.finish()
 }
@@ -98,7 +99,14 @@ func arrowsOf(uses []Use) []arrow {
 
 func (t Topology) draw(p *picture, id string) {
 	arrows := arrowsOf(t.Uses)
-	processes, channels := t.pick(p, arrows)
+	n := len(t.Processes)
+	next := make([][]int, n+len(t.Channels)) // processes, then channels
+	for _, a := range arrows {
+		next[a.Process] = append(next[a.Process], n+a.Channel)
+		next[n+a.Channel] = append(next[n+a.Channel], a.Process)
+	}
+	shown, depth := t.pick(p, next), depths(next, 0)
+	processes, channels := shown[:n], shown[n:]
 	if len(t.Processes)+len(t.Channels) == 0 {
 		p.line("%s [shape=plaintext, label=\"no processes and no channels\"]", id)
 	}
@@ -114,19 +122,14 @@ func (t Topology) draw(p *picture, id string) {
 	}
 	for _, a := range arrows {
 		if processes[a.Process] && channels[a.Channel] {
-			a.draw(p, id)
+			a.draw(p, id, depth[a.Process] < depth[n+a.Channel])
 		}
 	}
 }
 
 // pick chooses what to show: around the altered channels, or else around the busiest.
-func (t Topology) pick(p *picture, arrows []arrow) (processes, channels []bool) {
+func (t Topology) pick(p *picture, next [][]int) []bool {
 	n := len(t.Processes)
-	next := make([][]int, n+len(t.Channels))
-	for _, a := range arrows {
-		next[a.Process] = append(next[a.Process], n+a.Channel)
-		next[n+a.Channel] = append(next[n+a.Channel], a.Process)
-	}
 	var altered, seeds []int
 	busiest := 0
 	for node := range next {
@@ -146,16 +149,9 @@ func (t Topology) pick(p *picture, arrows []arrow) (processes, channels []bool) 
 	}
 	shown, nodes := neighbourhood(next, seeds, topologyLimits)
 	if nodes < len(next) {
-		p.note("%sShowing %d of %d boxes, around %s.", prefix(t.Title), nodes, len(next), around)
+		p.note("Showing %d of %d boxes, around %s%s.", nodes, len(next), around, p.in(t.Title))
 	}
-	return shown[:n], shown[n:]
-}
-
-func prefix(title string) string {
-	if title == "" {
-		return ""
-	}
-	return clip(title, 40) + ": "
+	return shown
 }
 
 func (c Channel) draw(p *picture, id string) {
@@ -167,27 +163,33 @@ func (c Channel) draw(p *picture, id string) {
 	style := ""
 	if c.Altered {
 		style = ", style=filled, penwidth=2, fillcolor=" + shade
-		p.note("Shaded: altered.")
+		p.explain("Shaded: altered.")
 	}
 	p.line("%s [shape=box, fontsize=10, height=0.3, margin=\"0.1,0.05\", label=%s%s]", id, label(lines...), style)
 }
 
-func (a arrow) draw(p *picture, id string) {
-	from, to := fmt.Sprintf("%sp%d", id, a.Process), fmt.Sprintf("%sc%d", id, a.Channel)
-	attributes := "style=solid"
+// draw writes the arrow from its upper end, which is how dot learns the layers.
+func (a arrow) draw(p *picture, id string, processAbove bool) {
+	process, channel := fmt.Sprintf("%sp%d", id, a.Process), fmt.Sprintf("%sc%d", id, a.Channel)
+	atProcess, atChannel, style := "none", "none", "style=solid"
 	if a.May {
-		attributes = "style=dashed"
-		p.note("Dashed: the statement may mean this channel.")
+		style = "style=dashed"
+		p.explain("Dashed: the statement may mean this channel.")
 	}
-	switch {
-	case a.both:
-		attributes += ", dir=both"
-	case a.Kind == Receives:
-		from, to = to, from
-	case a.Kind == Tests:
-		from, to = to, from
-		attributes += ", arrowhead=odot, color=" + faint
-		p.note("Circle: the process tests the channel.")
+	if a.both || a.Kind == Sends {
+		atChannel = "normal"
 	}
-	p.line("%s -> %s [%s]", from, to, attributes)
+	if a.both || a.Kind == Receives {
+		atProcess = "normal"
+	}
+	if a.Kind == Tests {
+		atChannel, style = "odot", style+", color="+faint
+		p.explain("Circle: the process tests the channel.")
+	}
+	const format = "%s -> %s [dir=both, arrowtail=%s, arrowhead=%s, %s]"
+	if processAbove {
+		p.line(format, process, channel, atProcess, atChannel, style)
+	} else {
+		p.line(format, channel, process, atChannel, atProcess, style)
+	}
 }
