@@ -62,8 +62,11 @@ func (e *Error) AllNotes() []Note {
 }
 
 // Render returns the error with its source line, a caret and its notes. It ends with a line end.
-func (e *Error) Render() string {
-	text := e.Error() + "\n" + e.Span.Range().Excerpt()
+func (e *Error) Render() string { return e.Error() + "\n" + e.Context() }
+
+// Context returns what Render shows after the error itself.
+func (e *Error) Context() string {
+	text := e.Span.Range().Excerpt()
 	for _, note := range e.AllNotes() {
 		text += located(note.Span, "note: "+note.Message) + "\n"
 	}
@@ -77,8 +80,8 @@ func (r Range) Excerpt() string {
 	}
 	const reach = 100 // characters shown on each side of the caret
 	line := r.File.Line(r.File.LineAt(r.Start))
-	before := []rune(printable(r.File.Text[line.Start:r.Start]))
-	after := []rune(printable(r.File.Text[r.Start:line.End]))
+	before := []rune(Printable(r.File.Text[line.Start:r.Start]))
+	after := []rune(Printable(r.File.Text[r.Start:line.End]))
 	if len(before) > reach {
 		before = append([]rune("..."), before[len(before)-reach:]...)
 	}
@@ -94,8 +97,8 @@ func (r Range) Excerpt() string {
 	return "    " + string(before) + string(after) + "\n    " + indent + "^\n"
 }
 
-// printable keeps control characters from reaching a terminal.
-func printable(text string) string {
+// Printable blanks out control characters, so that none reaches a terminal.
+func Printable(text string) string {
 	return strings.Map(func(c rune) rune {
 		if c != '\t' && !unicode.IsGraphic(c) {
 			return ' '

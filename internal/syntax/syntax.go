@@ -2,7 +2,10 @@
 package syntax
 
 import (
+	"github.com/alecthomas/participle/v2/lexer"
+
 	"github.com/chanopt/chanopt/internal/ast"
+	"github.com/chanopt/chanopt/internal/preprocess"
 	"github.com/chanopt/chanopt/internal/source"
 )
 
@@ -16,12 +19,103 @@ type Options struct {
 	Overlay     map[string][]byte // unsaved text by path, read in place of the files
 }
 
+// formulaFile names the place of a formula that is in no file.
+const formulaFile = "formula"
+
 // ParseFile reads the model at path. The tree is never nil: after errors it holds what could be read.
 func ParseFile(path string, options Options) (*ast.File, source.ErrorList) {
-	return Parse(path, nil, options)
+	return newReader(options).model(path, options)
 }
 
 // Parse is ParseFile for a model whose main file has been read already.
-func Parse(string, []byte, Options) (*ast.File, source.ErrorList) {
-	return &ast.File{Recovered: true}, source.ErrorList{{Message: "the grammar is not written yet"}}
+func Parse(name string, src []byte, options Options) (*ast.File, source.ErrorList) {
+	r := newReader(options)
+	r.Provide(name, src)
+	return r.model(name, options)
+}
+
+// ParseFormula reads a lone formula, which sees the macros of options.Defines.
+// It returns nil with any error.
+func ParseFormula(formula string, options Options) (ast.Expr, source.ErrorList) {
+	r := newReader(options)
+	x := r.formula(formula)
+	if errs := r.errors(); len(errs) > 0 {
+		return nil, errs
+	}
+	return x, nil
+}
+
+// reader takes one model through the preprocessor, the scanner and the parser.
+type reader struct {
+	*preprocess.Preprocessor
+	scanner *scanner
+}
+
+func newReader(options Options) *reader {
+	budget := &preprocess.Budget{}
+	flags := preprocess.Options{
+		Defines: options.Defines, Undefines: options.Undefines, IncludeDirs: options.IncludeDirs, Overlay: options.Overlay,
+	}
+	return &reader{preprocess.New(flags, budget), newScanner(budget)}
+}
+
+func (r *reader) model(path string, options Options) (*ast.File, source.ErrorList) {
+	file := &ast.File{Main: r.Load(path)}
+	file.Units = r.units(file.Main)
+	for _, claims := range options.ClaimFiles {
+		file.Units = append(file.Units, r.claims(claims)...)
+	}
+	for _, formula := range options.Formulas {
+		if x := r.formula(formula); x != nil {
+			file.Units = append(file.Units, &ast.LTL{Extent: extent(x.Span()), Formula: x, Extra: true})
+		}
+	}
+	errs := r.errors()
+	file.Preprocessing, file.Recovered = r.Seen, len(errs) > 0
+	return file, errs
+}
+
+func (r *reader) errors() source.ErrorList { return r.scanner.Errors.Sorted() }
+
+func (r *reader) units(file *source.File) []ast.Unit {
+	expanded := r.Expand(file)
+	if r.Incomplete {
+		r.scanner.Mute()
+	}
+	return parseTokens(r.scanner, r.scanner.scanFile(file, expanded), (*parser).units)
+}
+
+func (r *reader) claims(path string) []ast.Unit {
+	file, before := r.Load(path), len(r.scanner.Errors)
+	units, found := r.units(file), false
+	for _, unit := range units {
+		switch unit := unit.(type) {
+		case *ast.Proc:
+			unit.Extra, found = true, found || unit.Kind == ast.Never
+		case *ast.LTL:
+			unit.Extra, found = true, true
+		}
+	}
+	if !found && !file.Virtual && len(r.scanner.Errors) == before {
+		r.scanner.Errorf(source.Range{File: file}.Span(), "there is no never claim in this file")
+	}
+	return units
+}
+
+func (r *reader) formula(formula string) ast.Expr {
+	file := source.NewVirtualFile(formulaFile, formula)
+	r.scanner.formula = true
+	tokens := r.scanner.scanFile(file, r.Expand(file))
+	r.scanner.formula = false
+	return parseTokens(r.scanner, tokens, func(p *parser, lex *lexer.PeekingLexer) ast.Expr {
+		x, err := climb(p, lex, true, (*climber).expression)
+		if err == nil && p.peek(lex).kind != lexer.EOF {
+			err = &failure{at: lex.Cursor(), expected: "an operator"}
+		}
+		if err != nil {
+			p.report(err, 0, "a formula")
+			return nil
+		}
+		return x
+	})
 }

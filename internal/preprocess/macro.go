@@ -1,0 +1,117 @@
+package preprocess
+
+import (
+	"strconv"
+
+	"github.com/chanopt/chanopt/internal/ast"
+	"github.com/chanopt/chanopt/internal/source"
+)
+
+type macro struct {
+	*ast.Macro
+	definition source.Span
+	body       []Token
+	parameter  map[string]int
+	compute    func(*Preprocessor) string // in place of a body, for a predefined macro
+	active     bool                       // it is being expanded, and so is not expanded again
+}
+
+// predefined returns the macros of standard C. Those that name a system or a
+// compiler are left out, so that a model means the same on every machine.
+func predefined() map[string]*macro {
+	constant := func(text string) func(*Preprocessor) string {
+		return func(*Preprocessor) string { return text }
+	}
+	macros := map[string]*macro{}
+	for name, compute := range map[string]func(*Preprocessor) string{
+		"__STDC__":         constant("1"),
+		"__STDC_HOSTED__":  constant("1"),
+		"__STDC_VERSION__": constant("199901L"),
+		"__FILE__":         func(p *Preprocessor) string { return strconv.Quote(p.input().file.Name) },
+		"__LINE__": func(p *Preprocessor) string {
+			in := p.input()
+			return strconv.Itoa(max(0, in.file.LineAt(in.fileOffset(in.pos-1))+in.lineShift))
+		},
+		"__COUNTER__": func(p *Preprocessor) string {
+			p.counter++
+			return strconv.Itoa(p.counter - 1)
+		},
+	} {
+		macros[name] = &macro{Macro: &ast.Macro{Name: ast.Ident{Name: name}}, compute: compute}
+	}
+	return macros
+}
+
+func (p *Preprocessor) define(d directive) {
+	line := p.restOfLine(d.in)
+	name, ok := p.macroName(d, line)
+	if !ok {
+		return
+	}
+	m := &macro{Macro: &ast.Macro{Name: name}, body: line[1:]}
+	m.Directive = d.at.To(line[len(line)-1].Span()).Range()
+	m.definition = m.Directive.Span()
+	if len(m.body) > 0 && m.body[0].Is("(") && !m.body[0].Spaced && !p.readParameters(m) {
+		return
+	}
+	m.Body = source.Range{File: m.Directive.File, Start: m.Directive.End, End: m.Directive.End}
+	if len(m.body) > 0 {
+		m.Body.Start = m.body[0].Span().Range().Start
+	}
+	if p.checkBody(m) {
+		p.macros[name.Name] = m
+		p.Seen.Macros = append(p.Seen.Macros, m.Macro)
+	}
+}
+
+// readParameters moves the parameter list from the front of the body.
+func (p *Preprocessor) readParameters(m *macro) bool {
+	m.Function, m.parameter = true, map[string]int{}
+	rest := m.body[1:]
+	accept := func(text string) bool {
+		found := len(rest) > 0 && rest[0].Is(text)
+		if found {
+			rest = rest[1:]
+		}
+		return found
+	}
+	for more := len(rest) == 0 || !rest[0].Is(")"); more; more = !m.Variadic && accept(",") {
+		name, named := "__VA_ARGS__", len(rest) > 0 && rest[0].Kind == Word
+		if named {
+			name, rest = rest[0].Text, rest[1:]
+		}
+		m.Variadic = accept("..") && accept(".")
+		if _, repeated := m.parameter[name]; repeated || !named && !m.Variadic {
+			p.complain(m.Name.At, Spell(rest[:min(1, len(rest))]), "the parameters of macro `%s` must be names, all different", m.Name.Name)
+			return false
+		}
+		m.parameter[name] = len(m.Parameters)
+		m.Parameters = append(m.Parameters, name)
+	}
+	if !accept(")") {
+		p.budget.Errorf(m.body[0].Span(), "the parameters of macro `%s` have no `)`", m.Name.Name)
+		return false
+	}
+	m.body = rest
+	return true
+}
+
+func (p *Preprocessor) checkBody(m *macro) bool {
+	for i, t := range m.body {
+		last := i == len(m.body)-1
+		switch {
+		case t.Is("##") && (i == 0 || last):
+			p.budget.Errorf(t.Span(), "`##` needs something on each side")
+			return false
+		case t.Is("#") && m.Function && (last || !m.isParameter(m.body[i+1])):
+			p.budget.Errorf(t.Span(), "`#` must be followed by a parameter of the macro")
+			return false
+		}
+	}
+	return true
+}
+
+func (m *macro) isParameter(t Token) bool {
+	_, found := m.parameter[t.Text]
+	return found
+}

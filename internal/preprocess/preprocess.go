@@ -1,0 +1,164 @@
+// Package preprocess is the C preprocessor that Spin runs on a model, as gcc -std=gnu99 -E
+// behaves. It gives tokens that know where they came from, and where gcc would start a line.
+package preprocess
+
+import (
+	"strings"
+
+	"github.com/chanopt/chanopt/internal/ast"
+	"github.com/chanopt/chanopt/internal/source"
+)
+
+// Options are the preprocessor's flags.
+type Options struct {
+	Defines     []string // NAME or NAME=VALUE
+	Undefines   []string
+	IncludeDirs []string
+	Overlay     map[string][]byte // read in place of the files at these paths
+}
+
+// Preprocessor reads files one after another, and keeps the macros from each for the next.
+type Preprocessor struct {
+	Seen ast.Preprocessing
+	// Incomplete says that an included file is missing, which may explain any later error.
+	Incomplete bool
+
+	budget  *Budget
+	files   *files
+	macros  map[string]*macro
+	inputs  []*input // the file being read, above those that include it
+	nesting int      // macros and arguments being expanded
+	place   place    // of the last token that was read from a file, outside the arguments of a macro
+	opened  int      // files so far
+	counter int      // the next value of __COUNTER__
+}
+
+// input is a file that is being read.
+type input struct {
+	*lexer
+	serial     int
+	conditions []condition
+	skipping   bool
+	lineShift  int // set by #line
+}
+
+// place is a line of one reading of a file.
+type place struct{ serial, line int }
+
+// New returns a preprocessor that knows the macros of the options, and reports errors to budget.
+func New(options Options, budget *Budget) *Preprocessor {
+	p := &Preprocessor{budget: budget, files: newFiles(options), macros: predefined()}
+	for _, define := range options.Defines {
+		name, value, hasValue := strings.Cut(define, "=")
+		if !hasValue {
+			value = "1"
+		}
+		p.obey("-D", "#define "+name+" "+value)
+	}
+	for _, name := range options.Undefines {
+		p.obey("-U", "#undef "+name)
+	}
+	return p
+}
+
+func (p *Preprocessor) obey(flag, directive string) {
+	p.Expand(source.NewVirtualFile(flag, directive[:lineLength(directive)]))
+}
+
+// Expand returns the tokens of a file, with its directives obeyed and its macros expanded.
+func (p *Preprocessor) Expand(file *source.File) []Token {
+	p.inputs = nil
+	p.open(file, nil)
+	e := &expander{Preprocessor: p, fromFile: true}
+	var tokens []Token
+	var printed place
+	afterMacro := false
+	for t := e.next(); t.Kind != end; t = e.next() {
+		// gcc prints a whole expansion on the line of the macro's name, and moves
+		// to a token's own line only where white space or a macro comes before it.
+		inMacro := len(e.stack) > 0
+		if p.place != printed && (t.Spaced || inMacro || afterMacro) {
+			t.NewLine, t.Spaced, printed = true, true, p.place
+		}
+		if !t.Spaced && len(tokens) > 0 {
+			t.Spaced = wouldJoin(tokens[len(tokens)-1].Text, t.Text)
+		}
+		tokens, afterMacro = append(tokens, t), inMacro
+	}
+	return tokens
+}
+
+func (p *Preprocessor) open(file *source.File, include *source.Expansion) {
+	p.opened++
+	in := &input{serial: p.opened}
+	in.lexer = newLexer(file, include, func(at source.Range, closed bool) {
+		if !closed {
+			p.budget.Errorf(at.Span(), "this comment has no `*/`")
+			p.Incomplete = true
+		}
+		if !in.skipping && !file.Virtual && p.budget.spend(1, at.Span) {
+			p.Seen.Comments = append(p.Seen.Comments, at)
+		}
+	})
+	p.inputs = append(p.inputs, in)
+}
+
+func (p *Preprocessor) input() *input { return p.inputs[len(p.inputs)-1] }
+
+// read returns the next token of the files, and obeys the directives before it.
+// The arguments of a macro end with the file that they start in.
+func (p *Preprocessor) read(inArguments bool) Token {
+	for len(p.inputs) > 0 && !p.budget.Stopped() {
+		in := p.input()
+		switch c := in.peek(); {
+		case c == '\n' && inArguments:
+			return Token{}
+		case c == '\n':
+			p.endConditions(in)
+			p.inputs = p.inputs[:len(p.inputs)-1]
+		case c == '#' && in.lineStart:
+			p.directive(in)
+		case in.skipping:
+			in.skipLine()
+		default:
+			x := in.scan()
+			if !inArguments {
+				p.place = place{in.serial, in.file.LineAt(in.fileOffset(x.start))}
+			}
+			return p.token(in, x)
+		}
+	}
+	return Token{}
+}
+
+func (p *Preprocessor) token(in *input, x lexeme) Token {
+	text := in.text[x.start:x.end]
+	return Token{
+		Token:      p.budget.Keep(source.Written(text, in.fileRange(x.start, x.end), in.include)),
+		Kind:       x.kind,
+		Spaced:     x.spaced,
+		Unexpanded: x.inNumber && p.macros[text] != nil,
+		frozen:     x.inNumber,
+	}
+}
+
+// restOfLine reads the remaining tokens of a directive.
+func (p *Preprocessor) restOfLine(in *input) []Token {
+	var line []Token
+	for in.peekInLine() != '\n' && !p.budget.Stopped() {
+		line = append(line, p.token(in, in.scan()))
+	}
+	return line
+}
+
+// Spell returns the text of the tokens, with one space wherever there was white space.
+func Spell(tokens []Token) string {
+	var text strings.Builder
+	for i, t := range tokens {
+		if i > 0 && t.Spaced {
+			text.WriteByte(' ')
+		}
+		text.WriteString(t.Text)
+	}
+	return text.String()
+}

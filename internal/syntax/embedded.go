@@ -1,0 +1,51 @@
+package syntax
+
+import (
+	"github.com/chanopt/chanopt/internal/ast"
+	"github.com/chanopt/chanopt/internal/preprocess"
+)
+
+// matching returns the index of the bracket that closes x[0], or -1.
+func (x text) matching(closer string) int {
+	depth := 0
+	for i, t := range x {
+		switch t.Text {
+		case x[0].Text:
+			depth++
+		case closer:
+			if depth--; depth == 0 {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// embeddedC reads c_code [guard] { text } and its like as one token.
+func (s *scanner) embeddedC(x text) int {
+	keyword, size := x[0].Text, 1
+	var parts [2]string
+	for i, brackets := range [][2]string{{"[", "]"}, {"{", "}"}} {
+		if !x.is(size, brackets[0]) {
+			continue
+		}
+		n := x[size:].matching(brackets[1])
+		if n < 0 {
+			s.Stopf(x[size].Span(), "the `%s` of this `%s` has no `%s`", brackets[0], keyword, brackets[1])
+			return len(x)
+		}
+		parts[i] = preprocess.Spell(x[size+1 : size+n])
+		size += n + 1
+	}
+	at := extent(x[:size].span())
+	t := token{kind: kindCCode, text: keyword, node: &ast.CCode{Extent: at, Decl: keyword == "c_decl", Guard: parts[0], Text: parts[1]}}
+	switch {
+	case !x.is(size-1, "}"):
+		s.Errorf(x[0].Span(), "`%s` must be followed by C text in braces", keyword)
+		t = token{kind: kindBad}
+	case keyword == "c_expr":
+		t.kind, t.node = kindCExpr, &ast.CExpr{Extent: at, Guard: parts[0], Text: parts[1]}
+	}
+	s.emit(t, x[:size])
+	return size
+}

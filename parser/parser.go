@@ -1,0 +1,54 @@
+// Package parser reads Promela models as Spin 6.5 does, with a C preprocessor of its own.
+// It needs neither Spin nor a C compiler, and never runs embedded C.
+//
+// It checks only syntax. The other packages take a [File] and give it a meaning.
+package parser
+
+import (
+	"github.com/chanopt/chanopt/internal/ast"
+	"github.com/chanopt/chanopt/internal/syntax"
+)
+
+// Options say how to read a model. The zero value reads it as Spin does with no flags.
+type Options struct {
+	// Defines are macros, each as NAME or NAME=VALUE, like Spin's -D.
+	Defines []string
+	// Undefines are macros to remove again after Defines, like Spin's -U.
+	Undefines []string
+	// IncludeDirs are searched by #include after the folder of the including file, like Spin's -I.
+	IncludeDirs []string
+	// Formulas are more properties, each as it would stand in an ltl block. They see the model's macros.
+	Formulas []string
+	// ClaimFiles are the paths of files with more never claims. They see the model's macros.
+	ClaimFiles []string
+	// Overlay maps paths to content that is read in place of the file, such as an editor's unsaved text.
+	Overlay map[string][]byte
+}
+
+// File is a model that has been read, with everything that it includes.
+// It never changes, so goroutines may share it.
+type File ast.Handle
+
+// ParseFile reads the model at path. If the model has errors, or a file cannot be read,
+// it returns nil and an [ErrorList] with all of them.
+func ParseFile(path string, options Options) (*File, error) {
+	return result(syntax.ParseFile(path, syntax.Options(options)))
+}
+
+// Parse is [ParseFile] for a model that is in memory. Errors carry name as the
+// file's name, and included files are looked for in its folder.
+func Parse(name string, src []byte, options Options) (*File, error) {
+	return result(syntax.Parse(name, src, syntax.Options(options)))
+}
+
+// Name returns the path or name under which the model was read.
+func (f *File) Name() string { return (*ast.Handle)(f).Tree().Main.Name }
+
+// Files returns the paths of all the files that were read, the model's own first.
+func (f *File) Files() []string {
+	var paths []string
+	for _, file := range (*ast.Handle)(f).Tree().Sources {
+		paths = append(paths, file.Name)
+	}
+	return paths
+}
