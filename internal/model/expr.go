@@ -94,7 +94,8 @@ type Message struct {
 }
 
 // Field is one argument of a message. A send has Value. A receive or poll has Value for
-// a constant or eval, Target for a variable, and neither for _.
+// a constant or eval, Target for a variable, and neither for _. In a trace block a send has
+// Value only for a constant: every other argument matches anything.
 type Field struct {
 	Value  *Expr
 	Target *Expr // an OpVar

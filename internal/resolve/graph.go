@@ -82,7 +82,7 @@ func (g *grapher) addMoves(from *model.Location, moves []move) {
 			g.checkDStep(m.leaf)
 			g.addOrdered(from, m.leaf.parts[0].opening(), yields)
 		} else {
-			g.addEdge(from, m.leaf, yields, false)
+			g.addEdge(from, m.leaf, yields, nil)
 		}
 		for _, e := range from.Edges[before:] {
 			e.Escape = m.escape != nil
@@ -100,27 +100,39 @@ func beginsWithElse(n *node) bool {
 // addOrdered adds the first statements of n, which is inside a d_step: each yields to those before it.
 func (g *grapher) addOrdered(from *model.Location, n *node, yields []*model.Edge) {
 	yields = slices.Clone(yields)
-	var add func(n *node, doomed bool)
-	add = func(n *node, doomed bool) {
+	var add func(n, stuck *node)
+	add = func(n, stuck *node) {
 		if !n.isCompound() {
 			if !g.graph.exhausted() {
-				yields = append(yields, g.addEdge(from, n, yields, doomed))
+				yields = append(yields, g.addEdge(from, n, yields, stuck))
 			}
 			return
 		}
 		for _, part := range n.parts {
 			first := part.opening()
-			add(first, doomed)
+			add(first, stuck)
 			// Spin does not come back out of an option that begins with a block or a choice:
 			// if that blocks, so does the d_step.
-			doomed = doomed || first.isCompound()
+			if stuck == nil && first.isCompound() {
+				stuck = g.deadEnd(first)
+			}
 		}
 	}
-	add(n, false)
+	add(n, nil)
 }
 
-// addEdge adds the statement of a leaf. A doomed one leads to where its d_step blocks.
-func (g *grapher) addEdge(from *model.Location, leaf *node, yields []*model.Edge, doomed bool) *model.Edge {
+// deadEnd returns a state in which a d_step blocks at the first statement of n.
+func (g *grapher) deadEnd(n *node) *node {
+	for n.isCompound() {
+		n = n.parts[0].opening()
+	}
+	end := newNode(stepNode, n.region, n.edge.Text, n.edge.Span)
+	end.edge.Expr, end.next, end.number = constant(0, n.edge.Span), end, n.number
+	return end
+}
+
+// addEdge adds the statement of a leaf. It leads to stuck, if that is given.
+func (g *grapher) addEdge(from *model.Location, leaf *node, yields []*model.Edge, stuck *node) *model.Edge {
 	g.graph.spend(1 + len(yields))
 	e := g.statement(leaf)
 	e.ID, e.From = len(g.proctype.Edges), from
@@ -128,8 +140,8 @@ func (g *grapher) addEdge(from *model.Location, leaf *node, yields []*model.Edge
 		e.Yields = slices.Clip(yields)
 	}
 	switch {
-	case doomed:
-		e.To, e.Control = g.location(&node{kind: finalNode, number: leaf.number}), model.Deterministic
+	case stuck != nil:
+		e.To, e.Control = g.location(stuck), model.Deterministic
 	case leaf.kind == finalNode:
 		e.To = g.location(leaf)
 		g.caveat(leaf.edge.Span, "an escape jumps straight to the end of the process, which Spin then lets die in the same step")

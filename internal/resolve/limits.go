@@ -20,7 +20,7 @@ const (
 	MaxFields = 1 << 10
 	// MaxNesting bounds how deeply typedefs contain each other.
 	MaxNesting = 64
-	// MaxGraph bounds the edges, their Yields and the spread struct arguments of all proctypes together.
+	// MaxGraph bounds all edges, their Yields, spread struct arguments and initialiser lists together.
 	MaxGraph = 1 << 21
 )
 

@@ -8,11 +8,19 @@ import (
 func (r *resolver) send(s *ast.Send) *model.Message {
 	m := &model.Message{Channel: r.channel(s.Channel), Sorted: s.Sorted}
 	for _, x := range s.Args {
+		event := r.current.role == traceRole
+		if event && nameOf(x) == "_" {
+			m.Fields = append(m.Fields, model.Field{Span: x.Span()})
+			continue
+		}
 		for _, value := range r.spread(x) {
+			if event && value.Op != model.OpConst {
+				value = nil // Spin compares only the constants of an event
+			}
 			m.Fields = append(m.Fields, model.Field{Value: value, Span: x.Span()})
 		}
 	}
-	r.pending = append(r.pending, func() {
+	r.deferred = append(r.deferred, func() {
 		// Any other wrong count is an error only when the send is executed.
 		if len(m.Fields) > r.widestMessage && len(r.errors) == 0 {
 			r.errorf(s.Span(), "this send has %d fields, and no channel has more than %d", len(m.Fields), r.widestMessage)

@@ -129,7 +129,7 @@ func (r *resolver) withProctype(name *ast.Ident, use func(*body)) {
 	if name == nil {
 		return
 	}
-	r.pending = append(r.pending, func() {
+	r.deferred = append(r.deferred, func() {
 		if s := r.find(r.globals, name, model.ProctypeName); s != nil {
 			use(s.body)
 		}

@@ -40,9 +40,9 @@ type resolver struct {
 	scope   *scope // the innermost
 	current *body  // nil outside a body
 	bodies  []*body
-	// pending are the checks and bindings that need all proctypes and channels to be declared.
-	pending []func()
-	remotes []remoteLabel
+	// deferred are the checks and bindings that need all proctypes and channels to be declared.
+	deferred []func()
+	remotes  []remoteLabel
 
 	slots, variables, graph budget
 	channels                int // in the first state
@@ -76,7 +76,7 @@ func (r *resolver) resolve(file *ast.File) {
 		r.unit(u, &properties)
 	}
 	r.program.Properties = r.properties(&properties)
-	for _, finish := range r.pending {
+	for _, finish := range r.deferred {
 		finish()
 	}
 	r.layOut()

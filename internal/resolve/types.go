@@ -153,7 +153,14 @@ func (r *resolver) initList(m *member, d *ast.Declarator) []*model.Expr {
 		values = append(values, r.expr(x))
 		r.constant(x)
 	}
-	for len(values) < m.length && m.length <= int(r.slots) && r.graph.spend(1) {
+	if m.length > MaxSlots {
+		return nil // and the array is refused
+	}
+	if !r.graph.spend(m.length) {
+		r.errorf(d.Span(), "`%s` is too large: the lists of a model may have %d values in all", m.name, MaxGraph)
+		return nil
+	}
+	for len(values) < m.length {
 		values = append(values, values[len(values)-1])
 	}
 	return values[:min(len(values), m.elements())]
@@ -225,8 +232,8 @@ func (r *resolver) typedef(t *ast.Typedef) {
 	case s.depth > MaxNesting:
 		r.errorf(t.Name.Span(), "the typedef `%s` is nested more than %d deep", s.name, MaxNesting)
 		s = nil
-	case len(s.fields) == 0:
-		s = nil // only in a recovered tree
+	case len(s.fields) == 0 || slices.ContainsFunc(s.fields, func(f *member) bool { return f.broken }):
+		s = nil // its error has been reported
 	}
 	r.declare(t.Name, &symbol{kind: model.TypedefName, structure: s})
 }
