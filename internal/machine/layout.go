@@ -33,6 +33,14 @@ type Layout struct {
 	children []atomic.Pointer[Layout] // by proctype ID
 }
 
+// Prefix returns the layout of the oldest n processes.
+func (l *Layout) Prefix(n int) *Layout {
+	for len(l.Processes) > n {
+		l = l.parent
+	}
+	return l
+}
+
 // Slot describes one entry of a state, for those who pack it.
 type Slot struct {
 	Bits   uint8 // 0 if it is always 0 between moves
@@ -62,6 +70,9 @@ type Channel struct {
 
 // Cell returns the first slot of the i-th message in the buffer.
 func (c *Channel) Cell(i int) int { return c.Base + 1 + i*c.Width }
+
+// Tagged reports whether a receive takes only the messages that were sent to its own channel.
+func (c *Channel) Tagged() bool { return c.tag >= 0 }
 
 // StampSlot returns the slot of the i-th message's stamp, on a machine that is Stamped.
 func (c *Channel) StampSlot(i int) int { return c.Cell(i) + c.stamp }

@@ -1,0 +1,46 @@
+// Package rules numbers the side conditions that make the proofs sound. The code cites them
+// where it checks them, and docs/method.md says why each is needed.
+//
+// A proof can be asked to ignore a condition. That exists for one purpose: the tests switch off
+// each in turn, and must then catch a wrong answer.
+package rules
+
+// Rule is one side condition.
+type Rule uint8
+
+// The side conditions.
+const (
+	SameAnswers       Rule = iota // L1: a step is followed only if its transcripts are equal
+	SameAtoms                     // L2: the property's atoms have the same values in both structures
+	SameEnds                      // L3: a run that ends in one structure ends in the other
+	OneVisibleHalf                // L4: at most one half of a split rendezvous is visible
+	NoFullTest                    // F1: a channel is not resized by counting if full or nfull tests it
+	Independence                  // R1: no held move depends on a free one
+	StaysPut                      // R2: moves of one process commute only if all return to their location
+	AskingTests                   // R3: a send or receive inside an atomic, or beside an else, tests its channel
+	Readiness                     // R4: asking whether a receiver waits depends on the moves that bring one
+	SurelyEnabled                 // R5: a set that is not complete has a move that is surely enabled
+	VisibleOrder                  // R6: a set with a visible move leaves none free
+	VisibleCycle                  // R7: every cycle has a node where no visible move is free
+	AssertionCycle                // R8: every cycle has a node where no assertion is free
+	ErrorCycle                    // R9: every cycle has a node where no fatal error is free
+	Divergence                    // R10: a set has a sure invisible move, or the free moves cannot run forever
+	FairProgress                  // R11: under fairness, a set surely enables a process that has no free move
+	FairCycle                     // R12: under fairness, no cycle neglects a process that could be forced to move
+	StutterInvariance             // R13: the property does not count steps
+	UnseenDeaths                  // R14: deaths are left out only if nothing can observe them
+	AcceptingEmulated             // E1: an accepting sub-trace is emulated by an accepting one
+	SameOutcome                   // E2: a violation among the difference states has one from its start node
+	NoFairEffect                  // E3: effect does not hold for liveness under fairness
+	SafeHints                     // H1: every xr and xs is true and cannot hide an error
+	Count
+)
+
+// Ignored is a set of rules that are switched off. The zero value is the only sound one.
+type Ignored uint64
+
+// Ignore returns the set of one rule.
+func Ignore(r Rule) Ignored { return 1 << r }
+
+// Enforces reports whether the rule is in force.
+func (i Ignored) Enforces(r Rule) bool { return i&Ignore(r) == 0 }

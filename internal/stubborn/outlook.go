@@ -1,0 +1,162 @@
+package stubborn
+
+import (
+	"slices"
+
+	"github.com/chanopt/chanopt/internal/bitset"
+	"github.com/chanopt/chanopt/internal/flow"
+	"github.com/chanopt/chanopt/internal/machine"
+	"github.com/chanopt/chanopt/internal/model"
+)
+
+// outlook is what a process may touch from one node on, whatever the state is.
+type outlook struct {
+	// next covers every move that can begin at the node, enabled or not.
+	nextReads, nextWrites []machine.Range
+	// private is set if those moves touch nothing but locals that no one else can see.
+	private bool
+	// shakesHands is set if one of them may involve a rendezvous or the process table.
+	shakesHands bool
+	visible     bool
+	ever        *horizon
+}
+
+// horizon covers all that a process and its descendants can ever do from a node.
+type horizon struct {
+	reads, writes bitset.Set
+	spawns        bool
+}
+
+func (s *scene) outlook(p *process, n *flow.Node) *outlook {
+	if missing := n.ID + 1 - len(p.outlooks); missing > 0 {
+		p.outlooks = append(p.outlooks, make([]*outlook, missing)...)
+	}
+	if p.outlooks[n.ID] != nil {
+		return p.outlooks[n.ID]
+	}
+	o := &outlook{shakesHands: n.Location == p.Type.Final}
+	for _, a := range s.actionsFrom(p, n, func(arc *flow.Arc) bool { return arc.Edge.Control != model.Anyone }) {
+		o.nextReads, o.nextWrites = append(o.nextReads, a.reads...), append(o.nextWrites, a.writes...)
+		rendezvous := slices.ContainsFunc(slices.Concat(a.sends, a.receives), func(c *machine.Channel) bool { return c.Capacity == 0 })
+		o.shakesHands = o.shakesHands || rendezvous || a.spawns != nil
+	}
+	o.nextReads, o.nextWrites = flow.Merge(o.nextReads), flow.Merge(o.nextWrites)
+	o.visible = meets(o.nextWrites, s.visible)
+	o.private = !o.shakesHands && !o.visible && !s.remotelyRead[p.Type] &&
+		s.allPrivate(p, o.nextReads) && s.allPrivate(p, o.nextWrites)
+	p.outlooks[n.ID] = o
+	return o
+}
+
+// actionsFrom returns the actions at a node, and at all that it leads to by arcs for which follow is true.
+func (s *scene) actionsFrom(p *process, n *flow.Node, follow func(*flow.Arc) bool) []*action {
+	var actions []*action
+	nodes, seen := []*flow.Node{n}, map[*flow.Node]bool{n: true}
+	for i := 0; i < len(nodes); i++ {
+		for _, arc := range nodes[i].Arcs {
+			actions = append(actions, s.action(p, arc))
+			if follow(arc) && !seen[arc.To] {
+				nodes, seen[arc.To] = append(nodes, arc.To), true
+			}
+		}
+	}
+	return actions
+}
+
+func (s *scene) allPrivate(p *process, ranges []machine.Range) bool {
+	return !slices.ContainsFunc(ranges, func(r machine.Range) bool {
+		return r.First < p.Locals || r.Last >= p.Locals+p.Type.LocalSize
+	})
+}
+
+func (s *scene) horizon(p *process, n *flow.Node) *horizon {
+	o := s.outlook(p, n)
+	if o.ever == nil {
+		s.fillHorizons(p)
+	}
+	return o.ever
+}
+
+// fillHorizons gives every node that the graph has so far its horizon, one per component.
+func (s *scene) fillHorizons(p *process) {
+	components := p.graph.Components()
+	byComponent := make([]*horizon, len(components.Cyclic))
+	for _, id := range components.Order {
+		n, h := p.graph.Nodes[id], &byComponent[components.Of[id]]
+		if o := s.outlook(p, n); o.ever != nil {
+			*h = o.ever // all that it leads to was there when it was filled
+			continue
+		}
+		if *h == nil {
+			*h = &horizon{reads: bitset.New(len(s.layout.Slots)), writes: bitset.New(len(s.layout.Slots))}
+		}
+		if n.Location == p.Type.Final && !s.machine.Options.Immortal {
+			(*h).add(s.deathOf(p))
+		}
+		for _, arc := range n.Arcs {
+			a := s.action(p, arc)
+			if (*h).add(a); a.spawns != nil {
+				(*h).add(s.future(a.spawns))
+			}
+			if later := byComponent[components.Of[arc.To.ID]]; later != nil && later != *h {
+				(*h).reads.Union(later.reads)
+				(*h).writes.Union(later.writes)
+				(*h).spawns = (*h).spawns || later.spawns
+			}
+		}
+		p.outlooks[id].ever = *h
+	}
+}
+
+func (h *horizon) add(a *action) {
+	for _, r := range a.reads {
+		h.reads.AddRange(r.First, r.Last)
+	}
+	for _, r := range a.writes {
+		h.writes.AddRange(r.First, r.Last)
+	}
+	h.spawns = h.spawns || a.spawns != nil
+}
+
+// Independent returns a process whose enabled moves are a stubborn set of invisible moves by
+// themselves, or -1. It is the cheap test: it goes by all that the other processes can ever do,
+// and runs no move. Processes from the given pid down are tried; the caller must see that the one
+// returned can move, and otherwise ask again from below it. The state must be exact.
+func (a *Analysis) Independent(r *machine.Runner, from int) int {
+	s, state := a.scene(r.Layout()), r.State()
+	nodes := a.choice.nodes[:0]
+	for _, p := range s.processes {
+		nodes = append(nodes, p.graph.Node(state, a.tracked))
+	}
+	a.choice.nodes = nodes
+	for pid := min(from, len(nodes)-1); pid >= 0; pid-- {
+		if o := s.outlook(s.processes[pid], nodes[pid]); o.private || s.isIndependent(r, pid, nodes, o) {
+			return pid
+		}
+	}
+	return -1
+}
+
+func (s *scene) isIndependent(r *machine.Runner, pid int, nodes []*flow.Node, o *outlook) bool {
+	if o.shakesHands || o.visible {
+		return false
+	}
+	// A send that finds its buffer full, or a receive that finds nothing, is enabled by the other end.
+	var waitsFor []machine.Range
+	for _, arc := range nodes[pid].Arcs {
+		if a := s.action(s.processes[pid], arc); arc.Edge.Message != nil {
+			if takeable, _ := r.Takeable(pid, arc.Edge); takeable != machine.Yes {
+				for _, c := range slices.Concat(a.sends, a.receives) {
+					waitsFor = append(waitsFor, machine.Range{First: c.Head(), Last: c.Tail()})
+				}
+			}
+		}
+	}
+	for other, p := range s.processes {
+		h := s.horizon(p, nodes[other])
+		if other != pid && (meets(o.nextReads, h.writes) || meets(o.nextWrites, h.writes) || meets(o.nextWrites, h.reads) || meets(waitsFor, h.writes)) {
+			return false
+		}
+	}
+	return true
+}
