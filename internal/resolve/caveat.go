@@ -12,28 +12,33 @@ func (r *resolver) caveat(span source.Span, reason string) {
 	}
 }
 
-// checkLocation notes what makes Spin's verifier refuse to start.
-func (g *grapher) checkLocation(l *model.Location) {
-	elses := 0
-	for _, e := range l.Edges {
-		if e.InDStep {
-			continue
+// checkStates looks, as Spin's verifier does, at unreachable states too.
+func (g *grapher) checkStates() {
+	for _, n := range g.nodes {
+		if n.dstep == nil && n.kind != unlessNode && n.next != nil && !g.graph.exhausted() {
+			g.checkMoves(n, g.moves(n))
 		}
-		if e.Action == model.Else {
+	}
+}
+
+// checkMoves notes what makes Spin's verifier refuse to start, or lose the priority of an escape.
+func (g *grapher) checkMoves(n *node, moves []move) {
+	elses := 0
+	for i, m := range moves {
+		e := &m.leaf.edge
+		switch {
+		case e.Action == model.Else:
 			if elses++; elses == 2 {
 				g.caveat(e.Span, "Spin's verifier refuses a state with more than one `else`")
 			}
-		}
-	}
-	if g.role == claimRole {
-		return
-	}
-	for _, m := range g.moves(g.states[l.ID]) {
-		if !m.leaf.isConstant(1) {
-			continue
-		}
-		if to, _ := g.after(m.leaf); g.locations[to] == l {
-			g.caveat(m.leaf.edge.Span, "Spin's verifier refuses an option that is only `skip` or `true` and returns to its own state")
+		case e.Action == model.Send:
+			if m.escape != nil && i > 0 && moves[i-1].escape == m.escape {
+				g.caveat(e.Span, "if this send is a rendezvous that finds no receiver, Spin forgets that another option of the escape pre-empts the body")
+			}
+		case m.leaf.isConstant(1) && g.role != claimRole:
+			if to, _ := g.after(m.leaf); to == n {
+				g.caveat(e.Span, "Spin's verifier refuses an option that is only `skip` or `true` and returns to its own state")
+			}
 		}
 	}
 }

@@ -86,6 +86,9 @@ func (f *flow) land(n *node, atomic bool) *node {
 	}
 	for _, p := range passed {
 		f.landings[landing{p, atomic}] = n
+		if atomic && p.kind == unlessNode && !f.holds(n) {
+			f.caveat(p.edge.Span, "Spin's verifier finds nothing to do at an `unless` whose first statement takes it out of an atomic")
+		}
 	}
 	return n
 }

@@ -28,6 +28,7 @@ func (b *body) buildGraph() {
 	for i := 0; i < len(g.states) && !b.graph.exhausted(); i++ {
 		g.expand(g.states[i])
 	}
+	g.checkStates()
 	if b.graph.exhausted() {
 		b.errorf(b.proctype.Span, "the graph of `%s` is too large: a model may have %d edges and orderings between them",
 			b.proctype.Name, MaxGraph)
@@ -61,7 +62,6 @@ func (g *grapher) expand(n *node) {
 		g.addOrdered(from, n, nil)
 	default:
 		g.addMoves(from, g.moves(n))
-		g.checkLocation(from)
 	}
 }
 

@@ -129,11 +129,13 @@ func TestCaveats(t *testing.T) {
 		"if :: if :: a :: else fi :: else fi": "more than one `else`",
 		"d_step { if :: a :: b = 1 fi }":      "whether this d_step can start",
 		"d_step { a; b unless c }":            "`unless` in a d_step",
+		"a unless if :: q!1 :: b fi":          "finds no receiver",
+		"L: atomic { a; goto L unless b }":    "finds nothing to do",
 		"a unless { goto L }; b; L: skip":     "",
 		"d_step { if :: a :: else fi }":       "",
 	} {
 		got := ""
-		for _, c := range program(t, "byte a, b, c; init { "+body+" }").Caveats {
+		for _, c := range program(t, "byte a, b, c; chan q = [0] of { bit }; init { "+body+" }").Caveats {
 			got += c.Reason
 		}
 		if !strings.Contains(got, want) || want == "" && got != "" {

@@ -79,7 +79,8 @@ func (m *bodyMaker) statement(in setting) string {
 		if in.loop = true; !in.dstep {
 			return "do" + m.options(in) + " od"
 		}
-		return "do :: x < 2 -> x++ :: else -> break od"
+		// Spin's C code may not compile if a d_step ends with a loop.
+		return "do :: x < 2 -> x++ :: else -> break od; skip"
 	case 3, 4:
 		return "atomic { " + m.sequence(in, false) + " }"
 	case 5:
