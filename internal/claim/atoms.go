@@ -92,8 +92,6 @@ func checkReadable(e *model.Expr) (err error) {
 			err = &UnsupportedError{e.Span, "the property uses embedded C"}
 		case e.Op == model.OpPid || e.Op == model.OpNextPid:
 			err = &UnsupportedError{e.Span, "the property uses a pid of its own"}
-		case e.Op == model.OpVar && e.Var.Owner != nil:
-			err = &UnsupportedError{e.Span, "the claim's use of its variable " + e.Var.Name + " depends on the model"}
 		}
 	})
 	return err

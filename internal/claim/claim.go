@@ -17,7 +17,8 @@ import (
 // a run that ends repeats its last state. Where the automaton has no edge, the run is dropped.
 //
 // An accept label in a process counts for as long as the automaton can move. Safety says
-// nothing of that; StutterInvariant and Parts hold for it too.
+// nothing of that; StutterInvariant and Parts hold for it too. The automaton of a formula stops as
+// soon as no violation is possible, while Spin's sometimes moves on, and then reports more such cycles.
 type Claim struct {
 	// Atoms are the conditions that the automaton tests, by their number in it. An atom is true
 	// if it is not zero. It may stand apart from the test that guarded it, as a[i] from i < N,

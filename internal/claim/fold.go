@@ -6,13 +6,13 @@ import (
 	"github.com/chanopt/chanopt/internal/model"
 )
 
-// fold returns e with the claim's own variables replaced by their values, and with every
-// constant part computed. It leaves e as it is, and shares with it what did not change.
-func fold(e *model.Expr, values locals) *model.Expr {
+// fold returns e with every constant part computed. It leaves e as it is, and shares with it what
+// did not change.
+func fold(e *model.Expr) *model.Expr {
 	if e == nil {
 		return nil
 	}
-	args, message := foldAll(e.Args, values), foldMessage(e.Message, values)
+	args, message := foldAll(e.Args), foldMessage(e.Message)
 	if !slices.Equal(args, e.Args) || message != e.Message {
 		changed := *e
 		changed.Args, changed.Message = args, message
@@ -21,28 +21,28 @@ func fold(e *model.Expr, values locals) *model.Expr {
 	if e.Op == model.OpCond && args[0].Op == model.OpConst {
 		return args[2-truth(args[0].Value != 0)]
 	}
-	if value, ok := constantValue(e, values); ok && e.Op != model.OpConst {
+	if value, ok := constantValue(e); ok {
 		return &model.Expr{Op: model.OpConst, Value: value, Span: e.Span}
 	}
 	return e
 }
 
-func foldAll(list []*model.Expr, values locals) []*model.Expr {
+func foldAll(list []*model.Expr) []*model.Expr {
 	folded := make([]*model.Expr, len(list))
 	for i, e := range list {
-		folded[i] = fold(e, values)
+		folded[i] = fold(e)
 	}
 	return folded
 }
 
-func foldMessage(m *model.Message, values locals) *model.Message {
+func foldMessage(m *model.Message) *model.Message {
 	if m == nil {
 		return nil
 	}
 	folded := *m
-	folded.Channel, folded.Fields = fold(m.Channel, values), slices.Clone(m.Fields)
+	folded.Channel, folded.Fields = fold(m.Channel), slices.Clone(m.Fields)
 	for i, f := range m.Fields {
-		folded.Fields[i].Value = fold(f.Value, values)
+		folded.Fields[i].Value = fold(f.Value)
 	}
 	if folded.Channel == m.Channel && slices.Equal(folded.Fields, m.Fields) {
 		return m
@@ -51,12 +51,7 @@ func foldMessage(m *model.Message, values locals) *model.Message {
 }
 
 // constantValue computes an expression whose arguments are folded already.
-func constantValue(e *model.Expr, values locals) (int32, bool) {
-	if e.Op == model.OpVar && e.Var.Owner != nil {
-		if slot, ok := slotOf(e.Var, e.Args); ok && slot < len(values) {
-			return values[slot], true
-		}
-	}
+func constantValue(e *model.Expr) (int32, bool) {
 	if e.Op < model.OpNeg || e.Op > model.OpOr {
 		return 0, false
 	}

@@ -48,7 +48,7 @@ func (t *atomTable) formula(f *model.Temporal) (*buchi.Formula, error) {
 		return nil, nil
 	}
 	if f.Op == model.Atom {
-		e := fold(f.Atom, nil)
+		e := fold(f.Atom)
 		return t.condition(e), checkReadable(e)
 	}
 	left, err := t.formula(f.Left)

@@ -8,6 +8,9 @@ import (
 // widths are the limits tried, in turn, on how many edges one condition may be spread over.
 var widths = []int{8, 1}
 
+// ungrouped is a width that hardly any condition passes.
+const ungrouped = 1 << 14
+
 // group makes one atom of each largest propositional subformula that, as it stands or negated,
 // is a disjunction of more than width conjunctions. The automaton then cannot tell how that atom
 // relates to others, which costs it states at worst.

@@ -2,61 +2,73 @@ package claim
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/chanopt/chanopt/internal/buchi"
 	"github.com/chanopt/chanopt/internal/model"
 )
 
-// maxConfigs bounds the unfolding of a never claim's variables.
-const maxConfigs = 4_000
-
 func compileNever(ctx context.Context, body *model.Proctype) (*Claim, error) {
+	for _, e := range body.Edges {
+		if err := checkStatement(e); err != nil {
+			return nil, err
+		}
+	}
 	atoms := newAtomTable()
-	a, err := narrowing(func(width int) (*buchi.Automaton, error) {
-		u := &unfolder{ctx: ctx, body: body, atoms: atoms, width: width, configs: map[string]*config{}}
-		sketch, err := u.sketch()
+	build := func(width int) (*buchi.Automaton, error) {
+		r := &reader{
+			ctx: ctx, body: body, atoms: atoms, width: width,
+			conds: map[*model.Edge]*buchi.Formula{}, steps: map[*model.Location]*outcomes{},
+		}
+		sketch, err := r.sketch()
 		if err != nil {
 			return nil, err
 		}
 		return buchi.Build(ctx, sketch)
-	})
+	}
+	a, err := narrowing(build)
 	if err != nil {
 		return nil, err
 	}
 	c := newClaim(a, atoms)
-	if c.StutterInvariant, err = a.StutterInvariant(ctx); err != nil {
+	if c.StutterInvariant, err = a.StutterInvariant(ctx); err == nil && !c.StutterInvariant {
+		// Invariance may rest on how the guards relate to each other, which grouping hides.
+		if fine, tooLarge := build(ungrouped); tooLarge == nil {
+			c.StutterInvariant, err = fine.StutterInvariant(ctx)
+		}
+	}
+	if err != nil {
 		return nil, err
 	}
 	return c, nil
 }
 
-// config is a location of the claim with the values of its variables.
-type config struct {
-	location *model.Location
-	locals   locals
-	enabled  map[*model.Edge]*buchi.Formula
-	outcomes outcomes // where one step of the claim leads from here
-	progress progress
+// checkStatement refuses what changes the model. A claim has no variables of its own: Spin rejects them.
+func checkStatement(e *model.Edge) error {
+	switch {
+	case e.Spawn != nil:
+		return &UnsupportedError{e.Span, "the claim starts a process"}
+	case e.Action == model.Assign:
+		return &UnsupportedError{e.Span, "the claim assigns to a variable"}
+	case e.Action == model.Send || e.Action == model.Receive:
+		return &UnsupportedError{e.Span, "the claim sends or receives a message"}
+	case e.Action == model.SetPriority:
+		return &UnsupportedError{e.Span, "the claim sets a priority"}
+	case e.Action == model.EmbeddedC:
+		return &UnsupportedError{e.Span, "the property uses embedded C"}
+	default:
+		return checkReadable(e.Expr)
+	}
 }
 
-type progress uint8
-
-const (
-	untouched progress = iota
-	started
-	finished
-)
-
-// outcome is one end of a step. Its config is nil where the claim is violated for good.
+// outcome is one end of a step. The closing brace stands for every way to be violated for good.
 type outcome struct {
 	cond *buchi.Formula
-	to   *config
+	to   *model.Location
 }
 
 type outcomes []outcome
 
-func (o *outcomes) add(cond *buchi.Formula, to *config) {
+func (o *outcomes) add(cond *buchi.Formula, to *model.Location) {
 	for i, known := range *o {
 		if known.to == to {
 			(*o)[i].cond = or(known.cond, cond)
@@ -66,26 +78,23 @@ func (o *outcomes) add(cond *buchi.Formula, to *config) {
 	*o = append(*o, outcome{cond, to})
 }
 
-// unfolder reads a never claim's control-flow graph as an automaton.
-type unfolder struct {
-	ctx     context.Context
-	body    *model.Proctype
-	atoms   *atomTable
-	width   int
-	configs map[string]*config
+// reader reads a never claim's control-flow graph as an automaton.
+type reader struct {
+	ctx   context.Context
+	body  *model.Proctype
+	atoms *atomTable
+	width int
+	conds map[*model.Edge]*buchi.Formula
+	steps map[*model.Location]*outcomes // nil while the step is being worked out
 }
 
-func (u *unfolder) sketch() ([]buchi.SketchState, error) {
-	values, err := initialLocals(u.body)
-	if err != nil {
-		return nil, err
-	}
-	start := u.config(u.body.Start, values)
-	order, numbers := []*config{start}, map[*config]int{start: 0}
+func (r *reader) sketch() ([]buchi.SketchState, error) {
+	r.steps[r.body.Final] = &outcomes{{buchi.Constant(true), r.body.Final}}
+	order, numbers := []*model.Location{r.body.Start}, map[*model.Location]int{r.body.Start: 0}
 	var states []buchi.SketchState
 	for i := 0; i < len(order); i++ {
-		state := buchi.SketchState{Accepting: order[i] == nil || order[i].location.Accept}
-		next, err := u.step(order[i])
+		state := buchi.SketchState{Accepting: order[i].Accept || order[i] == r.body.Final}
+		next, err := r.step(order[i])
 		if err != nil {
 			return nil, err
 		}
@@ -100,125 +109,66 @@ func (u *unfolder) sketch() ([]buchi.SketchState, error) {
 	return states, nil
 }
 
-// config returns nil for the closing brace.
-func (u *unfolder) config(at *model.Location, values locals) *config {
-	if at == u.body.Final {
-		return nil
+// step runs one statement, or the rest of an atomic sequence, all on one state of the model. As in
+// Spin, an atomic sequence that blocks drops the run, and an accept label inside one is never seen.
+func (r *reader) step(from *model.Location) (outcomes, error) {
+	if known, started := r.steps[from]; known != nil {
+		return *known, nil
+	} else if started {
+		return nil, &UnsupportedError{from.Edges[0].Span, "the claim can loop inside an atomic sequence"}
 	}
-	key := fmt.Sprint(at.ID, values)
-	if u.configs[key] == nil {
-		u.configs[key] = &config{location: at, locals: values, enabled: map[*model.Edge]*buchi.Formula{}}
-	}
-	return u.configs[key]
-}
-
-// step runs one statement, or the rest of an atomic sequence, all on one state of the model.
-// An atomic sequence that blocks drops the run, as it does in Spin.
-func (u *unfolder) step(c *config) (outcomes, error) {
-	switch {
-	case c == nil:
-		return outcomes{{buchi.Constant(true), nil}}, nil
-	case c.progress == finished:
-		return c.outcomes, nil
-	case c.progress == started:
-		return nil, &UnsupportedError{c.location.Edges[0].Span, "the claim can loop inside an atomic sequence"}
-	case len(u.configs) > maxConfigs:
-		return nil, &UnsupportedError{u.body.Span, fmt.Sprintf("the claim has more than %d states", maxConfigs)}
-	}
-	c.progress = started
-	for _, e := range c.location.Edges {
-		if err := u.take(c, e); err != nil {
+	r.steps[from] = nil
+	var found outcomes
+	for _, e := range from.Edges {
+		if err := r.take(e, &found); err != nil {
 			return nil, err
 		}
 	}
-	c.progress = finished
-	return c.outcomes, u.ctx.Err()
+	r.steps[from] = &found
+	return found, r.ctx.Err()
 }
 
-func (u *unfolder) take(c *config, e *model.Edge) error {
-	cond, err := u.enabled(c, e)
-	if err != nil || cond.Op == buchi.False {
-		return err
-	}
+func (r *reader) take(e *model.Edge, found *outcomes) error {
+	cond := r.enabled(e)
 	if e.Action == model.Assert {
-		asserted, err := u.condition(c, e.Expr)
-		if err != nil {
-			return err
-		}
-		c.outcomes.add(and(cond, not(asserted)), nil)
+		asserted := r.condition(e.Expr)
+		found.add(and(cond, not(asserted)), r.body.Final)
 		cond = and(cond, asserted)
 	}
-	values, err := c.locals.after(e.Stores)
-	if err != nil {
-		return err
-	}
-	to := u.config(e.To, values)
-	if to == nil || e.Control == model.Anyone {
-		c.outcomes.add(cond, to)
+	if e.Control == model.Anyone || e.To == r.body.Final {
+		found.add(cond, e.To)
 		return nil
 	}
-	rest, err := u.step(to)
-	if err != nil {
-		return err
-	}
+	rest, err := r.step(e.To)
 	for _, o := range rest {
-		c.outcomes.add(and(cond, o.cond), o.to)
+		found.add(and(cond, o.cond), o.to)
 	}
 	if e.Control == model.Deterministic { // Spin reports a blocked d_step as an error
-		for _, following := range to.location.Edges {
-			cond = and(cond, not(to.enabled[following]))
-		}
-		c.outcomes.add(cond, nil)
+		found.add(r.unless(cond, e.To.Edges), r.body.Final)
 	}
-	return nil
+	return err
 }
 
-// enabled returns the condition under which the claim can take an edge. It is a constant wherever
-// the claim's own variables decide, so that a counter is unfolded no further than it counts.
-func (u *unfolder) enabled(c *config, e *model.Edge) (cond *buchi.Formula, err error) {
-	if cond = c.enabled[e]; cond != nil {
-		return cond, nil
-	}
-	if reason := refusal(e); reason != "" {
-		return nil, &UnsupportedError{e.Span, reason}
-	}
-	cond = buchi.Constant(true)
-	if e.Action == model.Guard {
-		if cond, err = u.condition(c, e.Expr); err != nil {
-			return nil, err
+// enabled returns the condition under which the claim can take an edge.
+func (r *reader) enabled(e *model.Edge) *buchi.Formula {
+	if r.conds[e] == nil {
+		cond := buchi.Constant(true)
+		if e.Action == model.Guard {
+			cond = r.condition(e.Expr)
 		}
+		cond = r.unless(cond, e.Yields)
+		r.conds[e] = cond
 	}
-	for _, rival := range e.Yields {
-		first, err := u.enabled(c, rival)
-		switch {
-		case err != nil:
-			return nil, err
-		case first.Op == buchi.True:
-			cond = buchi.Constant(false)
-		case first.Op != buchi.False && cond.Op != buchi.False:
-			cond = and(cond, not(first))
-		}
-	}
-	c.enabled[e] = cond
-	return cond, nil
+	return r.conds[e]
 }
 
-func refusal(e *model.Edge) string {
-	switch {
-	case e.Spawn != nil:
-		return "the claim starts a process"
-	case e.Action == model.Send || e.Action == model.Receive:
-		return "the claim sends or receives a message"
-	case e.Action == model.SetPriority:
-		return "the claim sets a priority"
-	case e.Action == model.EmbeddedC:
-		return "the property uses embedded C"
-	default:
-		return ""
+func (r *reader) unless(cond *buchi.Formula, rivals []*model.Edge) *buchi.Formula {
+	for _, rival := range rivals {
+		cond = and(cond, not(r.enabled(rival)))
 	}
+	return cond
 }
 
-func (u *unfolder) condition(c *config, e *model.Expr) (*buchi.Formula, error) {
-	e = fold(e, c.locals)
-	return u.atoms.group(u.atoms.condition(e), u.width), checkReadable(e)
+func (r *reader) condition(e *model.Expr) *buchi.Formula {
+	return r.atoms.group(r.atoms.condition(fold(e)), r.width)
 }

@@ -105,7 +105,7 @@ func (s *scratch) input(m Model) (file, folder string, err error) {
 		return filepath.Join(folder, filepath.Base(m.Path)), folder, err
 	}
 	// In a folder of its own, so that no include can mean another of our files.
-	file = filepath.Join(s.dir, "text", "chanopt-"+modelFile)
+	file = filepath.Join(s.dir, "text", "chanopt-input.pml")
 	if err := os.Mkdir(filepath.Dir(file), 0o700); err != nil {
 		return "", "", err
 	}
