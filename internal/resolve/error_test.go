@@ -41,7 +41,7 @@ var refusals = []struct{ text, want string }{
 	{"init { _pid = 1 }", "predefined"},
 	{"init { np_ }", "only in a never claim"},
 	{"init { break }", "inside a `do`"},
-	{"init { again: skip; goto agian }", "`init` has no label `agian`; did you mean `again`?"},
+	{"init { again: skip; goto agaim }", "`init` has no label `agaim`; did you mean `again`?"},
 	{"init { L: skip; L: skip }", "already has a label"},
 	{"init { skip; L: goto M; M: goto L }", "loop with no statement"},
 	{"init { atomic { L: skip } }", "put `L:` before it"},

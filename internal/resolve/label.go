@@ -66,7 +66,8 @@ func (b *body) mention(name *ast.Ident) labelKey {
 func (b *body) define(l *label, n *node) {
 	for _, earlier := range b.byScope[l.labelKey] {
 		if earlier.inline == l.inline {
-			b.errorf(l.span, "`%s` already has a label `%s`", b.proctype.Name, l.name).Note(earlier.span, "this is the first")
+			b.errorf(l.span, "`%s` already has a label `%s`", b.proctype.Name, l.name)
+			b.note(earlier.span, "this is the first")
 			return
 		}
 	}

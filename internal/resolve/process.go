@@ -20,7 +20,8 @@ func (r *resolver) proctype(p *ast.Proc) {
 		t.Name = p.Name.Name
 		r.declare(p.Name, &symbol{kind: model.ProctypeName, body: b})
 	} else if i := slices.IndexFunc(r.program.Proctypes, func(t *model.Proctype) bool { return t.Name == initName }); i >= 0 {
-		r.errorf(p.Keyword, "a model can have only one `init`").Note(r.program.Proctypes[i].Span, "this is the first")
+		r.errorf(p.Keyword, "a model can have only one `init`")
+		r.note(r.program.Proctypes[i].Span, "this is the first")
 	}
 	r.program.Proctypes = append(r.program.Proctypes, t)
 	b.resolveBody(p)

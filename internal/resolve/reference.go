@@ -107,7 +107,8 @@ func (r *resolver) channel(x ast.Expr) *model.Expr {
 		return invalid()
 	}
 	if p.basic.Kind != model.Chan {
-		r.errorf(x.Span(), "`%s` is not a channel", p.name).Note(p.span, "it is declared here")
+		r.errorf(x.Span(), "`%s` is not a channel", p.name)
+		r.note(p.span, "it is declared here")
 	}
 	return p.expr(x.Span())
 }

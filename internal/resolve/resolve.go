@@ -66,8 +66,14 @@ func newResolver(file *ast.File) *resolver {
 	return r
 }
 
-func (r *resolver) errorf(at source.Span, format string, args ...any) *source.Error {
-	return r.errors.Addf(at, format, args...)
+func (r *resolver) errorf(at source.Span, format string, args ...any) {
+	r.errors = append(r.errors, source.Errorf(at, format, args...))
+}
+
+// note adds a second place to the last error.
+func (r *resolver) note(at source.Span, message string) {
+	last := r.errors[len(r.errors)-1]
+	last.Notes = append(last.Notes, source.Note{Span: at, Message: message})
 }
 
 func (r *resolver) resolve(file *ast.File) {

@@ -83,8 +83,8 @@ func (r *resolver) declare(name *ast.Ident, s *symbol) {
 		return
 	}
 	if earlier := r.scope.lookup(s.name); earlier != nil {
-		r.errorf(s.span, "`%s` is already declared, as %s", s.name, kindNames[earlier.kind]).
-			Note(earlier.span, "this is the first declaration")
+		r.errorf(s.span, "`%s` is already declared, as %s", s.name, kindNames[earlier.kind])
+		r.note(earlier.span, "this is the first declaration")
 	}
 	if r.scope.symbols == nil {
 		r.scope.symbols = map[string]*symbol{}
@@ -101,8 +101,8 @@ func (r *resolver) find(in *scope, name *ast.Ident, kind model.NameKind) *symbol
 	case s == nil:
 		r.errorf(name.Span(), "`%s` is not declared as %s%s", name.Name, kindNames[kind], r.hint(name.Name, in.names(kind)))
 	case s.kind != kind:
-		r.errorf(name.Span(), "`%s` is %s, not %s", name.Name, kindNames[s.kind], kindNames[kind]).
-			Note(s.span, "it is declared here")
+		r.errorf(name.Span(), "`%s` is %s, not %s", name.Name, kindNames[s.kind], kindNames[kind])
+		r.note(s.span, "it is declared here")
 	default:
 		r.refer(name, kind, s.span)
 		return s

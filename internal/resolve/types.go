@@ -245,7 +245,8 @@ func (r *resolver) field(s *structure, decl *ast.VarDecl, d *ast.Declarator) {
 	m := r.member(decl, d)
 	r.refer(d.Name, model.FieldName, m.span)
 	if earlier := s.byName[m.name]; earlier != nil {
-		r.errorf(m.span, "`%s` already has a field `%s`", s.name, m.name).Note(earlier.span, "this is the first")
+		r.errorf(m.span, "`%s` already has a field `%s`", s.name, m.name)
+		r.note(earlier.span, "this is the first")
 		return
 	}
 	m.firstLeaf = s.leaves
