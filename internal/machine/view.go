@@ -83,3 +83,6 @@ func boolean(b bool) int32 {
 	}
 	return 0
 }
+
+// View returns how much of the model the runner sees.
+func (r *Runner) View() View { return r.view }
