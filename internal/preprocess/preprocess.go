@@ -70,7 +70,7 @@ func (p *Preprocessor) Expand(file *source.File) []Token {
 	p.inputs = nil
 	p.open(file, nil)
 	e := &expander{Preprocessor: p, fromFile: true}
-	var tokens []Token
+	tokens := make([]Token, 0, min(len(file.Text)/2, 1<<16))
 	var printed place
 	afterMacro := false
 	for t := e.next(); t.Kind != end; t = e.next() {

@@ -31,9 +31,11 @@ func TestCorpus(t *testing.T) { checkModels(t, testenv.Corpus(t)) }
 
 func checkModels(t *testing.T, paths []string) {
 	for _, path := range paths {
-		_, errs := ParseFile(path, Options{})
+		file, errs := ParseFile(path, Options{})
 		if len(errs) > 0 {
-			t.Errorf("%s:\n%s", path, errs[:min(3, len(errs))].Render())
+			t.Errorf("%s:\n%s", path, errs.Render())
+			continue
 		}
+		checkSpans(t, file)
 	}
 }

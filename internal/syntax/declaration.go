@@ -65,14 +65,25 @@ func (p *parser) declaration(lex *lexer.PeekingLexer) (declaration, error) {
 	if err != nil {
 		return nil, err
 	}
-	if d.Declared.Mtypes != nil {
-		return d.mtypes(p), nil
+	return d.unit(p, p.extent(d.Tokens)), nil
+}
+
+func (d *plainDeclaration) stmt(p *parser, at ast.Extent) ast.Stmt {
+	if decl, ok := p.variables(d.unit(p, at)); ok {
+		return decl
 	}
-	decl := &ast.VarDecl{Extent: p.extent(d.Tokens), Visibility: d.Visibility, Type: d.Type.convert(p)}
+	return &ast.BadStmt{Extent: at}
+}
+
+func (d *plainDeclaration) unit(p *parser, at ast.Extent) ast.Unit {
+	if d.Declared.Mtypes != nil {
+		return d.mtypes(p)
+	}
+	decl := &ast.VarDecl{Extent: at, Visibility: d.Visibility, Type: d.Type.convert(p)}
 	for _, v := range d.Declared.Vars {
 		decl.Vars = append(decl.Vars, v.convert(p))
 	}
-	return decl, nil
+	return decl
 }
 
 func (d *plainDeclaration) mtypes(p *parser) *ast.MtypeDecl {

@@ -192,7 +192,7 @@ func (c *climber) operand() ast.Expr {
 	switch t := c.peek(); {
 	case t.kind == kindNumber:
 		return c.next().number()
-	case t.kind == kindName || t.kind == kindProcName:
+	case t.isName():
 		return c.named()
 	case t.kind == kindCExpr:
 		return c.next().node.(*ast.CExpr)
@@ -266,7 +266,7 @@ func (c *climber) run() ast.Expr {
 }
 
 func (c *climber) name(what string) *ast.Ident {
-	if kind := c.peek().kind; kind != kindName && kind != kindProcName {
+	if !c.peek().isName() {
 		c.expected(what)
 	}
 	return c.next().ident()

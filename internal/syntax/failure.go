@@ -36,9 +36,9 @@ const patternWords = "a variable, a constant or `eval(...)`"
 
 // productionWords says in plain words what participle calls each part that a production can lack.
 var productionWords = map[string]string{
-	"Expression": "an expression", "Guard": "an expression", "Assigned": "an expression", "Formula": "a formula",
+	"Expression": "an expression", "Guard": "an expression", "Formula": "a formula",
 	"Initialiser": "an initial value", "Constant": "a constant", "Reference": "a variable",
-	"Pattern": patternWords, "Received": patternWords,
+	"Pattern":     patternWords,
 	"Declaration": "a type", "TypeName": "a type", "Declarator": "a name", "DeclaredName": "a name",
 	"MtypeList": "`{`", "Braced": "`{`", "Proctype": "`proctype`", "ForRange": "`:` or `in`",
 	"<name>": "a name", "<number>": "a number", "<string>": "a string in double quotes",
@@ -69,9 +69,10 @@ func (t *token) describe() string {
 	return preprocess.Quote(t.text)
 }
 
-// report words the failure of the item that starts at an index. what is what that item should have been.
+// report words the failure of the item that starts at an index, which is -1 in a lone formula.
+// what is what that item should have been.
 func (p *parser) report(err error, start int, what string) {
-	f := asFailure(err, start, what)
+	f := asFailure(err, max(0, start), what)
 	t := &p.tokens[f.at]
 	if p.Stopped() || t.kind == kindBad || t.has(repaired) {
 		return
@@ -125,11 +126,11 @@ func (p *parser) hint(f *failure) string {
 // unknownName explains a failure at or just after a name that is used as a keyword, a type or an inline.
 func (p *parser) unknownName(f *failure, start int) *source.Error {
 	at := f.at
-	if at > start && p.tokens[at-1].kind == kindName && (at == start+1 || p.tokens[at].text == "(") {
+	if at > max(0, start) && p.tokens[at-1].isName() && (at == start+1 || p.tokens[at].text == "(") {
 		at--
 	}
 	name := &p.tokens[at]
-	if name.kind != kindName {
+	if !name.isName() {
 		return nil
 	}
 	var message string

@@ -9,13 +9,31 @@ import (
 // This file reads the lists of the grammar: units, statements and fields. They are where the
 // parser recovers: an item that fails is reported and skipped, and the list goes on.
 
+// file reads the stretch from each unit's keyword to the next on its own, so that no error reaches further.
+func (p *parser) file(tokens []token) []ast.Unit {
+	var units []ast.Unit
+	start, active := 0, false
+	for i := range tokens {
+		t := &tokens[i]
+		if t.kind == lexer.EOF || t.has(opensUnit) && t.depth == 0 && (!active || !isProctype(t.text)) {
+			units, start = append(units, p.units(p.open(tokens[start:i+1]))...), i
+		}
+		if t.has(opensUnit) {
+			active = t.text == "active"
+		}
+	}
+	return units
+}
+
+func isProctype(word string) bool { return word == "proctype" || word == "D_proctype" }
+
 func (p *parser) units(lex *lexer.PeekingLexer) []ast.Unit {
 	var units []ast.Unit
-	for p.skipSeparators(lex); p.peek(lex).kind != lexer.EOF && !p.Stopped(); p.skipSeparators(lex) {
+	for p.skipSeparators(lex); !lex.Peek().EOF() && !p.Stopped(); p.skipSeparators(lex) {
 		start := lex.Cursor()
-		parsed, err := production[anyUnit](p, lex)
+		parsed, err := p.unitForm(lex)
 		if err == nil {
-			units = append(units, parsed.Form.unit(p, extent(p.span(start, lex.Cursor()))))
+			units = append(units, parsed.unit(p, extent(p.span(start, lex.Cursor()))))
 			continue
 		}
 		p.report(err, start, "a declaration, a proctype or a property")
@@ -38,13 +56,11 @@ func (p *parser) skipUnit(lex *lexer.PeekingLexer, start int) *ast.Proc {
 		lex.Next()
 	}
 	inHead := p.tokens[start].has(opensUnit) || p.tokens[start].kind == kindName
-	for t := p.peek(lex); t.kind != lexer.EOF; t = p.peek(lex) {
+	for t := p.peek(lex); !lex.Peek().EOF(); t = p.peek(lex) {
 		switch {
 		case t.depth > 0:
 		case t.has(opensSteps):
 			return p.salvage(lex, start)
-		case t.has(opensUnit):
-			return nil
 		case t.startsDeclaration() && p.resumesAt(lex.Cursor(), start, inHead):
 			return nil
 		}
@@ -58,7 +74,7 @@ func (p *parser) resumesAt(index, start int, inHead bool) bool {
 	if !p.tokens[index].has(startsLine) && p.tokens[index-1].text != ";" {
 		return false
 	}
-	return !inHead || p.openParens(max(start, index-maxLookBack), index) == 0
+	return !inHead || p.openParens(start, index) == 0
 }
 
 // maxLookBack keeps recovery linear in a very long statement.
@@ -66,7 +82,7 @@ const maxLookBack = 200
 
 func (p *parser) openParens(start, end int) int {
 	open := 0
-	for _, t := range p.tokens[start:end] {
+	for _, t := range p.tokens[max(start, end-maxLookBack):end] {
 		switch t.text {
 		case "(":
 			open++
@@ -77,6 +93,14 @@ func (p *parser) openParens(start, end int) int {
 	return open
 }
 
+// insideBrackets reports whether the separator at an index is a part of the broken item before it.
+func (p *parser) insideBrackets(start, index int) bool {
+	if t := &p.tokens[index]; t.text == ";" {
+		return t.has(implied) && (p.tokens[index+1].text == "]" || p.tokens[index+1].text == ",")
+	}
+	return p.openParens(start, index) > 0
+}
+
 // salvage reads the body of a process whose head has an error, for the errors in it and for the editor.
 func (p *parser) salvage(lex *lexer.PeekingLexer, start int) *ast.Proc {
 	open := lex.Cursor()
@@ -84,9 +108,9 @@ func (p *parser) salvage(lex *lexer.PeekingLexer, start int) *ast.Proc {
 	body, ok := parsed.(*ast.Block)
 	for i := start; ok && i < open; i++ {
 		t, name := &p.tokens[i], &p.tokens[i+1]
-		if kind, found := procKinds[t.text]; found && kind <= ast.Deterministic && name.kind == kindName {
+		if isProctype(t.text) && name.kind == kindName {
 			return &ast.Proc{
-				Extent: extent(p.span(start, lex.Cursor())), Kind: kind, Keyword: t.span,
+				Extent: extent(p.span(start, lex.Cursor())), Kind: procKinds[t.text], Keyword: t.span,
 				Name: name.ident(), Active: p.tokens[start].text == "active", Body: body,
 			}
 		}
@@ -102,11 +126,11 @@ func (p *parser) sequence(lex *lexer.PeekingLexer) (sequence, error) {
 
 func (p *parser) fieldList(lex *lexer.PeekingLexer) (fieldList, error) {
 	field := func(lex *lexer.PeekingLexer) (ast.Stmt, error) {
-		d, err := p.declaration(lex)
+		d, err := production[plainDeclaration](p, lex)
 		if err != nil {
 			return nil, err
 		}
-		return (&declarationForm{d}).stmt(p, extent(d.Span())), nil
+		return d.stmt(p, p.extent(d.Tokens)), nil
 	}
 	def := &ast.Typedef{}
 	for _, stmt := range p.list(lex, "the declaration of a field", field) {
@@ -179,9 +203,9 @@ func (p *parser) skipItem(lex *lexer.PeekingLexer, start int) []ast.Stmt {
 	depth := p.tokens[start].depth
 	bad := &ast.BadStmt{Extent: extent(p.tokens[start].span)}
 	items := []ast.Stmt{bad}
-	for t := p.peek(lex); t.kind != lexer.EOF && !p.Stopped(); t = p.peek(lex) {
+	for t := p.peek(lex); !lex.Peek().EOF() && !p.Stopped(); t = p.peek(lex) {
 		at := lex.Cursor()
-		if t.depth == depth && (t.endsSequence() || t.text == ";" || t.text == "->" && p.openParens(max(start, at-maxLookBack), at) == 0) {
+		if t.depth == depth && (t.endsSequence() || t.isSeparator() && !p.insideBrackets(start, at)) {
 			break
 		}
 		if t.depth != depth || !t.has(opensSteps) {

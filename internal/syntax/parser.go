@@ -26,11 +26,11 @@ type (
 	fieldList   ast.Unit // an *ast.Typedef with only its fields
 )
 
-// grammar holds the productions that a parse can start from.
+// grammar reaches every production, so that a parse can start from any of them.
 type grammar struct {
-	Unit        *anyUnit          `parser:"  @@"`
-	Statement   *anyStatement     `parser:"| @@"`
-	Declaration *plainDeclaration `parser:"| @@"`
+	Unit      unitForm      `parser:"  @@"`
+	Statement statementForm `parser:"| @@"`
+	Tail      tailForm      `parser:"| @@"`
 }
 
 // parser is a participle parser whose functions are bound to one parse at a time.
@@ -56,8 +56,12 @@ func newParser() *parser {
 	p.grammar = participle.MustBuild[grammar](
 		participle.Lexer(definition{}),
 		participle.UseLookahead(0), // a branch that has read a token is never undone
-		participle.Union(unitForms()...),
-		participle.Union(statementForms()...),
+		participle.Union[unitForm](&plainDeclaration{}, &process{}, &typedef{}, &ltlBlock{}, &readUnit{}, &cState{}),
+		participle.Union[statementForm](
+			&choice{}, &atomic{}, &braced{}, &forLoop{}, &selection{}, &oneWord{}, &jump{}, &exclusive{},
+			&assertion{}, &printf{}, &printm{}, &setPriority{}, &returnForm{}, &call{},
+		),
+		participle.Union[tailForm](&assignment{}, &increment{}, &send{}, &receive{}, &labeled{}),
 		climbing(p, false, func(c *climber) expression { return c.expression() }),
 		climbing(p, false, func(c *climber) guard { return c.guard() }),
 		climbing(p, true, func(c *climber) formula { return c.expression() }),
@@ -76,22 +80,26 @@ func climbing[T any](p *parser, formula bool, read func(*climber) T) participle.
 	return participle.ParseTypeWith(func(lex *lexer.PeekingLexer) (T, error) { return climb(p, lex, formula, read) })
 }
 
-// parseTokens lends read a parser over the tokens.
-func parseTokens[T any](s *scanner, tokens []token, read func(*parser, *lexer.PeekingLexer) T) (result T) {
+// withParser lends a parser to read.
+func withParser(s *scanner, read func(*parser)) {
 	if s.Stopped() {
-		return result
+		return
 	}
 	p := parsers.Get().(*parser)
-	p.parse = parse{Budget: s.Budget, names: s.names, tokens: tokens}
-	lex, _ := lexer.Upgrade(&feed{tokens: tokens}) // a feed never fails
-	result = read(p, lex)
+	p.parse = parse{Budget: s.Budget, names: s.names}
+	read(p)
 	p.parse = parse{}
 	parsers.Put(p)
-	return result
 }
 
-// production reads one T. Its error is participle.NextMatch if no T starts here, and otherwise a
-// *failure, in which case T holds the parts before the failure.
+// open starts on a stretch of tokens. The last is not read: it stands for the end.
+func (p *parser) open(tokens []token) *lexer.PeekingLexer {
+	p.tokens = tokens
+	lex, _ := lexer.Upgrade(&feed{tokens: tokens}) // a feed never fails
+	return lex
+}
+
+// production reads one T. Its error is participle.NextMatch if no T starts here, and otherwise a *failure.
 func production[T any](p *parser, lex *lexer.PeekingLexer) (*T, error) {
 	start := lex.Cursor()
 	sub, err := participle.ParserForProduction[T](p.grammar)

@@ -139,7 +139,7 @@ func (s *scanner) word(x text) int {
 		s.Errorf(x[0].Span(), "macro `%s` is not expanded here, since C reads a digit and the dots after it as one number; put spaces around `..`", word)
 	case strings.Contains(word, "$"):
 		s.Errorf(x[0].Span(), "a name cannot have `$` in it")
-	case x.startsUnit() || word == "ltl":
+	case x.startsUnit():
 		t.flags = opensUnit
 	}
 	s.declare(t)
@@ -162,7 +162,7 @@ func (s *scanner) declare(t token) {
 	case t.kind != kindName:
 	case before == "typedef":
 		s.kinds[t.text] = kindType
-	case before == "proctype" || before == "D_proctype":
+	case isProctype(before):
 		s.kinds[t.text] = kindProcName
 	case len(s.open) == 1 && s.open[0].holds == mtypeNames:
 		s.mtypes[t.text] = true

@@ -10,21 +10,9 @@ import (
 	"github.com/chanopt/chanopt/internal/preprocess"
 )
 
-type anyStatement struct {
-	Form statementForm `parser:"@@"`
-}
-
 // statementForm is one form of statement, as the grammar reads it.
 type statementForm interface {
 	stmt(p *parser, at ast.Extent) ast.Stmt
-}
-
-// statementForms are tried in turn, so the common ones come first.
-func statementForms() []statementForm {
-	return []statementForm{
-		&simple{}, &choice{}, &jump{}, &atomic{}, &declarationForm{}, &assertion{}, &printf{}, &call{}, &braced{},
-		&forLoop{}, &selection{}, &exclusive{}, &printm{}, &setPriority{}, &returnForm{}, &cCode{},
-	}
 }
 
 func (p *parser) statement(lex *lexer.PeekingLexer) (statement, error) {
@@ -34,95 +22,58 @@ func (p *parser) statement(lex *lexer.PeekingLexer) (statement, error) {
 		return nil, &failure{}
 	}
 	p.nesting++
-	parsed, err := production[anyStatement](p, lex)
+	form, err := p.statementForm(lex)
 	p.nesting--
 	if err != nil {
 		return nil, err
 	}
-	return parsed.Form.stmt(p, extent(p.span(start, lex.Cursor()))), nil
+	return form.stmt(p, extent(p.span(start, lex.Cursor()))), nil
+}
+
+// statementForm chooses the production by the first token. That is twice as fast as letting participle try each.
+func (p *parser) statementForm(lex *lexer.PeekingLexer) (statementForm, error) {
+	t := p.peek(lex)
+	switch t.text {
+	case "if", "do":
+		return production[choice](p, lex)
+	case "atomic", "d_step":
+		return production[atomic](p, lex)
+	case "{":
+		return production[braced](p, lex)
+	case "for":
+		return production[forLoop](p, lex)
+	case "select":
+		return production[selection](p, lex)
+	case "else", "break", "c_code", "c_decl":
+		return production[oneWord](p, lex)
+	case "goto":
+		return production[jump](p, lex)
+	case "xr", "xs":
+		return production[exclusive](p, lex)
+	case "assert":
+		return production[assertion](p, lex)
+	case "printf":
+		return production[printf](p, lex)
+	case "printm":
+		return production[printm](p, lex)
+	case "set_priority":
+		return production[setPriority](p, lex)
+	case "return":
+		return production[returnForm](p, lex)
+	}
+	switch {
+	case t.kind == kindInlineName:
+		return production[call](p, lex)
+	case t.startsDeclaration():
+		return production[plainDeclaration](p, lex)
+	}
+	return p.simple(lex)
 }
 
 // bad reports a statement that the grammar here accepts and Spin's does not.
 func (p *parser) bad(at ast.Extent, format string, args ...any) ast.Stmt {
 	p.Errorf(at.At, format, args...)
 	return &ast.BadStmt{Extent: at}
-}
-
-func (d *declarationForm) stmt(p *parser, at ast.Extent) ast.Stmt {
-	if decl, ok := p.variables(d.Declaration); ok {
-		return decl
-	}
-	return &ast.BadStmt{Extent: at}
-}
-
-// simple is every statement that starts with an expression. What follows that tells them apart.
-type simple struct {
-	Head    guard       `parser:"@@"`
-	Value   *assigned   `parser:"( '=' @@"`
-	Send    *send       `parser:"| @@"`
-	Receive *receive    `parser:"| @@"`
-	Step    lexer.Token `parser:"| @('++' | '--')"`
-	Colon   lexer.Token `parser:"| @':'"`
-	Labeled statement   `parser:"  @@? )?"`
-}
-
-type assigned struct {
-	Value guard `parser:"  @@"`
-	Call  *call `parser:"| @@"`
-}
-
-type send struct {
-	Tokens   []lexer.Token
-	Operator lexer.Token  `parser:"@('!' | '!!')"`
-	Args     []expression `parser:"@@ ((',' @@)+ | '(' @@ (',' @@)* ')')?"`
-}
-
-type receive struct {
-	Operator lexer.Token `parser:"@('?' | '??')"`
-	Received received    `parser:"@@"`
-}
-
-type received struct {
-	Copy bool    `parser:"  @'<'"`
-	Args pattern `parser:"  @@ '>' | @@"`
-}
-
-func (s *simple) stmt(p *parser, at ast.Extent) ast.Stmt {
-	switch {
-	case present(s.Colon):
-		return s.label(p, at)
-	case s.Value == nil && s.Send == nil && s.Receive == nil && !present(s.Step):
-		return &ast.Condition{Extent: at, X: s.Head}
-	case !ast.IsReference(s.Head):
-		return p.bad(at, "%s is not a variable, so it cannot be assigned to or used as a channel", preprocess.Quote(s.Head.Span().Expanded()))
-	case s.Send != nil:
-		return &ast.Send{
-			Extent: at, Channel: s.Head, Operator: p.token(s.Send.Operator).span, Sorted: s.Send.Operator.Value == "!!",
-			Args: exprs(s.Send.Args), ArgList: p.extent(s.Send.Tokens[1:]).At,
-		}
-	case s.Receive != nil:
-		list := s.Receive.Received.Args.message()
-		return &ast.Receive{
-			Extent: at, Channel: s.Head, Operator: p.token(s.Receive.Operator).span, Random: s.Receive.Operator.Value == "??",
-			Copy: s.Receive.Received.Copy, Args: list.args, ArgList: list.at,
-		}
-	case present(s.Step):
-		return &ast.IncDec{Extent: at, Target: s.Head, Decrement: s.Step.Value == "--"}
-	case s.Value.Call != nil:
-		return s.Value.Call.assigning(p, at, s.Head)
-	}
-	return &ast.Assign{Extent: at, Target: s.Head, Value: s.Value.Value}
-}
-
-func (s *simple) label(p *parser, at ast.Extent) ast.Stmt {
-	label, ok := s.Head.(*ast.Ident)
-	if !ok {
-		return p.bad(at, "%s cannot be a label; a label is one name", preprocess.Quote(s.Head.Span().Expanded()))
-	}
-	if isDeclaration(s.Labeled) {
-		p.Errorf(label.At, "a declaration cannot have a label; put `skip;` after the label")
-	}
-	return &ast.Labeled{Extent: at, Label: label, Stmt: s.Labeled}
 }
 
 func isDeclaration(s ast.Stmt) bool {
@@ -178,18 +129,25 @@ func (c *choice) stmt(p *parser, at ast.Extent) ast.Stmt {
 	return converted
 }
 
-type jump struct {
-	Keyword string      `parser:"@('else' | 'break') | @'goto'"`
-	Label   lexer.Token `parser:"@Name"`
+type oneWord struct {
+	Word lexer.Token `parser:"@('else' | 'break' | CCode)"`
 }
 
-func (j *jump) stmt(p *parser, at ast.Extent) ast.Stmt {
-	switch j.Keyword {
+func (w *oneWord) stmt(p *parser, at ast.Extent) ast.Stmt {
+	switch w.Word.Value {
 	case "else":
 		return &ast.Else{Extent: at}
 	case "break":
 		return &ast.Break{Extent: at}
 	}
+	return p.token(w.Word).node.(*ast.CCode)
+}
+
+type jump struct {
+	Label lexer.Token `parser:"'goto' @Name"`
+}
+
+func (j *jump) stmt(p *parser, at ast.Extent) ast.Stmt {
 	return &ast.Goto{Extent: at, Label: p.ident(j.Label)}
 }
 
@@ -287,67 +245,4 @@ type setPriority struct {
 
 func (s *setPriority) stmt(_ *parser, at ast.Extent) ast.Stmt {
 	return &ast.SetPriority{Extent: at, Pid: s.Pid, Priority: s.Priority}
-}
-
-type cCode struct {
-	Whole lexer.Token `parser:"@CCode"`
-}
-
-func (c *cCode) stmt(p *parser, _ ast.Extent) ast.Stmt { return p.token(c.Whole).node.(*ast.CCode) }
-
-// call is the call of an inline, with the body that the scanner has put after it.
-type call struct {
-	Name lexer.Token  `parser:"@InlineName"`
-	Args []expression `parser:"'(' (@@ (',' @@)*)? ')'"`
-	Body braced       `parser:"@@"`
-}
-
-func (c *call) stmt(p *parser, at ast.Extent) ast.Stmt { return c.assigning(p, at, nil) }
-
-func (c *call) assigning(p *parser, at ast.Extent, target ast.Expr) ast.Stmt {
-	converted := &ast.Call{
-		Extent: at, Name: p.ident(c.Name), Inline: p.token(c.Name).node.(*ast.Inline), Target: target, Body: c.Body.block(p),
-	}
-	for _, arg := range c.Args {
-		converted.Args = append(converted.Args, arg.Span())
-	}
-	for _, r := range p.takeReturns(c.Name.Pos.Offset) {
-		if target != nil {
-			r.Target = target
-		} else {
-			p.Errorf(r.At, "`return` has nowhere to put its value; call the inline as `variable = %s(...)`", c.Name.Value)
-		}
-	}
-	return converted
-}
-
-type returnForm struct {
-	Keyword lexer.Token `parser:"@'return'"`
-	Value   guard       `parser:"@@"`
-}
-
-type pendingReturn struct {
-	*ast.Return
-	index int // of its keyword
-}
-
-func (r *returnForm) stmt(p *parser, at ast.Extent) ast.Stmt {
-	if !p.token(r.Keyword).has(inExpansion) {
-		return p.bad(at, "`return` can only stand in an inline")
-	}
-	// The target stays _ only in a tree with errors.
-	converted := &ast.Return{Extent: at, Target: &ast.Ident{Extent: at, Name: "_"}, Value: r.Value}
-	p.returns = append(p.returns, pendingReturn{converted, r.Keyword.Pos.Offset})
-	return converted
-}
-
-// takeReturns removes and returns the pending returns that come after a token.
-func (p *parser) takeReturns(after int) []pendingReturn {
-	n := len(p.returns)
-	for n > 0 && p.returns[n-1].index > after {
-		n--
-	}
-	taken := p.returns[n:]
-	p.returns = p.returns[:n]
-	return taken
 }

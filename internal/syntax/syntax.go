@@ -2,8 +2,6 @@
 package syntax
 
 import (
-	"github.com/alecthomas/participle/v2/lexer"
-
 	"github.com/chanopt/chanopt/internal/ast"
 	"github.com/chanopt/chanopt/internal/preprocess"
 	"github.com/chanopt/chanopt/internal/source"
@@ -77,12 +75,14 @@ func (r *reader) model(path string, options Options) (*ast.File, source.ErrorLis
 
 func (r *reader) errors() source.ErrorList { return r.scanner.Errors.Sorted() }
 
-func (r *reader) units(file *source.File) []ast.Unit {
+func (r *reader) units(file *source.File) (units []ast.Unit) {
 	expanded := r.Expand(file)
 	if r.Incomplete {
 		r.scanner.Mute()
 	}
-	return parseTokens(r.scanner, r.scanner.scanFile(file, expanded), (*parser).units)
+	tokens := r.scanner.scanFile(file, expanded)
+	withParser(r.scanner, func(p *parser) { units = p.file(tokens) })
+	return units
 }
 
 func (r *reader) claims(path string) []ast.Unit {
@@ -102,20 +102,24 @@ func (r *reader) claims(path string) []ast.Unit {
 	return units
 }
 
-func (r *reader) formula(formula string) ast.Expr {
+func (r *reader) formula(formula string) (x ast.Expr) {
 	file := source.NewVirtualFile(formulaFile, formula)
 	r.scanner.formula = true
 	tokens := r.scanner.scanFile(file, r.Expand(file))
 	r.scanner.formula = false
-	return parseTokens(r.scanner, tokens, func(p *parser, lex *lexer.PeekingLexer) ast.Expr {
-		x, err := climb(p, lex, true, (*climber).expression)
-		if err == nil && p.peek(lex).kind != lexer.EOF {
-			err = &failure{at: lex.Cursor(), expected: "an operator"}
-		}
-		if err != nil {
-			p.report(err, 0, "a formula")
-			return nil
-		}
-		return x
-	})
+	withParser(r.scanner, func(p *parser) { x = p.loneFormula(tokens) })
+	return x
+}
+
+func (p *parser) loneFormula(tokens []token) ast.Expr {
+	lex := p.open(tokens)
+	x, err := climb(p, lex, true, (*climber).expression)
+	if err == nil && !lex.Peek().EOF() {
+		err = &failure{at: lex.Cursor(), expected: "an operator"}
+	}
+	if err != nil {
+		p.report(err, -1, "a formula")
+		return nil
+	}
+	return x
 }

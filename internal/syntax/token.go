@@ -59,6 +59,8 @@ func (t *token) end() source.Span {
 	return t.span
 }
 
+func (t *token) isName() bool { return t.kind == kindName || t.kind == kindProcName }
+
 func (t *token) isSeparator() bool { return t.text == ";" || t.text == "->" }
 
 func (t *token) endsSequence() bool { return t.kind == lexer.EOF || endsSequence(t.text) }
@@ -120,7 +122,9 @@ type feed struct {
 }
 
 func (f *feed) Next() (lexer.Token, error) {
-	t := &f.tokens[f.next]
-	f.next++
-	return lexer.Token{Type: t.kind, Value: t.text, Pos: lexer.Position{Offset: f.next - 1}}, nil
+	t, at := &f.tokens[f.next], lexer.Position{Offset: f.next}
+	if f.next++; f.next == len(f.tokens) {
+		return lexer.EOFToken(at), nil
+	}
+	return lexer.Token{Type: t.kind, Value: t.text, Pos: at}, nil
 }

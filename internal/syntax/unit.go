@@ -6,25 +6,26 @@ import (
 	"github.com/chanopt/chanopt/internal/ast"
 )
 
-type anyUnit struct {
-	Form unitForm `parser:"@@"`
-}
-
 // unitForm is one form of unit, as the grammar reads it.
 type unitForm interface {
 	unit(p *parser, at ast.Extent) ast.Unit
 }
 
-func unitForms() []unitForm {
-	return []unitForm{&declarationForm{}, &process{}, &typedef{}, &ltlBlock{}, &readUnit{}, &cState{}}
+func (p *parser) unitForm(lex *lexer.PeekingLexer) (unitForm, error) {
+	switch t := p.peek(lex); {
+	case t.startsDeclaration():
+		return production[plainDeclaration](p, lex)
+	case t.text == "typedef":
+		return production[typedef](p, lex)
+	case t.text == "ltl":
+		return production[ltlBlock](p, lex)
+	case t.text == "c_state" || t.text == "c_track":
+		return production[cState](p, lex)
+	case t.kind == kindInline || t.kind == kindCCode:
+		return production[readUnit](p, lex)
+	}
+	return production[process](p, lex)
 }
-
-// declarationForm is a unit and a statement.
-type declarationForm struct {
-	Declaration declaration `parser:"@@"`
-}
-
-func (d *declarationForm) unit(*parser, ast.Extent) ast.Unit { return d.Declaration }
 
 // readUnit is one that the scanner has read already.
 type readUnit struct {
