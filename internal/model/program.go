@@ -57,8 +57,8 @@ type Channel struct {
 	Var      *Var // the variable that starts out holding its number
 	Element  int  // flat index into Var
 	Capacity int
-	Fields   []Type // structs flattened; a lone bit or bool field is already widened to a byte
-	Span     source.Span
+	Fields   []Type      // structs flattened; a lone bit or bool field is already widened to a byte
+	Span     source.Span // of the declarator, from the name to the closing brace
 }
 
 // Name returns the channel as the model spells it, such as link[2].
@@ -68,7 +68,7 @@ func (c *Channel) Name() string { return c.Var.ElementName(c.Element) }
 type Hint struct {
 	Send    bool // xs
 	Channel *Expr
-	Span    source.Span
+	Span    source.Span // of the whole declaration
 }
 
 // ChannelCount returns the number of Channel.IDs in use.

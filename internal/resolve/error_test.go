@@ -126,6 +126,9 @@ func FuzzResolve(f *testing.F) {
 	for _, c := range refusals {
 		f.Add(c.text)
 	}
+	for _, c := range counted {
+		f.Add(fmt.Sprintf(countedModel, c.body))
+	}
 	f.Fuzz(checkAnyText)
 }
 

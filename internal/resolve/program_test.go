@@ -96,6 +96,17 @@ func TestPropertyOrder(t *testing.T) {
 		"deadlock assertions never_0")
 }
 
+func TestPredefinedLocalsOfAnotherProcess(t *testing.T) {
+	p := program(t, "active proctype A() { skip } never { A[0]:_p; A[0]:_priority; A:_pid }")
+	expect(t, p.Properties[2].Body.Edges, func(e *model.Edge) string { return fmt.Sprint(e.Expr.Op) },
+		fmt.Sprint(model.OpPCValue, model.OpPriority, model.OpFirstPid))
+}
+
+func TestOddInitialisersThatSpinTakes(t *testing.T) {
+	p := program(t, "typedef T { byte f = 2 }; T s = 7; chan c = 0; init { skip }")
+	expect(t, p.Globals, func(v *model.Var) string { return v.Name + "=" + spellExpr(v.Init[0]) }, "c=0 s.f=2")
+}
+
 func TestTraceEventsMatchOnlyConstants(t *testing.T) {
 	p := program(t, "byte x; chan c = [1] of { byte, byte, byte }; init { skip } trace { c!1,_,x }")
 	expect(t, p.Properties[2].Body.Edges[0].Message.Fields, func(f model.Field) string { return fmt.Sprint(f.Value != nil) }, "true false false")

@@ -154,14 +154,15 @@ func (r *resolver) appendValues(values []*model.Expr, p *place, span source.Span
 	return values
 }
 
-// checkValue reports a constant that Spin refuses to store in the variable.
+// checkValue reports a constant that Spin refuses to assign to the variable.
 func (r *resolver) checkValue(target *member, value *model.Expr) {
-	if value.Op != model.OpConst || value.Span.IsZero() {
-		return
-	}
-	if target.basic.Kind == model.Chan {
+	if target.basic.Kind == model.Chan && value.Op == model.OpConst && !value.Span.IsZero() {
 		r.errorf(value.Span, "the channel `%s` cannot be set to a number", target.name)
 	}
+	r.checkSubtype(target, value)
+}
+
+func (r *resolver) checkSubtype(target *member, value *model.Expr) {
 	if want := target.basic.Subtype; want != "" && value.Mtype != "" && r.globals.lookup(value.Mtype).subtype != want {
 		r.errorf(value.Span, "`%s` is not an `mtype:%s`, which `%s` holds", value.Mtype, want, target.name)
 	}

@@ -55,6 +55,9 @@ func (b *body) keepState(n *node) {
 	n.kind, n.next = stepNode, jump
 }
 
+// ownFields are the predefined locals that a function of the pid also gives.
+var ownFields = map[string]model.Op{"_p": model.OpPCValue, "_priority": model.OpPriority}
+
 func (r *resolver) remoteVar(x *ast.RemoteVar) *model.Expr {
 	ref, indices := x.Var, []*model.Expr(nil)
 	if index, ok := ref.(*ast.Index); ok {
@@ -64,6 +67,12 @@ func (r *resolver) remoteVar(x *ast.RemoteVar) *model.Expr {
 	if !ok {
 		r.errorf(x.Span(), "a remote reference can name only a scalar or an element of an array")
 		return invalid()
+	}
+	if op, ok := ownFields[name.Name]; ok && indices == nil {
+		return r.remote(op, x, x.Proc, x.Pid, func(e *model.Expr, _ *body) { e.Proctype = nil })
+	}
+	if name.Name == "_pid" && indices == nil {
+		return r.remote(model.OpRemoteVar, x, x.Proc, x.Pid, func(*model.Expr, *body) {}).Args[0]
 	}
 	return r.remote(model.OpRemoteVar, x, x.Proc, x.Pid, func(e *model.Expr, b *body) {
 		s := b.outermost.symbols[name.Name]

@@ -105,11 +105,11 @@ func (r *resolver) member(decl *ast.VarDecl, d *ast.Declarator) *member {
 		r.errorf(d.Chan.Span(), "`%s` is not a `chan`, so it cannot create a channel", m.name)
 	case d.Chan != nil:
 		m.buffer = r.buffer(d)
-	case m.structure != nil && (d.Init != nil || d.InitList != nil):
-		r.errorf(d.Span(), "the struct `%s` cannot have an initialiser; give its fields one in the typedef", m.name)
+	case m.structure != nil:
+		r.expr(d.Init) // Spin ignores the initialiser of a struct
 	case d.Init != nil:
 		m.init = []*model.Expr{r.expr(d.Init)}
-		r.checkValue(m, m.init[0])
+		r.checkSubtype(m, m.init[0])
 	case len(d.InitList) > 0:
 		m.init = r.initList(m, d)
 	}
