@@ -160,6 +160,11 @@ func (g *Graph) expand(n *Node) {
 		g.footprint.Clear()
 		r.Footprint = &g.footprint
 		takeable, failure := r.Takeable(g.Pid, e)
+		if e.InDStep && g.Type.Provided != nil {
+			// Takeable leaves the clause out inside a d_step, but it holds for the first statement.
+			_, clauseFailure := r.Eval(g.Pid, g.Type.Provided)
+			failure = failure.Or(clauseFailure)
+		}
 		r.Footprint = nil
 		n.Tests.Reads = append(n.Tests.Reads, g.footprint.Reads...)
 		n.Tests.Uses = g.appendTests(n.Tests.Uses, e)
