@@ -49,7 +49,7 @@ func (o *operands) standIn(x ast.Expr) ast.Expr {
 	}
 	ast.Inspect(x, func(n ast.Node) bool {
 		if !isValue(n) {
-			o.errors.Addf(n.Span(), "`%s` cannot be part of a condition", n.Span().Expanded())
+			o.errors = append(o.errors, source.Errorf(n.Span(), "`%s` cannot be part of a condition", n.Span().Expanded()))
 		}
 		return isValue(n)
 	})
@@ -80,7 +80,7 @@ func (o *operands) replaceIn(body *ast.Block) {
 		case *ast.Printf:
 			s.Args = nil
 		case *ast.Assign, *ast.IncDec, *ast.Send, *ast.Receive, *ast.For, *ast.Select, *ast.SetPriority:
-			o.errors.Addf(s.Span(), "the claim changes the state of the model")
+			o.errors = append(o.errors, source.Errorf(s.Span(), "the claim changes the state of the model"))
 		default:
 			return true
 		}

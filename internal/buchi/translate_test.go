@@ -46,10 +46,10 @@ func TestAutomataAcceptWhatFormulasMean(t *testing.T) {
 	}
 }
 
-func chain(op Op, n int, part func(p, q *Formula) *Formula) *Formula {
+func chain(n int, part func(p, q *Formula) *Formula) *Formula {
 	f := part(NewAtom(0), NewAtom(1))
 	for i := 1; i < n; i++ {
-		f = Binary(op, f, part(NewAtom(2*i), NewAtom(2*i+1)))
+		f = Binary(And, f, part(NewAtom(2*i), NewAtom(2*i+1)))
 	}
 	return f
 }
@@ -72,9 +72,9 @@ func TestSizes(t *testing.T) {
 		"response":             {response(p, q), 2, false},
 		"broken response":      {Unary(Not, response(p, q)), 2, false},
 		"broken weak until":    {Unary(Not, invariant(p, Binary(WeakUntil, q, NewAtom(2)))), 3, true},
-		"8 fairness conjuncts": {chain(And, 8, fairness), 9, false},
-		"40 broken invariants": {Unary(Not, chain(And, 40, invariant)), 2, true},
-		"40 broken responses":  {Unary(Not, chain(And, 40, response)), 41, false},
+		"8 fairness conjuncts": {chain(8, fairness), 9, false},
+		"40 broken invariants": {Unary(Not, chain(40, invariant)), 2, true},
+		"40 broken responses":  {Unary(Not, chain(40, response)), 41, false},
 	} {
 		a, err := Translate(t.Context(), c.formula)
 		if err != nil {
@@ -86,7 +86,7 @@ func TestSizes(t *testing.T) {
 }
 
 func TestHugeFormulaIsAnError(t *testing.T) {
-	if _, err := Translate(t.Context(), chain(And, 30, response)); !errors.Is(err, ErrTooLarge) {
+	if _, err := Translate(t.Context(), chain(30, response)); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("got %v, want ErrTooLarge", err)
 	}
 }
@@ -94,7 +94,7 @@ func TestHugeFormulaIsAnError(t *testing.T) {
 func TestCancelledTranslation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	go cancel()
-	if _, err := Translate(ctx, chain(And, 30, response)); !errors.Is(err, context.Canceled) {
+	if _, err := Translate(ctx, chain(30, response)); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want the context's error", err)
 	}
 }

@@ -31,6 +31,7 @@ type Claim struct {
 	// Safety says that the sink is the only way to violate the property. It errs towards false.
 	Safety bool
 	// StutterInvariant says that repeating a state changes no verdict. It errs towards false.
+	// The automaton of a never claim is that of spin -o3; where this is set, merging leaves it the same.
 	StutterInvariant bool
 	// Parts are two or more claims that all hold if and only if this one does, or nil.
 	// A part has its own atoms, and no parts.

@@ -117,6 +117,9 @@ func TestWhatIsKnownOfAProperty(t *testing.T) {
 		{"never { do :: p -> assert(q) :: else od }", "p q", true, false, 0},
 		{"never { do :: skip od unless { p -> printf(\"hit\") } }", "p", true, true, 0},
 		{"never { do :: true :: p -> break od; accept: do :: p od }", "p", false, true, 0},
+		{"never { do :: p -> printf(\"hit\"); assert(false) :: else od }", "p", true, true, 0},
+		// Spin merges the first two steps, unless it is run with -o3.
+		{"never { true; printf(\"\"); do :: true :: p -> break od; accept: do :: p od }", "p", false, false, 0},
 		{"never { true; p }", "p", true, false, 0},
 		// It accepts nothing, but how long it can move depends on the number of steps.
 		{"never { do :: true -> p od }", "p", true, false, 0},

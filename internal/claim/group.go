@@ -8,13 +8,16 @@ import (
 // widths are the limits tried, in turn, on how many edges one condition may be spread over.
 var widths = []int{8, 1}
 
-// ungrouped is a width that hardly any condition passes.
-const ungrouped = 1 << 14
+// ungrouped is the width that sets no limit.
+const ungrouped = 0
 
 // group makes one atom of each largest propositional subformula that, as it stands or negated,
 // is a disjunction of more than width conjunctions. The automaton then cannot tell how that atom
 // relates to others, which costs it states at worst.
 func (t *atomTable) group(f *buchi.Formula, width int) *buchi.Formula {
+	if width == ungrouped {
+		return f
+	}
 	grouped, size := t.groupBelow(f, width)
 	return t.groupWhole(grouped, size, width)
 }

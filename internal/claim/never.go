@@ -30,6 +30,9 @@ func compileNever(ctx context.Context, body *model.Proctype) (*Claim, error) {
 		return nil, err
 	}
 	c := newClaim(a, atoms)
+	if mergingMatters(body) {
+		return c, nil
+	}
 	if c.StutterInvariant, err = a.StutterInvariant(ctx); err == nil && !c.StutterInvariant {
 		// Invariance may rest on how the guards relate to each other, which grouping hides.
 		if fine, tooLarge := build(ungrouped); tooLarge == nil {

@@ -140,7 +140,7 @@ func TestRandomClaimsAgreeWithSpin(t *testing.T) {
 	testenv.NeedSpin(t)
 	a := &author{Rand: rand.New(rand.NewPCG(5, 6))}
 	verdicts := map[spin.Verdict]int{}
-	for range cases(3, 50) {
+	for round := range cases(3, 100) {
 		w := buchitest.Lasso(a.Rand, 3)
 		var names, claims []string
 		for i := range 40 {
@@ -148,17 +148,18 @@ func TestRandomClaimsAgreeWithSpin(t *testing.T) {
 			claims = append(claims, fmt.Sprintf("never %s { %s }\n", names[i], a.claim()))
 		}
 		m := spin.Model{Text: []byte(player(w) + strings.Join(claims, ""))}
-		results, err := spin.Verify(t.Context(), m, spin.Options{NoReduce: true, HashBits: 10, Depth: 2_000}, names...)
-		if err != nil {
-			t.Fatal(err)
+		merge := round%2 == 1
+		results, err := spin.Verify(t.Context(), m, spin.Options{NoReduce: true, NoMerge: !merge, HashBits: 10, Depth: 2_000}, names...)
+		if err != nil || results[0].Verdict == spin.Rejected {
+			t.Fatal(err, results)
 		}
 		for i, result := range results {
-			if result.Verdict == spin.Rejected {
-				t.Fatal(result.Error)
+			c := compile(t, claims[i])
+			if merge && !c.StutterInvariant {
+				continue
 			}
 			verdicts[result.Verdict]++
-			want := map[bool]spin.Verdict{false: spin.Holds, true: spin.Fails}[violates(compile(t, claims[i]), w)]
-			if result.Verdict != want {
+			if want := map[bool]spin.Verdict{false: spin.Holds, true: spin.Fails}[violates(c, w)]; result.Verdict != want {
 				t.Errorf("on %v Spin says %s (%s) of %s", w, result.Verdict, result.Error, claims[i])
 			}
 		}

@@ -44,7 +44,7 @@ func newScratch(ctx context.Context, m Model) (*scratch, error) {
 	return s, nil
 }
 
-func (s *scratch) remove() error { return os.RemoveAll(s.dir) }
+func (s *scratch) Close() error { return os.RemoveAll(s.dir) }
 
 var (
 	macroName  = regexp.MustCompile(`^[A-Za-z_]`)
@@ -160,7 +160,7 @@ func Accepts(ctx context.Context, m Model) error {
 	if err != nil {
 		return err
 	}
-	defer s.remove()
+	defer s.Close()
 	_, _, err = s.spin(ctx, s.text, "-a")
 	return err
 }

@@ -41,7 +41,7 @@ func ChannelUses(ctx context.Context, m Model) ([]ChannelUse, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer s.remove()
+	defer s.Close()
 	_, done, err := s.spin(ctx, s.text, "-C", "-g")
 	if err != nil {
 		return nil, err

@@ -31,13 +31,13 @@ func New(ctx context.Context, m Model, o Options) (*Verifier, error) {
 		v.plain, err = s.generate(ctx, withoutTrace(s.text), o)
 	}
 	if err != nil {
-		return nil, errors.Join(err, s.remove())
+		return nil, errors.Join(err, s.Close())
 	}
 	return v, nil
 }
 
 // Close removes the verifier's files.
-func (v *Verifier) Close() error { return v.scratch.remove() }
+func (v *Verifier) Close() error { return v.scratch.Close() }
 
 // Claims returns the names of the model's never claims and ltl blocks.
 func (v *Verifier) Claims() []string { return slices.Clone(v.whole.claims) }
@@ -124,7 +124,7 @@ func (v *Verifier) search(ctx context.Context, g *generated, b build, args []str
 	deepest := cmp.Or(o.Depth, cmp.Or(o.MemoryMB, 2048)<<20/bytesPerFrame)
 	deadline := time.Now().Add(cmp.Or(o.Timeout, time.Minute))
 	for depth := min(cmp.Or(o.Depth, 100_000), deepest); ; depth = min(20*depth, deepest) {
-		flags := append(args[:len(args):len(args)], fmt.Sprintf("-m%d", depth))
+		flags := append(slices.Clone(args), fmt.Sprintf("-m%d", depth))
 		if depth < deepest && !o.Exhaust {
 			flags = append(flags, "-b") // stop at the limit, since the search will be repeated
 		}
