@@ -68,9 +68,18 @@ func (p *Preprocessor) command(d directive, kind Kind) {
 	case "warning", "ident", "sccs":
 	default:
 		if kind != Number { // a line marker, in text that has been preprocessed before
-			p.complain(d.at, d.name, "there is no directive `#%s`", d.name)
+			p.unknown(d)
 		}
 	}
+}
+
+func (p *Preprocessor) unknown(d directive) {
+	message := "there is no directive " + Quote("#"+d.name)
+	common := []string{"define", "undef", "include", "if", "ifdef", "ifndef", "elif", "else", "endif", "error"}
+	if near := Nearest(d.name, common); near != "" {
+		message += "; did you mean `#" + near + "`?"
+	}
+	p.complain(d.at, d.name, "%s", message)
 }
 
 // complain reports an error about text, unless a character in it that is not ASCII is the real fault.
@@ -117,7 +126,7 @@ func (p *Preprocessor) branch(d directive) {
 	}
 	c := &in.conditions[len(in.conditions)-1]
 	if in.skipping && !c.dormant {
-		p.skipped(in, c.skipFrom, in.file.Line(d.at.Position().Line).Start)
+		p.skipped(in, c.skipFrom, in.file.Line(in.file.LineAt(in.fileOffset(d.start))).Start)
 	}
 	in.skipping = c.dormant
 	if d.name == "endif" {

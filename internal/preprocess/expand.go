@@ -90,16 +90,18 @@ func (e *expander) atParenthesis() bool {
 }
 
 func (e *expander) expand(m *macro, name Token) {
-	if e.nesting >= MaxNesting {
-		e.budget.Stopf(name.Span(), "macros are nested more than %d deep", MaxNesting)
-		return
-	}
 	u := use{Preprocessor: e.Preprocessor, macro: m, at: name.Span()}
 	if m.Function && !e.readArguments(&u) {
 		return
 	}
 	if m.compute == nil {
 		e.Seen.MacroUses = append(e.Seen.MacroUses, ast.MacroUse{Extent: ast.Extent{At: u.at}, Macro: m.Macro})
+	}
+	// A macro that ends with the name of the next is no longer being expanded, but stays in its history.
+	u.expansion = source.NewExpansion(source.MacroBody, m.Name.Name, m.definition, u.at)
+	if e.nesting >= MaxNesting || u.expansion.Depth() > MaxNesting+MaxIncludeDepth {
+		e.budget.Stopf(name.Span(), "macros are nested more than %d deep", MaxNesting)
+		return
 	}
 	e.nesting++
 	e.stack = append(e.stack, replacement{m, u.substitute()})

@@ -55,7 +55,7 @@ func identity(path string) string {
 func (p *Preprocessor) Load(path string) *source.File {
 	file, err := p.load(path, true)
 	if err != nil {
-		file = source.NewVirtualFile(path, "")
+		file = source.NewMissingFile(path)
 		p.budget.Errorf(source.Range{File: file}.Span(), "cannot read the file: %v", err)
 	}
 	return file

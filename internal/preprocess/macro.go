@@ -1,6 +1,7 @@
 package preprocess
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/chanopt/chanopt/internal/ast"
@@ -9,11 +10,13 @@ import (
 
 type macro struct {
 	*ast.Macro
-	definition source.Span
-	body       []Token
-	parameter  map[string]int
-	compute    func(*Preprocessor) string // in place of a body, for a predefined macro
-	active     bool                       // it is being expanded, and so is not expanded again
+	definition   source.Span
+	body         []Token
+	parameter    map[string]int
+	optional     map[int]int // from each __VA_OPT__ in the body to its )
+	endsOptional map[int]bool
+	compute      func(*Preprocessor) string // in place of a body, for a predefined macro
+	active       bool                       // it is being expanded, and so is not expanded again
 }
 
 // predefined returns the macros of standard C. Those that name a system or a
@@ -103,12 +106,31 @@ func (p *Preprocessor) checkBody(m *macro) bool {
 		case t.Is("##") && (i == 0 || last):
 			p.budget.Errorf(t.Span(), "`##` needs something on each side")
 			return false
+		case t.Is("__VA_OPT__") && m.Variadic && !m.findOptional(i):
+			p.budget.Errorf(t.Span(), "`__VA_OPT__` must be followed by text in parentheses, with no `##` next to them")
+			return false
 		case t.Is("#") && m.Function && (last || !m.isParameter(m.body[i+1])):
 			p.budget.Errorf(t.Span(), "`#` must be followed by a parameter of the macro")
 			return false
 		}
 	}
 	return true
+}
+
+// findOptional records the __VA_OPT__ at index i of the body, and reports whether it is well formed.
+func (m *macro) findOptional(i int) bool {
+	size := Matching(m.body[i+1:], "(", ")")
+	last := i + 1 + size
+	for _, k := range []int{i - 1, i + 2, last - 1, last + 1} {
+		if size < 0 || 0 <= k && k < len(m.body) && m.body[k].Is("##") {
+			return false
+		}
+	}
+	if m.optional == nil {
+		m.optional, m.endsOptional = map[int]int{}, map[int]bool{}
+	}
+	m.optional[i], m.endsOptional[last] = last, true
+	return !slices.ContainsFunc(m.body[i+1:last], func(t Token) bool { return t.Is("__VA_OPT__") })
 }
 
 func (m *macro) isParameter(t Token) bool {

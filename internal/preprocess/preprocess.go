@@ -162,3 +162,23 @@ func Spell(tokens []Token) string {
 	}
 	return text.String()
 }
+
+// Matching returns the index of the bracket that closes the one that the tokens start with, or -1.
+func Matching(tokens []Token, opener, closer string) int {
+	depth := 0
+	for i, t := range tokens {
+		switch t.Text {
+		case opener:
+			depth++
+		case closer:
+			depth--
+		}
+		if depth <= 0 && i == 0 {
+			break
+		}
+		if depth == 0 {
+			return i
+		}
+	}
+	return -1
+}

@@ -9,7 +9,6 @@ import (
 // substitute returns the macro's body with the arguments in place and with # and ## applied.
 func (u *use) substitute() []Token {
 	m := u.macro
-	u.expansion = source.NewExpansion(source.MacroBody, m.Name.Name, m.definition, u.at)
 	if m.compute != nil {
 		return []Token{u.made(m.compute(u.Preprocessor), true, true)}
 	}
@@ -17,6 +16,16 @@ func (u *use) substitute() []Token {
 	operand := 0   // where the left operand of a ## would start in out
 	space := false // an empty argument had a space before it
 	for i := 0; i < len(m.body) && !u.budget.Stopped(); i++ {
+		if last, found := m.optional[i]; found {
+			if len(u.argument(len(m.Parameters)-1)) > 0 {
+				last = i + 1
+			}
+			space, i = space || m.body[i].Spaced, last
+			continue
+		}
+		if m.endsOptional[i] {
+			continue
+		}
 		pasting := m.body[i].Is("##")
 		if pasting {
 			i++
@@ -60,16 +69,21 @@ func (u *use) appendItem(out []Token, i int) ([]Token, int) {
 	}
 	arg := u.args[n]
 	if pasted := i > 0 && body[i-1].Is("##") || i+1 < len(body) && body[i+1].Is("##"); !pasted {
-		if u.expanded[n] == nil {
-			u.expanded[n] = u.expandAll(arg)
-		}
-		arg = u.expanded[n]
+		arg = u.argument(n)
 	}
 	via := source.NewExpansion(source.MacroArgument, m.Name.Name, m.definition, t.Span())
 	for k, a := range arg {
 		out = append(out, u.budget.Copy(a, via, k, len(arg)))
 	}
 	return out, i
+}
+
+// argument returns argument n with its own macros expanded.
+func (u *use) argument(n int) []Token {
+	if u.expanded[n] == nil {
+		u.expanded[n] = u.expandAll(u.args[n])
+	}
+	return u.expanded[n]
 }
 
 // paste joins out[at-1] and out[at]. last says that the right operand ends the body.
@@ -79,7 +93,7 @@ func (u *use) paste(out []Token, at int, last bool) []Token {
 	if kind, size := measure(text); size < len(text) || kind == Unclosed {
 		// C has symbols, such as +=, and numbers, such as 1.5, that are several tokens here.
 		symbols := left.Kind == Symbol && right.Kind == Symbol
-		if !symbols && (left.Kind != Number || right.Text[0] != '.') {
+		if !symbols && (left.Kind != Number || right.Text[0] != '.') && (!left.Is(".") || right.Kind != Number) {
 			u.budget.Errorf(left.Span(), "`##` cannot join %s and %s into one token", Quote(left.Text), Quote(right.Text))
 		}
 		out[at].Spaced = false

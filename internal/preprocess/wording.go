@@ -7,6 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/agnivade/levenshtein"
+
 	"github.com/chanopt/chanopt/internal/source"
 )
 
@@ -25,6 +27,25 @@ func Arguments(n int) string {
 		return "1 argument"
 	}
 	return strconv.Itoa(n) + " arguments"
+}
+
+// Nearest returns the candidate that a word is most likely a misspelling of, or "" if none is near.
+func Nearest(word string, candidates []string) string {
+	const shortest, longest = 3, 64
+	if len(word) < shortest || len(word) > longest {
+		return ""
+	}
+	best, least := "", min(2, len(word)/2)
+	for _, candidate := range candidates {
+		if max(len(word), len(candidate))-min(len(word), len(candidate)) > least {
+			continue
+		}
+		d := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate))
+		if d < least || d == least && (best == "" || candidate < best) {
+			best, least = candidate, d
+		}
+	}
+	return best
 }
 
 // lookalikes are the characters that typesetting puts in place of Promela's own.

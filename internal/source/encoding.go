@@ -18,12 +18,14 @@ const (
 	controlZ    = "\x1a"
 )
 
+var lineEnds = [...]string{"\n", "\r", "\r\n"}
+
 // form is all that decoding takes away, so that it can be put back.
 type form struct {
 	mark     string
-	lineEnds []string // one per line end; nil if all are "\n"
-	trailer  string   // final Ctrl-Z characters
-	oddByte  []byte   // half a UTF-16 unit at the very end
+	lineEnds []byte // one index into lineEnds per line; nil if all are "\n"
+	trailer  string // a final Ctrl-Z, and any line end after it
+	oddByte  []byte // half a UTF-16 unit at the very end
 }
 
 func decode(original []byte) (string, form) {
@@ -40,7 +42,10 @@ func decode(original []byte) (string, form) {
 		content = fromUTF16(content[:even], f.order())
 	}
 	whole := string(content)
-	text := strings.TrimRight(whole, controlZ)
+	text := whole
+	if trimmed := strings.TrimRight(whole, "\r\n"); strings.HasSuffix(trimmed, controlZ) {
+		text = strings.TrimRight(trimmed, controlZ)
+	}
 	f.trailer = whole[len(text):]
 	text, f.lineEnds = unifyLineEnds(text)
 	return text, f
@@ -60,19 +65,21 @@ func (f form) order() byteOrder {
 	return binary.LittleEndian
 }
 
-func unifyLineEnds(text string) (string, []string) {
+func unifyLineEnds(text string) (string, []byte) {
 	if !strings.Contains(text, "\r") {
 		return text, nil
 	}
-	var ends []string
+	var ends []byte
 	out := make([]byte, 0, len(text))
 	for i := 0; i < len(text); i++ {
 		switch {
 		case strings.HasPrefix(text[i:], "\r\n"):
-			out, ends = append(out, '\n'), append(ends, "\r\n")
+			out, ends = append(out, '\n'), append(ends, 2)
 			i++
-		case text[i] == '\r' || text[i] == '\n':
-			out, ends = append(out, '\n'), append(ends, text[i:i+1])
+		case text[i] == '\r':
+			out, ends = append(out, '\n'), append(ends, 1)
+		case text[i] == '\n':
+			out, ends = append(out, '\n'), append(ends, 0)
 		default:
 			out = append(out, text[i])
 		}
@@ -150,7 +157,7 @@ func (f *File) Encode(text string) []byte {
 
 func (f *File) lineEnd(line int) string {
 	if ends := f.form.lineEnds; len(ends) > 0 {
-		return ends[min(line, len(ends))-1]
+		return lineEnds[ends[min(line, len(ends))-1]]
 	}
 	return "\n"
 }

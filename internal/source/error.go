@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Error is a fault in what the user wrote.
@@ -75,13 +76,14 @@ func (e *Error) Context() string {
 
 // Excerpt returns two indented lines: the line where the range starts, and a caret under the start.
 func (r Range) Excerpt() string {
-	if r.File == nil {
+	if r.File == nil || r.File.missing {
 		return ""
 	}
 	const reach = 100 // characters shown on each side of the caret
 	line := r.File.Line(r.File.LineAt(r.Start))
-	before := []rune(Printable(r.File.Text[line.Start:r.Start]))
-	after := []rune(Printable(r.File.Text[r.Start:line.End]))
+	const enough = (reach + 2) * utf8.UTFMax
+	before := []rune(Printable(r.File.Text[max(line.Start, r.Start-enough):r.Start]))
+	after := []rune(Printable(r.File.Text[r.Start:min(line.End, r.Start+enough)]))
 	if len(before) > reach {
 		before = append([]rune("..."), before[len(before)-reach:]...)
 	}

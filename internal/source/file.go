@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"sort"
 	"unicode/utf16"
-	"unicode/utf8"
 )
 
 // Position is a place in a file. Line and Column count from 1, and Column counts characters.
@@ -32,17 +31,32 @@ type File struct {
 	// Virtual marks text that is in no file, such as a formula from the command line.
 	Virtual bool
 
-	form  form
-	lines []int32 // where each line starts
+	missing    bool
+	form       form
+	lines      []int32 // where each line starts
+	milestones []milestone
 }
+
+// milestone holds the columns of a place in a long line, so that none is counted from its start.
+type milestone struct{ offset, runes, units int }
+
+const milestoneGap = 512
 
 // NewFile decodes the bytes of a file.
 func NewFile(name string, original []byte) *File {
 	f := &File{Name: name, Original: original, lines: []int32{0}}
 	f.Text, f.form = decode(original)
-	for i := range len(f.Text) {
-		if f.Text[i] == '\n' {
+	var here milestone
+	passed := 0 // the offset of the line's start or its last milestone
+	for i, r := range f.Text {
+		if i-passed >= milestoneGap {
+			here.offset, passed = i, i
+			f.milestones = append(f.milestones, here)
+		}
+		here.runes, here.units = here.runes+1, here.units+utf16.RuneLen(r)
+		if r == '\n' {
 			f.lines = append(f.lines, int32(i+1))
+			here, passed = milestone{}, i+1
 		}
 	}
 	return f
@@ -52,6 +66,13 @@ func NewFile(name string, original []byte) *File {
 func NewVirtualFile(name, text string) *File {
 	f := NewFile(name, []byte(text))
 	f.Virtual = true
+	return f
+}
+
+// NewMissingFile stands for a file that could not be read. Its positions have no line.
+func NewMissingFile(name string) *File {
+	f := NewVirtualFile(name, "")
+	f.missing = true
 	return f
 }
 
@@ -76,8 +97,11 @@ func (f *File) LineAt(offset int) int {
 
 // Position returns the line and column of an offset.
 func (f *File) Position(offset int) Position {
-	line, before := f.linePrefix(offset)
-	return Position{f.Name, line, utf8.RuneCountInString(before) + 1}
+	if f.missing {
+		return Position{File: f.Name}
+	}
+	line, at := f.locate(offset)
+	return Position{f.Name, line, at.runes + 1}
 }
 
 // Offset is the inverse of Position. A column past the end of its line means that end.
@@ -87,20 +111,25 @@ func (f *File) Offset(line, column int) int {
 
 // UTF16Position returns the line and the UTF-16 column of an offset, both counted from 0 as editors do.
 func (f *File) UTF16Position(offset int) (line, column int) {
-	line, before := f.linePrefix(offset)
-	for _, r := range before {
-		column += utf16.RuneLen(r)
-	}
-	return line - 1, column
+	line, at := f.locate(offset)
+	return line - 1, at.units
 }
 
 // UTF16Offset is the inverse of UTF16Position.
 func (f *File) UTF16Offset(line, column int) int { return f.advance(line+1, column, utf16.RuneLen) }
 
-func (f *File) linePrefix(offset int) (line int, before string) {
+func (f *File) locate(offset int) (line int, at milestone) {
 	offset = max(0, min(offset, len(f.Text)))
 	line = f.LineAt(offset)
-	return line, f.Text[f.lines[line-1]:offset]
+	at.offset = int(f.lines[line-1])
+	n := sort.Search(len(f.milestones), func(i int) bool { return f.milestones[i].offset > offset })
+	if n > 0 && f.milestones[n-1].offset > at.offset {
+		at = f.milestones[n-1]
+	}
+	for _, r := range f.Text[at.offset:offset] {
+		at.runes, at.units = at.runes+1, at.units+utf16.RuneLen(r)
+	}
+	return line, at
 }
 
 func (f *File) advance(line, units int, width func(rune) int) int {

@@ -28,6 +28,9 @@ func NewExpansion(kind ExpansionKind, name string, definition, use Span) *Expans
 	return &Expansion{kind, name, definition, use, 1 + max(use.first.depth(), use.last.depth())}
 }
 
+// Depth returns how many expansions lie around the use, this one included.
+func (x *Expansion) Depth() int { return x.depth }
+
 // Token is a word or symbol with its history. Only the front end makes tokens; others see spans.
 type Token struct {
 	Text string

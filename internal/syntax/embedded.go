@@ -5,22 +5,6 @@ import (
 	"github.com/chanopt/chanopt/internal/preprocess"
 )
 
-// matching returns the index of the bracket that closes x[0], or -1.
-func (x text) matching(closer string) int {
-	depth := 0
-	for i, t := range x {
-		switch t.Text {
-		case x[0].Text:
-			depth++
-		case closer:
-			if depth--; depth == 0 {
-				return i
-			}
-		}
-	}
-	return -1
-}
-
 // embeddedC reads c_code [guard] { text } and its like as one token.
 func (s *scanner) embeddedC(x text) int {
 	keyword, size := x[0].Text, 1
@@ -29,9 +13,10 @@ func (s *scanner) embeddedC(x text) int {
 		if !x.is(size, brackets[0]) {
 			continue
 		}
-		n := x[size:].matching(brackets[1])
+		n := preprocess.Matching(x[size:], brackets[0], brackets[1])
 		if n < 0 {
-			s.Stopf(x[size].Span(), "the `%s` of this `%s` has no `%s`", brackets[0], keyword, brackets[1])
+			s.Errorf(x[size].Span(), "the `%s` of this `%s` has no `%s`", brackets[0], keyword, brackets[1])
+			s.Mute() // the rest of the file is taken for C
 			return len(x)
 		}
 		parts[i] = preprocess.Spell(x[size+1 : size+n])

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 
@@ -163,20 +162,10 @@ func (p *parser) unknownName(f *failure, start int) *source.Error {
 
 // nearest returns the keyword, type or inline that a word is most likely a misspelling of, if any.
 func (p *parser) nearest(word string) string {
-	const longest, mostNames = 64, 2000
+	const mostNames = 2000 // so that many errors among many names stay quick
 	candidates := slices.Collect(maps.Keys(reserved))
 	if len(p.kinds) <= mostNames {
 		candidates = slices.AppendSeq(candidates, maps.Keys(p.kinds))
 	}
-	slices.Sort(candidates)
-	best, least := "", min(2, len(word)/2)+1
-	for _, candidate := range candidates {
-		if len(word) > longest || len(candidate) > longest || len(word) < 3 {
-			continue
-		}
-		if d := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate)); d < least {
-			best, least = candidate, d
-		}
-	}
-	return best
+	return preprocess.Nearest(word, candidates)
 }

@@ -65,6 +65,9 @@ func (s *scanner) inlineHead(def *inline, x text) (size int, ok bool) {
 			return expected(size, "the name of a parameter, without a type")
 		}
 		parameter := x[size].Ident()
+		if s.mtypes[parameter.Name] {
+			s.Errorf(parameter.At, "`%s` is an mtype constant, so it cannot name a parameter", parameter.Name)
+		}
 		if _, repeated := def.parameter[parameter.Name]; !repeated {
 			def.parameter[parameter.Name] = len(def.Params)
 		}
@@ -117,26 +120,24 @@ func (s *scanner) reportUnclosed(body text) {
 func (s *scanner) call(x text) int {
 	def := s.inlines[x[0].Text]
 	s.emit(token{kind: kindInlineName, text: x[0].Text, node: def.Inline}, x[:1])
-	args, size := x.arguments()
+	args, size := s.arguments(x)
 	if size == 0 || len(s.open) == 0 || s.formula {
 		return 1
 	}
-	if s.callDepth == preprocess.MaxNesting {
+	if len(s.calls) == preprocess.MaxNesting {
 		s.Stopf(x[0].Span(), "inline calls are nested more than %d deep", preprocess.MaxNesting)
 	}
-	s.callDepth++
 	s.scan(x[1:size])
 	if use := x[:size].span(); s.checkCall(def, args, use) && len(s.open) > 0 {
 		s.expand(def, s.substitute(def, args, use), use)
 	} else {
 		s.add(token{kind: kindBad, span: use.Last()})
 	}
-	s.callDepth--
 	return size
 }
 
 // arguments splits the call at the start of x, and returns its length: 0 if it is malformed.
-func (x text) arguments() (args []text, size int) {
+func (s *scanner) arguments(x text) (args []text, size int) {
 	if !x.is(1, "(") {
 		return nil, 0
 	}
@@ -153,7 +154,7 @@ func (x text) arguments() (args []text, size int) {
 			return nil, i + 1
 		case spelled == ")":
 			return append(args, x[start:i]), i + 1
-		case x.is(i+1, "(") && x.isWord(i) && reserved[spelled] == 0:
+		case s.inlines[spelled] != nil && x.is(i+1, "("):
 			return nil, 0 // another call, which is no expression
 		}
 	}

@@ -44,6 +44,8 @@ type parse struct {
 	*preprocess.Budget
 	names
 	tokens  []token
+	lex     *lexer.PeekingLexer
+	room    int             // how many tokens lex can hold
 	nesting int             // statements around the one that is being read
 	returns []pendingReturn // whose call has not been read to its end
 }
@@ -95,8 +97,19 @@ func withParser(s *scanner, read func(*parser)) {
 // open starts on a stretch of tokens. The last is not read: it stands for the end.
 func (p *parser) open(tokens []token) *lexer.PeekingLexer {
 	p.tokens = tokens
-	lex, _ := lexer.Upgrade(&feed{tokens: tokens}) // a feed never fails
-	return lex
+	in := &feed{tokens: tokens}
+	if len(tokens) > p.room {
+		p.lex, _ = lexer.Upgrade(in) // a feed never fails
+		p.room = len(tokens)
+		return p.lex
+	}
+	// Upgrade grows its buffer token by token, which would be a quarter of all allocation.
+	buffer := p.lex.Range(0, lexer.RawCursor(len(tokens)))
+	for i := range buffer {
+		buffer[i], _ = in.Next()
+	}
+	p.lex.LoadCheckpoint(lexer.Checkpoint{})
+	return p.lex
 }
 
 // production reads one T. Its error is participle.NextMatch if no T starts here, and otherwise a *failure.

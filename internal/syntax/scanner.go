@@ -58,7 +58,6 @@ type scanner struct {
 	formula   bool
 	postponed []text       // ltl blocks that were found inside a body
 	calls     []*inline    // being expanded
-	callDepth int          // calls that are being read, their arguments included
 	badLine   source.Range // the last line that had a bad character
 }
 
@@ -245,6 +244,9 @@ func (s *scanner) stray(x text) {
 		message = "this `" + spelled[:1] + "` is not closed on its line"
 	case !found:
 		message = preprocess.Quote(spelled) + " has no meaning in Promela"
+	}
+	if spelled == "\x00" { // the file is not text in any form that is known, so its other errors mean nothing
+		s.Stopf(x.span(), "%s", message)
 	}
 	s.badCharacter(x, message)
 	if strings.TrimSpace(preprocess.Cured(spelled)) == "" {

@@ -1,0 +1,88 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chanopt/chanopt/internal/ast"
+	"github.com/chanopt/chanopt/internal/source"
+)
+
+// useSpans asks of every span what its users may ask, also in a recovered tree.
+func useSpans(t *testing.T, n ast.Node) {
+	budget := 5000
+	ast.Inspect(n, func(n ast.Node) bool {
+		span := n.Span()
+		if span.Position().Line < 1 || span.Outermost().File == nil {
+			t.Fatalf("a %T is nowhere", n)
+		}
+		for _, spelling := range span.Spellings() {
+			if spelling.Text() == "" {
+				t.Fatalf("a %T is spelled by nothing", n)
+			}
+		}
+		budget -= 1 + len(span.Expansions())
+		return budget > 0 && span.Expanded() != ""
+	})
+}
+
+func checkErrors(t *testing.T, errs source.ErrorList) {
+	for _, e := range errs {
+		if e.Span.Position().File == "" || strings.Contains(e.Render(), ": did not expect") {
+			t.Fatalf("a poor error: %s", e.Render())
+		}
+	}
+}
+
+// mayInclude keeps the fuzzer from reading the files of the machine that it runs on.
+func mayInclude(src string) bool {
+	return strings.Contains(source.NewFile("", []byte(src)).Text, "inc")
+}
+
+func FuzzParse(f *testing.F) {
+	for _, c := range slices.Concat(valid, invalid) {
+		f.Add(c.src)
+	}
+	f.Fuzz(func(t *testing.T, src string) {
+		if mayInclude(src) {
+			return
+		}
+		file, errs := Parse("m.pml", []byte(src), Options{})
+		checkErrors(t, errs)
+		for _, unit := range file.Units {
+			useSpans(t, unit)
+		}
+		file.Inspect(func(n ast.Node) bool {
+			if _, bad := n.(*ast.BadStmt); bad && len(errs) == 0 {
+				t.Fatalf("%s: a statement was dropped without an error", n.Span().Position())
+			}
+			return true
+		})
+	})
+}
+
+func FuzzFormula(f *testing.F) {
+	for _, c := range slices.Concat(valid, invalid) {
+		if _, formula, found := strings.Cut(c.src, "ltl {\n"); found {
+			f.Add(strings.TrimRight(formula, ";}\n"))
+		}
+	}
+	f.Fuzz(func(t *testing.T, formula string) {
+		if mayInclude(formula) {
+			return
+		}
+		x, errs := ParseFormula(formula, Options{})
+		checkErrors(t, errs)
+		if (x == nil) == (len(errs) == 0) {
+			t.Fatalf("formula: %v, errors: %v", x, errs)
+		}
+		if x == nil {
+			return
+		}
+		useSpans(t, x)
+		if again, errs := ParseFormula(x.Span().Expanded(), Options{}); !strings.Contains(formula, "#") && (again == nil || dump(again) != dump(x)) {
+			t.Fatalf("%q does not read as its source does: %v", x.Span().Expanded(), errs)
+		}
+	})
+}
