@@ -1,0 +1,130 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/chanopt/chanopt/internal/budget"
+	"github.com/chanopt/chanopt/internal/model"
+	"github.com/chanopt/chanopt/internal/trail"
+)
+
+// Check decides one of a program's properties. It keeps to the context's deadline and to its
+// budget.WithMemory, and answers Unknown when either runs out.
+func Check(ctx context.Context, p *model.Program, property *model.Property, o Options) Result {
+	watching, err := newMonitor(ctx, p, property)
+	if err != nil {
+		return Result{Verdict: Unknown, Reason: budget.Reason(err), Err: ctx.Err()}
+	}
+	return exactProblem(p, property, watching, o).check(ctx)
+}
+
+// Replays reports whether a run, found under any structure, is possible under the options'
+// structure, and violates the property there. If so, it returns the run as it goes there.
+func Replays(ctx context.Context, p *model.Program, property *model.Property, o Options, run trail.Run) (*trail.Trail, bool) {
+	watching, err := newMonitor(ctx, p, property)
+	if err != nil {
+		return nil, false
+	}
+	exact := exactProblem(p, property, watching, o)
+	if run, violates := exact.replay(run); violates {
+		return exact.describe(run), true
+	}
+	return nil, false
+}
+
+func (p *problem) describe(run trail.Run) *trail.Trail {
+	r := p.machine.NewRunner(p.view)
+	r.Start()
+	return trail.Describe(r, run)
+}
+
+// check is called on an exact problem.
+func (p *problem) check(ctx context.Context) Result {
+	reduced, err := p.reduced(ctx)
+	if err != nil {
+		return Result{Verdict: Unknown, Reason: budget.Reason(err), Err: err}
+	}
+	o := reduced.solve(ctx)
+	result := Result{Verdict: Unknown, States: o.states, Transitions: o.transitions, Bytes: o.bytes, Seed: o.seed}
+	switch {
+	case o.found != nil:
+		if err := p.confirm(&result, reduced, o.found); err != nil {
+			result.Reason = err.Error()
+		}
+	case o.err != nil:
+		result.Reason, result.Err = budget.Reason(o.err), o.err
+	case o.doubt != "":
+		result.Reason = o.doubt
+	case p.options.Compact:
+		pairs := float64(o.states) * float64(o.states-1) / 2
+		result.Omission = -math.Expm1(-pairs / (1 << fingerprintBits))
+		result.Reason = fmt.Sprintf("no violation found; --compact proves nothing, and has a chance of %.1g to have missed a state", result.Omission)
+	default:
+		result.Verdict = Holds
+	}
+	return result
+}
+
+// solve runs the search that the options and the property call for, and shortens what it finds.
+func (p *problem) solve(ctx context.Context) outcome {
+	x := p.newExpander()
+	first := x.first()
+	if first == nil && x.violation != nil {
+		return outcome{found: &finding{violation: x.violation}}
+	} else if first == nil {
+		return outcome{doubt: x.doubt}
+	}
+	var o outcome
+	switch order := p.options.Search; {
+	case order == Random:
+		o = p.race(ctx, first)
+	case p.cycles() || p.options.Compact:
+		o = p.dive(ctx, first, nil)
+	case order == BFS:
+		return p.breadthFirst(ctx, first, quest{})
+	case order == DFID:
+		return p.deepen(ctx, first)
+	default:
+		o = p.reach(ctx, first)
+	}
+	if o.found != nil {
+		effort := min(leastEffort+o.states, mostEffort)
+		if p.wantsShortest() {
+			effort = p.options.MaxStates
+		}
+		o.found = p.shorten(ctx, o.found, effort)
+	}
+	return o
+}
+
+func (p *problem) wantsShortest() bool { return p.options.Search == BFS || p.options.Search == DFID }
+
+// confirm replays what a search of the reduced problem found, and only then says Fails.
+func (p *problem) confirm(result *Result, reduced *problem, f *finding) error {
+	run := trail.Run{Cycle: trail.NoCycle}
+	if len(f.path) > 0 {
+		var err error
+		if run, err = reduced.runOf(f); err != nil {
+			return err
+		}
+	}
+	run, violates := p.replay(run)
+	if !violates {
+		return errors.New("a violation was found, but does not replay; please report this model")
+	}
+	result.Verdict, result.Run, result.Trail = Fails, &run, p.describe(run)
+	switch {
+	case f.violation != nil:
+		result.Reason, result.Fault = f.violation.reason, f.violation.fault
+	case run.Cycle == len(run.Steps):
+		result.Reason = "the run ends, and stays forever in a state that violates the property"
+	case p.property.Kind == model.Progress:
+		result.Reason = "a cycle makes no progress"
+	default:
+		result.Reason = "a run that repeats a cycle forever violates the property"
+	}
+	return nil
+}

@@ -1,0 +1,252 @@
+package verify
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+
+	"github.com/chanopt/chanopt/internal/machine"
+	"github.com/chanopt/chanopt/internal/model"
+	"github.com/chanopt/chanopt/internal/moves"
+	"github.com/chanopt/chanopt/internal/store"
+	"github.com/chanopt/chanopt/internal/stubborn"
+)
+
+// expander computes the successors of a node. A node is a packed state, then the state of the
+// monitor or the trace block if there is one. The monitor has not read the node's own state yet.
+type expander struct {
+	*problem
+	runner *machine.Runner
+	moves  *moves.Enumerator
+	packer *store.Packer
+	tracer *tracer
+	visit  func(*moves.Move) bool // onMove, bound once
+	// keepSteps records the steps that lead to each successor.
+	keepSteps bool
+	// doubt is why some run could not be followed, which rules out the verdict Holds.
+	doubt string
+
+	// The node that is open.
+	system    []byte // its state, without the monitor's
+	watcher   int
+	next      []int // the monitor's states after it
+	accepting bool
+	letter    []bool
+	only      []stubborn.Opening // if set, the moves to make
+
+	// What was found there.
+	violation  *violation
+	successors []successor
+	keys       []byte
+	enabled    pids
+	movers     []pids           // by successor, under fairness
+	steps      [][]machine.Step // by successor, if they are kept
+}
+
+// successor is a part of the expander's keys. The monitor's state starts at watcher.
+type successor struct{ start, watcher, end int }
+
+// violation is how a finite run ends: at a node, or with one more move from it.
+type violation struct {
+	reason string
+	fault  machine.Fault
+	steps  []machine.Step
+}
+
+func (p *problem) newExpander() *expander {
+	x := &expander{problem: p, runner: p.machine.NewRunner(p.view), packer: store.NewPacker(p.machine, p.view, p.ignored...)}
+	x.moves, x.visit = moves.New(x.runner), x.onMove
+	if p.property.Kind == model.Trace {
+		x.tracer = newTracer(p.property, p.machine.NewRunner(p.view))
+	}
+	return x
+}
+
+// first returns the first node, or nil if making it is an error already.
+func (x *expander) first() []byte {
+	x.violation = nil
+	if !x.survives(x.runner.Start(), nil) {
+		return nil
+	}
+	key := x.packer.Pack(nil, x.runner.State())
+	switch {
+	case x.monitor != nil:
+		return binary.AppendUvarint(key, uint64(x.monitor.automaton.Initial))
+	case x.tracer != nil:
+		return binary.AppendUvarint(key, uint64(x.property.Body.Start.ID))
+	}
+	return key
+}
+
+// open loads a node and lets the monitor read it. It reports whether the run goes on from there.
+func (x *expander) open(key []byte) bool {
+	state, rest := x.packer.Unpack(key)
+	x.runner.Load(state)
+	watcher, _ := binary.Uvarint(rest)
+	x.system, x.watcher, x.violation = key[:len(key)-len(rest)], int(watcher), nil
+	x.forget()
+	m := x.monitor
+	if m == nil {
+		return true
+	}
+	x.letter = m.read(x.letter[:0], x.runner, m.timeout && x.timedOut())
+	x.next = m.automaton.Successors(x.next[:0], x.watcher, x.letter)
+	x.accepting = m.cycles && m.accepts(x.watcher, x.runner)
+	if slices.Contains(x.next, m.automaton.Sink) {
+		x.violation = &violation{reason: "the property is violated, whatever happens next"}
+		return false
+	}
+	return len(x.next) > 0
+}
+
+// timedOut reports whether nothing can move while timeout is false.
+func (x *expander) timedOut() bool {
+	for pid := range x.runner.Layout().Processes {
+		if x.moves.EachOf(pid, func(*moves.Move) bool { return false }) != machine.No {
+			return false
+		}
+	}
+	return true
+}
+
+func (x *expander) forget() {
+	x.successors, x.keys, x.movers, x.steps = x.successors[:0], x.keys[:0], x.movers[:0], x.steps[:0]
+	x.enabled = pids{}
+}
+
+// expand finds every successor of a node.
+func (x *expander) expand(key []byte) {
+	if x.open(key) {
+		x.all()
+	}
+}
+
+// all makes every move of the open node. Where there is none, a monitor reads the state again.
+func (x *expander) all() {
+	x.forget()
+	switch stuck := x.moves.Each(x.visit) == machine.No; {
+	case stuck && x.monitor != nil:
+		x.onMove(&moves.Move{})
+	case stuck && x.property.Kind == model.Deadlock && !x.runner.ValidEnd():
+		x.violation = &violation{reason: "invalid end state"}
+	}
+	x.noteEndless()
+}
+
+// some makes the moves of one process.
+func (x *expander) some(pid int) {
+	x.forget()
+	x.moves.EachOf(pid, x.visit)
+	x.noteEndless()
+}
+
+// held makes the moves that have one of the openings.
+func (x *expander) held(openings []stubborn.Opening) {
+	x.forget()
+	x.only = openings
+	for i, o := range openings {
+		if x.violation == nil && (i == 0 || o.Pid != openings[i-1].Pid) {
+			x.moves.EachOf(o.Pid, x.visit)
+		}
+	}
+	x.only = nil
+	x.noteEndless()
+}
+
+func (x *expander) noteEndless() {
+	switch {
+	case x.doubt != "":
+	case x.moves.Looped:
+		x.doubt = "an atomic sequence or a d_step can loop forever"
+	case x.moves.TooLong:
+		x.doubt = fmt.Sprintf("an atomic sequence or a d_step takes more than %d steps", moves.MaxSteps)
+	}
+}
+
+func (x *expander) onMove(m *moves.Move) bool {
+	if x.only != nil && !slices.Contains(x.only, stubborn.OpeningOfMove(m)) {
+		return true
+	}
+	if x.options.Fair && len(m.Steps) > 0 {
+		x.enabled.add(m.Steps[0].Pid)
+	}
+	if m.Failure.Fault != machine.NoFault && !x.survives(m.Failure, m.Steps) {
+		return x.violation == nil
+	}
+	start := len(x.keys)
+	x.keys = x.packer.PackSuccessor(x.keys, x.runner)
+	end := len(x.keys)
+	switch {
+	case x.monitor != nil:
+		for i, state := range x.next {
+			if i > 0 {
+				x.keys = append(x.keys, x.keys[start:end]...)
+			}
+			x.addWatched(end-start, state, m)
+		}
+	case x.tracer != nil:
+		return x.trace(end-start, m)
+	default:
+		x.add(successor{start, end, end}, m)
+	}
+	return true
+}
+
+// survives reports whether a run goes on after a failure. If not, it notes a violation or a doubt.
+func (x *expander) survives(f machine.Failure, steps []machine.Step) bool {
+	switch {
+	case x.violates(f.Fault):
+		x.violation = &violation{reason: describe(f), fault: f.Fault, steps: slices.Clone(steps)}
+	case f.Fault == machine.ReachedEmbeddedC:
+		x.doubt = describe(f)
+	default:
+		return true
+	}
+	return false
+}
+
+func describe(f machine.Failure) string { return fmt.Sprintf("%v: %v", f.At.Position(), f.Fault) }
+
+func (x *expander) trace(size int, m *moves.Move) bool {
+	state, _ := x.packer.Unpack(x.system)
+	x.tracer.runner.Load(state)
+	to, reason := x.tracer.follow(x.watcher, m.Steps)
+	if reason != "" {
+		x.violation = &violation{reason: reason, steps: slices.Clone(m.Steps)}
+		return false
+	}
+	x.addWatched(size, to, m)
+	return true
+}
+
+// addWatched completes the key whose state, of the given size, ends the keys so far.
+func (x *expander) addWatched(size, watcher int, m *moves.Move) {
+	at := len(x.keys)
+	x.keys = binary.AppendUvarint(x.keys, uint64(watcher))
+	x.add(successor{at - size, at, len(x.keys)}, m)
+}
+
+func (x *expander) add(s successor, m *moves.Move) {
+	x.successors = append(x.successors, s)
+	if x.options.Fair {
+		x.movers = append(x.movers, moversOf(m.Steps))
+	}
+	if x.keepSteps {
+		x.steps = append(x.steps, slices.Clone(m.Steps))
+	}
+}
+
+func (x *expander) key(i int) []byte { return x.keys[x.successors[i].start:x.successors[i].end] }
+
+func (x *expander) systemKey(i int) []byte {
+	return x.keys[x.successors[i].start:x.successors[i].watcher]
+}
+
+// neglected returns the processes that could move, and do not on the way to a successor. A cycle
+// is weakly fair if no process is neglected all along it.
+func (x *expander) neglected(i int) pids {
+	if !x.options.Fair {
+		return pids{}
+	}
+	return x.enabled.and(x.movers[i].complement())
+}

@@ -1,0 +1,64 @@
+package verify
+
+import (
+	"slices"
+
+	"github.com/chanopt/chanopt/internal/dataflow"
+	"github.com/chanopt/chanopt/internal/machine"
+	"github.com/chanopt/chanopt/internal/model"
+)
+
+// needlessHidden returns the hidden variables that can be left out of the states with no effect on
+// the verdict. Spin leaves out all of them, and may then take two different states for one.
+func needlessHidden(p *model.Program, property *model.Property) []*model.Var {
+	hidden := slices.DeleteFunc(slices.Clone(p.Vars), func(v *model.Var) bool { return !v.Hidden })
+	if len(hidden) == 0 {
+		return nil
+	}
+	slice := dataflow.DependencesOf(p, nil).Slice(property)
+	return slices.DeleteFunc(hidden, func(v *model.Var) bool { return slice.Vars[v.ID] && !scratch(p, property, v) })
+}
+
+// scratch reports whether every move writes a global before it reads it, and the property never reads it.
+func scratch(p *model.Program, property *model.Property, v *model.Var) bool {
+	read := v.Owner != nil
+	look := func(e *model.Expr) { read = read || e.Var == v }
+	machine.WalkProperty(property, look)
+	interruptible := machine.FeaturesOf(p).Priorities
+	for _, t := range p.Proctypes {
+		t.Provided.Walk(look)
+		for _, local := range t.Locals {
+			for _, e := range local.Init {
+				e.Walk(look)
+			}
+		}
+		needed := neededAt(t, v)
+		read = read || needed[t.Start.ID] || slices.ContainsFunc(t.Edges, func(e *model.Edge) bool {
+			return needed[e.To.ID] && mayRestAfter(e, interruptible || t.Provided != nil)
+		})
+	}
+	return !read
+}
+
+func mayRestAfter(e *model.Edge, interruptible bool) bool {
+	return e.Control == model.Anyone ||
+		e.Control == model.Atomic && (interruptible || e.Action == model.Send || !machine.Exhaustive(e.To.Edges))
+}
+
+// neededAt says, by location ID, whether the process may read the variable before it writes it.
+func neededAt(t *model.Proctype, v *model.Var) []bool {
+	needed := make([]bool, len(t.Locations))
+	for _, e := range t.Edges {
+		dataflow.Reads(e, func(read *model.Var) { needed[e.From.ID] = needed[e.From.ID] || read == v })
+	}
+	overwrites := func(target *model.Expr) bool { return target.Var == v && len(target.Args) == 0 }
+	for changed := true; changed; {
+		changed = false
+		for _, e := range slices.Backward(t.Edges) {
+			if !needed[e.From.ID] && needed[e.To.ID] && !slices.ContainsFunc(dataflow.Targets(e), overwrites) {
+				needed[e.From.ID], changed = true, true
+			}
+		}
+	}
+	return needed
+}

@@ -1,0 +1,69 @@
+package verify
+
+import (
+	"context"
+	"runtime"
+	"slices"
+
+	"github.com/chanopt/chanopt/internal/dataflow"
+	"github.com/chanopt/chanopt/internal/flow"
+	"github.com/chanopt/chanopt/internal/machine"
+	"github.com/chanopt/chanopt/internal/model"
+)
+
+// problem is one property of one model, ready to be searched. It is immutable once built.
+type problem struct {
+	property *model.Property
+	options  Options
+	monitor  *monitor // nil unless an automaton reads the states
+	machine  *machine.Machine
+	view     machine.View
+	ignored  []*model.Var // hidden variables that need not be stored
+	plan     *plan        // nil if every move is explored
+}
+
+// exactProblem keeps all the data and all the moves.
+func exactProblem(p *model.Program, property *model.Property, watching *monitor, o Options) *problem {
+	if o.Jobs <= 0 {
+		o.Jobs = runtime.GOMAXPROCS(0)
+	}
+	o.Fair = o.Fair && watching != nil && watching.cycles
+	counted := property.Kind == model.Formula || property.Kind == model.Claim || property.Kind == model.Progress
+	return &problem{
+		property: property, options: o, monitor: watching,
+		machine: machine.New(p, machine.Options{Structure: o.Structure, Lossy: o.Lossy, Claim: counted}),
+	}
+}
+
+// reduced returns the problem to search in place of an exact one. The only error is the context's.
+func (p *problem) reduced(ctx context.Context) (*problem, error) {
+	r, program := *p, p.machine.Program
+	r.view.Tracked = p.options.Slice
+	if p.options.NoReduce {
+		r.ignored = needlessHidden(program, p.property)
+		return &r, nil
+	}
+	survey, err := flow.NewSurvey(ctx, program)
+	if err != nil {
+		return nil, err
+	}
+	running := p.machine.Options
+	running.Resets = survey.Liveness.Resets
+	r.machine = machine.New(program, running)
+	if r.view.Tracked == nil {
+		r.view.Tracked = dataflow.DependencesOf(program, survey.Buffers(p.options.Structure)).Slice(p.property)
+	}
+	r.ignored = slices.DeleteFunc(slices.Clone(program.Globals), func(v *model.Var) bool {
+		return !v.Hidden || !scratch(program, p.property, v)
+	})
+	r.plan = r.choosePlan(ctx, survey)
+	return &r, nil
+}
+
+// cycles reports whether a violation may be an infinite run.
+func (p *problem) cycles() bool { return p.monitor != nil && p.monitor.cycles }
+
+// violates reports whether a fault of the model fails the property.
+func (p *problem) violates(f machine.Fault) bool {
+	return f != machine.ReachedEmbeddedC && (f.Fatal() || f != machine.NoFault && p.property.Kind == model.Assertions)
+}

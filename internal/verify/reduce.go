@@ -1,0 +1,147 @@
+package verify
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/chanopt/chanopt/internal/flow"
+	"github.com/chanopt/chanopt/internal/model"
+	"github.com/chanopt/chanopt/internal/stubborn"
+)
+
+// plan says how a search finds stubborn sets.
+type plan struct {
+	survey   *flow.Survey
+	observer *stubborn.Observer
+	// thorough adds the fixpoint over moves to the cheap test of whole processes.
+	thorough bool
+}
+
+// choosePlan returns nil where the order of independent moves matters: to the model, to a claim
+// that counts steps, to who is enabled under fairness, or to the length of a counterexample.
+func (p *problem) choosePlan(ctx context.Context, survey *flow.Survey) *plan {
+	m := p.monitor
+	if p.options.Fair || p.wantsShortest() || m != nil && m.countsSteps || stubborn.Obstacle(survey.Program, p.property) != nil {
+		return nil
+	}
+	chosen := &plan{survey: survey}
+	if m != nil {
+		chosen.observer = &stubborn.Observer{Survey: survey, Atoms: m.atoms, Accept: m.labels}
+	}
+	chosen.thorough = p.fixpointPays(ctx, chosen)
+	return chosen
+}
+
+// The trial of the fixpoint: its length, and the share of the moves that it may leave to be worth its cost.
+const (
+	trialWalks = 4
+	trialSteps = 48
+	worthwhile = 0.6
+)
+
+// fixpointPays walks at random through the model, and compares the moves that the two kinds of
+// set leave. The answer holds for the whole search, so that a state's set depends on nothing else.
+func (p *problem) fixpointPays(ctx context.Context, trial *plan) bool {
+	system := *p
+	system.monitor, system.property = nil, &model.Property{Kind: model.Deadlock}
+	x := system.newExpander()
+	r, random := trial.newReducer(x), rand.New(rand.NewPCG(0, 0))
+	anySet := func() bool { return true }
+	cheap, thorough := 0, 0
+	for range trialWalks {
+		at := x.first()
+		for step := 0; at != nil && step < trialSteps && ctx.Err() == nil && x.doubt == ""; step++ {
+			x.open(at)
+			quick := r.byProcess(anySet)
+			if !quick {
+				x.all()
+			}
+			cheap += len(x.successors)
+			if !quick && len(x.successors) > 1 && !r.byFixpoint(anySet) {
+				x.all()
+			}
+			if thorough += len(x.successors); len(x.successors) == 0 {
+				break
+			}
+			at = slices.Clone(x.key(random.IntN(len(x.successors))))
+		}
+	}
+	return float64(thorough) < worthwhile*float64(cheap)
+}
+
+// reducer leaves in its expander the successors by a stubborn set of invisible moves. Each method
+// offers sets to allowed, the cycle proviso, and reports whether one was taken or a violation met.
+type reducer struct {
+	*expander
+	analysis *stubborn.Analysis
+	thorough bool
+}
+
+func (p *plan) newReducer(x *expander) *reducer {
+	return &reducer{x, stubborn.New(p.survey, x.machine, stubborn.Options{View: x.view, Observer: p.observer}), p.thorough}
+}
+
+func (r *reducer) reduce(allowed func() bool) bool {
+	return r.byProcess(allowed) || r.thorough && r.byFixpoint(allowed)
+}
+
+func (r *reducer) settled(allowed func() bool) bool {
+	return r.violation != nil || len(r.successors) > 0 && allowed()
+}
+
+func (r *reducer) byProcess(allowed func() bool) bool {
+	for pid := len(r.runner.Layout().Processes) - 1; pid >= 0; pid-- {
+		if pid = r.analysis.Independent(r.runner, pid); pid < 0 {
+			break
+		}
+		if r.some(pid); r.settled(allowed) {
+			return true
+		}
+	}
+	return false
+}
+
+// byFixpoint tries the moves of each process alone, and then lets go of one process after another
+// for as long as a set is left.
+func (r *reducer) byFixpoint(allowed func() bool) bool {
+	transitions := stubborn.Gather(r.runner)
+	if len(transitions) < 2 {
+		return false
+	}
+	choice := r.analysis.At(r.runner.State(), transitions)
+	var invisible, movers []int
+	for i, t := range transitions {
+		if !t.Visible {
+			invisible, movers = append(invisible, i), append(movers, t.Pid)
+		}
+	}
+	movers = slices.Compact(movers)
+	among := func(held []int, pid int, own bool) []int {
+		return choice.Largest(slices.DeleteFunc(slices.Clone(held), func(i int) bool { return (transitions[i].Pid == pid) != own })).Held
+	}
+	for _, pid := range slices.Backward(movers) {
+		if r.try(transitions, among(invisible, pid, true), allowed) {
+			return true
+		}
+	}
+	held := choice.Largest(invisible).Held
+	for _, pid := range movers {
+		if fewer := among(held, pid, false); len(fewer) > 0 {
+			held = fewer
+		}
+	}
+	return r.try(transitions, held, allowed)
+}
+
+func (r *reducer) try(transitions []*stubborn.Transition, held []int, allowed func() bool) bool {
+	if len(held) == 0 || len(held) == len(transitions) {
+		return false
+	}
+	openings := make([]stubborn.Opening, len(held))
+	for i, t := range held {
+		openings[i] = transitions[t].Opening
+	}
+	r.held(openings)
+	return r.settled(allowed)
+}

@@ -1,0 +1,158 @@
+package verify
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/chanopt/chanopt/internal/budget"
+	"github.com/chanopt/chanopt/internal/store"
+)
+
+// ErrMaxStates says that a search has stored as many states as Options.MaxStates allows.
+var ErrMaxStates = errors.New("the limit on states is reached")
+
+// reportEvery is how many nodes a worker expands between two reports of progress.
+const reportEvery = 1 << 13
+
+// search is what the workers of one exploration share.
+type search struct {
+	*problem
+	ctx     context.Context
+	account *budget.Account
+	nodes   *store.Table
+	proviso *proviso // nil if every move is explored
+
+	stopped atomic.Bool
+	mutex   sync.Mutex
+	workers []*worker
+	found   *finding
+	err     error
+	unwatch func() bool
+}
+
+// finding is a violation as a search has it.
+type finding struct {
+	path [][]byte // the nodes from the first on
+	// The run ends with a violation at the last node, or else goes round a cycle from it.
+	violation *violation
+	cycle     []hop
+}
+
+// newSearch returns a search whose nodes have values of the given size. Call finish on it.
+func (p *problem) newSearch(ctx context.Context, valueSize int) *search {
+	s := &search{problem: p, ctx: ctx, account: budget.Open(ctx)}
+	s.nodes = store.NewTable(s.account, valueSize)
+	if p.plan != nil {
+		s.proviso = newProviso(s)
+	}
+	s.unwatch = context.AfterFunc(ctx, func() { s.fail(ctx.Err()) })
+	s.fail(ctx.Err())
+	return s
+}
+
+// fail stops the search unless err is nil, and reports whether it did.
+func (s *search) fail(err error) bool {
+	if err == nil {
+		return false
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.stopped.Store(true); s.err == nil {
+		s.err = err
+	}
+	return true
+}
+
+// offer keeps the shortest of the findings.
+func (s *search) offer(f *finding) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.found == nil || f.moves() < s.found.moves() {
+		s.found = f
+	}
+}
+
+func (f *finding) moves() int {
+	n := len(f.path) - 1 + len(f.cycle)
+	if f.violation != nil && len(f.violation.steps) > 0 {
+		n++
+	}
+	return n
+}
+
+// outcome is what a search comes to.
+type outcome struct {
+	found                      *finding
+	err                        error
+	doubt                      string
+	states, transitions, bytes int64
+	seed                       uint64
+}
+
+// finish gives back the search's memory, once its workers are done.
+func (s *search) finish() outcome {
+	s.unwatch()
+	s.account.Close()
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	o := outcome{found: s.found, err: s.err, states: int64(s.nodes.Len()), bytes: s.account.Peak()}
+	for _, w := range s.workers {
+		o.transitions, o.doubt = o.transitions+w.transitions, max(o.doubt, w.doubt)
+	}
+	return o
+}
+
+// worker is one goroutine's part in a search.
+type worker struct {
+	*expander
+	search  *search
+	writer  *store.Writer
+	reducer *reducer
+	ranker  *store.Writer
+
+	hash                  [8]byte
+	expanded, transitions int64
+}
+
+func (s *search) newWorker() *worker {
+	w := &worker{expander: s.newExpander(), search: s, writer: s.nodes.NewWriter()}
+	if s.plan != nil {
+		w.reducer = s.plan.newReducer(w.expander)
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.workers = append(s.workers, w)
+	return w
+}
+
+// explore finds the successors of a node that the search must follow.
+func (w *worker) explore(id store.ID, key []byte) {
+	s := w.search
+	if w.expanded++; w.expanded%reportEvery == 0 {
+		budget.Report(s.ctx, "verify "+s.property.Name, int64(s.nodes.Len()))
+	}
+	if limit := s.options.MaxStates; limit > 0 && int64(s.nodes.Len()) > limit {
+		s.fail(ErrMaxStates)
+	}
+	if w.open(key) && (w.reducer == nil || !s.proviso.reduce(w, id)) {
+		w.all()
+	}
+	w.transitions += int64(len(w.successors))
+}
+
+// fingerprintBits is what a compact search keeps of a key. With its length it fills eight bytes.
+const fingerprintBits = 56
+
+// stored returns a key in the form that tables hold. It is valid until the next call.
+func (w *worker) stored(key []byte) []byte {
+	if !w.options.Compact {
+		return key
+	}
+	binary.LittleEndian.PutUint64(w.hash[:], xxh3.HashSeed(key, w.options.Seed))
+	return w.hash[:fingerprintBits/8]
+}
