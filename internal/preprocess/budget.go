@@ -5,7 +5,7 @@ import "github.com/chanopt/chanopt/internal/source"
 // The limits on a model's text. docs/input.md states them.
 const (
 	MaxBytes        = 16 << 20  // of all files together, counting a file each time it is included
-	MaxTokens       = 1_000_000 // read, or copied by a macro or an inline
+	MaxTokens       = 2_000_000 // read, or copied by a macro or an inline
 	MaxIncludeDepth = 200
 	MaxIncludes     = 10_000
 	MaxNesting      = 250 // of macros, brackets, blocks and inline calls, each on its own

@@ -14,6 +14,8 @@ type blocks struct {
 	floor  int     // the open blocks that are out of reach, from inside the body of an inline
 	closed []block // of this unit, in the order of closing
 	mended bool    // this unit has had an error, so a spare closing token may be its echo
+	ahead  text    // from the current token on
+	looks  int     // how often ahead has been searched
 }
 
 type block struct {
@@ -48,11 +50,6 @@ func (b block) closer() string {
 
 func (b block) closedBy(spelled string) bool {
 	return spelled == b.closer() || b.opener == "" && spelled == "od"
-}
-
-func (s *scanner) add(t token) {
-	t.depth = int16(len(s.open))
-	s.tokens = append(s.tokens, t)
 }
 
 func (s *scanner) insert(spelled string) token {
@@ -145,15 +142,18 @@ func (s *scanner) closeBlock(t token) {
 	match := s.innermost(func(b block) bool { return b.closedBy(t.text) })
 	switch {
 	case match >= 0 && match == top:
+		if !s.open[top].holds.hasSteps() && s.back(1).isSeparator() {
+			s.tokens = s.tokens[:len(s.tokens)-1] // Spin drops it before any brace, even in of { byte; }
+		}
 		s.pop(t)
-	case top >= s.floor && s.isMistakenFor(t, s.open[top], match):
+	case match >= 0 && !s.closedLater(s.open[match]):
+		s.closeBlocks(match + 1)
+		s.pop(t)
+	case top >= s.floor && t.text != "}" && s.open[top].opener != "{" && !s.closedLater(s.open[top]):
 		b := s.open[top]
 		s.Errorf(t.span, "`%s` ends with `%s`, not with `%s`", b.opener, b.closer(), t.text).
 			Note(s.tokens[b.start].span, "the `%s` is here", b.opener)
 		t.text, s.mended = b.closer(), true
-		s.pop(t)
-	case match >= 0 && (t.text != "}" || !s.isSpare(t, s.open[top])):
-		s.closeBlocks(match + 1)
 		s.pop(t)
 	default:
 		if !s.mended {
@@ -164,19 +164,27 @@ func (s *scanner) closeBlock(t token) {
 	}
 }
 
-// isMistakenFor reports whether t is a fi for an od or the reverse, and not the end of the block at index match.
-func (s *scanner) isMistakenFor(t token, b block, match int) bool {
-	if t.text == "}" || b.opener == "{" {
+// closedLater reports whether the rest of the unit, without the current token, ends all the open blocks of b's kind.
+func (s *scanner) closedLater(b block) bool {
+	const mostLooks = 50 // keeps a file with many errors linear
+	if s.looks++; s.looks > mostLooks {
 		return false
 	}
-	indent := indentOf(t.span)
-	return match < 0 || indent >= s.indent(b) && indent > s.indent(s.open[match])
-}
-
-// isSpare reports whether a brace is indented as a part of the if or do around it.
-func (s *scanner) isSpare(t token, b block) bool {
-	brace := s.open[s.innermost(func(b block) bool { return b.opener == "{" })]
-	return indentOf(t.span) > max(s.indent(b), s.indent(brace))
+	open := 0
+	for _, other := range s.open[s.floor:] {
+		if other.opener == b.opener {
+			open++
+		}
+	}
+	for i := 1; i < len(s.ahead) && open > 0 && !s.ahead[i:].startsUnit(); i++ {
+		switch s.ahead[i].Text {
+		case b.opener:
+			open++
+		case b.closer():
+			open--
+		}
+	}
+	return open == 0
 }
 
 // option handles a ::, which belongs directly inside an if or a do.
@@ -185,7 +193,7 @@ func (s *scanner) option(t token) {
 	choice := s.innermost(func(b block) bool { return b.opener != "{" })
 	switch {
 	case choice >= 0 && choice == top:
-	case choice >= 0 && indentOf(t.span) <= indentOf(s.tokens[s.open[choice].start+1].span):
+	case choice >= 0 && !s.closedLater(s.open[top]):
 		s.closeBlocks(choice + 1)
 	case top < 0 || s.open[top].holds != steps:
 		s.Errorf(t.span, "`::` stands outside any `if` or `do`")

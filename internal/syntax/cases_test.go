@@ -35,6 +35,8 @@ var valid = []testCase{
 	{src: "init {skip} short n = 010", tree: "VarDecl(short Declarator(n 10))"},
 	{src: "init {skip} int n = 4294967295 + '\\n' + '\\0'", tree: "VarDecl(int Declarator(n +(+(-1 10) 48)))"},
 
+	{src: "init {skip} mtype {A;}; chan c = [1] of {byte;}", tree: "VarDecl(chan Declarator(c ChanInit(1 byte)))"},
+
 	// Units.
 	{src: "active [2] proctype P(byte a, b; chan c) priority 2 provided (_pid > 0) {skip}", tree: "Proc:Active(2 P VarDecl(byte Declarator(a) Declarator(b)) VarDecl(chan Declarator(c)) 2 >(_pid 0) Block(1))"},
 	{src: "active D_proctype P() {skip};;", tree: "Proc:1:Active(P Block(1))"},
@@ -112,6 +114,9 @@ var invalid = []testCase{
 	fails("inline f() { if :: skip }\ninit { if :: f() :: f() fi }", "1:14: this `if` has no `fi`"),
 	fails("byte x; ltl { [] x\ninit { skip }", "1:13: this `{` has no `}`"),
 	fails(body("x++\nfi"), "4:1: this `fi` closes nothing"),
+	fails(body("do\n:: x++ }\n:: y++\nod"), "4:8: this `}` closes nothing"),
+	fails(body("if :: do :: x++ fi fi"), "3:17: `do` ends with `od`, not with `fi`"),
+	fails(body("do :: atomic { x++ :: y++ } od"), "3:20: `::` has no `if` or `do` before it"),
 	fails("init { skip } }", "1:15: this `}` closes nothing"),
 	fails(body(":: x++\n:: y++\nod"), "3:1: `::` has no `if` or `do` before it"),
 	fails(body("if x -> y++ fi"), "3:4: expected `::` after `if`"),

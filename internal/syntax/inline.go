@@ -108,6 +108,7 @@ func (x text) inlineBody() (body text, closed bool) {
 func (s *scanner) reportUnclosed(body text) {
 	alone := scanner{Budget: s.Budget}
 	for i := 0; i < len(body) && !s.Stopped(); i++ {
+		alone.ahead = body[i:]
 		alone.emit(token{kind: kindSymbol, text: body[i].Text}, body[i:i+1])
 	}
 	alone.closeBlocks(0)

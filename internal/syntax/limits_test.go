@@ -34,6 +34,7 @@ func TestLimits(t *testing.T) {
 	for name, c := range map[string]struct{ src, want string }{
 		"a large file":                {strings.Repeat(" ", preprocess.MaxBytes+1), "limit of 16 MiB"},
 		"many tokens":                 {strings.Repeat(";", preprocess.MaxTokens+1), "the model is too large"},
+		"many statements":             {"init {" + strings.Repeat("x\n", maxItems+2) + "}", "limit of 400000 statements"},
 		"a file that includes itself": {"#include \"m.pml\"\n#include \"m.pml\"", "includes are nested more than 200 deep"},
 		"includes that double":        {`#include "40"`, "includes files more than 10000 times"},
 		"an included folder":          {`#include "."`, "it is a folder"},
@@ -69,7 +70,7 @@ func TestLimits(t *testing.T) {
 			if !file.Recovered || !strings.Contains(text, c.want) || len(errs) > 2 && name != "many errors" {
 				t.Errorf("want %q, got\n%.2000s", c.want, text)
 			}
-			if allocated := (after.TotalAlloc - before.TotalAlloc) >> 20; allocated > 700 {
+			if allocated := (after.TotalAlloc - before.TotalAlloc) >> 20; allocated > 1000 {
 				t.Errorf("allocated %d MiB", allocated)
 			}
 		})
