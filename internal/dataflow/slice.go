@@ -163,3 +163,16 @@ func (c *Cone) eachPattern(visit func(*model.Message)) {
 		})
 	}
 }
+
+// AddIndices adds what chooses an element of any array.
+func (c *Cone) AddIndices() {
+	for _, t := range c.graph.program.Proctypes {
+		machine.WalkProctype(t, func(e *model.Expr) {
+			if e.Op == model.OpVar {
+				for _, index := range e.Args {
+					c.AddExpr(index)
+				}
+			}
+		})
+	}
+}

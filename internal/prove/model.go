@@ -1,0 +1,57 @@
+package prove
+
+import (
+	"context"
+	"sync"
+
+	"github.com/chanopt/chanopt/internal/bounds"
+	"github.com/chanopt/chanopt/internal/claim"
+	"github.com/chanopt/chanopt/internal/flow"
+	"github.com/chanopt/chanopt/internal/model"
+)
+
+// Model is a program with the analyses that all proofs about it share. It is safe for concurrent use.
+type Model struct {
+	Program *model.Program
+	Survey  *flow.Survey
+
+	mu     sync.Mutex
+	claims map[*model.Property]*claim.Claim
+	bounds map[bool]*bounds.Bounds // by whether sends are lossy
+}
+
+// NewModel surveys a program. The only error is the context's.
+func NewModel(ctx context.Context, p *model.Program) (*Model, error) {
+	survey, err := flow.NewSurvey(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	return &Model{Program: p, Survey: survey, claims: map[*model.Property]*claim.Claim{}, bounds: map[bool]*bounds.Bounds{}}, nil
+}
+
+// Claim returns the claim of a formula or a never claim, and nil for other properties.
+func (m *Model) Claim(ctx context.Context, p *model.Property) (*claim.Claim, error) {
+	if p.Kind != model.Formula && p.Kind != model.Claim {
+		return nil, nil
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.claims[p] == nil {
+		compiled, err := claim.Compile(ctx, p)
+		if err != nil {
+			return nil, err
+		}
+		m.claims[p] = compiled
+	}
+	return m.claims[p], nil
+}
+
+// Demand returns a bound on the messages that the channels of one declaration are asked to hold.
+func (m *Model) Demand(ctx context.Context, c *model.Channel, lossy bool) bounds.Demand {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.bounds[lossy] == nil {
+		m.bounds[lossy] = bounds.New(m.Survey, lossy)
+	}
+	return m.bounds[lossy].OfDeclared(ctx, c)
+}

@@ -1,0 +1,254 @@
+// Package prove decides, for each property, whether two structures of a model have the same
+// verdict. It tries the four methods cheapest first, in rounds of growing effort, so that one that
+// is hopeless does not starve the next. Effort is counted in nodes, and work is shared between
+// properties, so the answers depend on neither the machine nor the number of cores.
+package prove
+
+import (
+	"context"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/chanopt/chanopt/internal/align"
+	"github.com/chanopt/chanopt/internal/budget"
+	"github.com/chanopt/chanopt/internal/model"
+	"github.com/chanopt/chanopt/internal/rules"
+	"github.com/chanopt/chanopt/internal/source"
+	"github.com/chanopt/chanopt/internal/structure"
+	"github.com/chanopt/chanopt/internal/trail"
+)
+
+// Method is a way to answer.
+type Method string
+
+// The methods, cheapest first.
+const (
+	Fits    Method = "fits"
+	Reorder Method = "reorder"
+	Effect  Method = "effect"
+	Verdict Method = "verdict"
+)
+
+// AllMethods returns every method, cheapest first.
+func AllMethods() []Method { return []Method{Fits, Reorder, Effect, Verdict} }
+
+// Result says whether a property has the same verdict in both structures.
+type Result string
+
+// The results.
+const (
+	Preserved    Result = "preserved"
+	NotPreserved Result = "not-preserved"
+	Unknown      Result = "unknown"
+)
+
+// Request is a comparison. For one model under two structures, Initial and Candidate are the same.
+type Request struct {
+	Initial, Candidate *Model
+	// Structure is the candidate's; nil for the one that it declares.
+	Structure  structure.Structure
+	Properties []string
+	Methods    []Method // nil for all
+	Fair       bool
+	Lossy      bool
+	// OnlyGains asks for one obligation only: that every violation in the candidate is real.
+	OnlyGains bool
+	// NoNewDeadlock makes "deadlock" mean also that each deadlock of the candidate is one of the initial model.
+	NoNewDeadlock bool
+	// SkipHints leaves the xr and xs of the initial model and of the candidate unjudged.
+	SkipHints [2]bool
+	// StopAtFirst ends the comparison as soon as one property cannot be proved within the rounds.
+	StopAtFirst bool
+	Rounds      int // 0 for as many as the context allows
+	Jobs        int // 0 for every core
+	Ignored     rules.Ignored
+}
+
+// Answer is the outcome for one property.
+type Answer struct {
+	Property string
+	Result   Result
+	Method   Method // empty if unknown
+	Nodes    int    // all that the proof stored
+	// Reason is one sentence: why it is preserved or not, or where the proof stopped and what may help.
+	Reason string
+	// Stop is where the proof stopped, for an unknown answer.
+	Stop *Stop
+	// Run is the violation that only one model has; RunInCandidate says which.
+	Run            *trail.Trail
+	RunInCandidate bool
+}
+
+// Stop is why a method could not finish.
+type Stop struct {
+	Cause string // a clause, without its place
+	At    source.Span
+	// Channels are those of the candidate whose difference moves could not be avoided.
+	Channels []*model.Channel
+	// OutOfEffort is set if more time or memory might help.
+	OutOfEffort bool
+}
+
+// comparison is a request under way.
+type comparison struct {
+	Request
+	alignment *align.Alignment
+	wiring    *wiring // nil unless the channels correspond one to one
+	models    [2]*Model
+	questions []*question
+	attempts  map[string]attempt
+}
+
+// question is one property, with the ways that are left to answer it.
+type question struct {
+	*align.Property
+	answer Answer
+	plans  []*plan
+}
+
+// plan proves a property if all its attempts succeed.
+type plan struct {
+	method   Method
+	attempts []attempt
+	// opening is set on a plan that is tried in the first round only.
+	opening bool
+}
+
+// attempt is a piece of proof that properties can share, and that can be tried again with more effort.
+type attempt interface {
+	try(ctx context.Context, round int) error
+	outcome() *standing
+}
+
+// standing is how an attempt stands.
+type standing struct {
+	proved, refuted, hopeless bool
+	nodes                     int
+	reason                    string
+	stop                      *Stop
+	run                       *trail.Trail
+	runInCandidate            bool
+}
+
+func (o *standing) outcome() *standing { return o }
+
+func (o *standing) isOpen() bool { return !o.proved && !o.refuted && !o.hopeless }
+
+// Compare answers for each property, in order. When the context ends, it returns what was proved
+// so far. The only error is a *source.Error, for models that differ in more than structure.
+func Compare(ctx context.Context, r Request) ([]Answer, error) {
+	alignment, err := align.Models(r.Initial.Program, r.Candidate.Program, r.Properties)
+	if err != nil {
+		return nil, err
+	}
+	c := &comparison{Request: r, alignment: alignment, models: [2]*Model{r.Initial, r.Candidate}, attempts: map[string]attempt{}}
+	if c.Methods == nil {
+		c.Methods = AllMethods()
+	}
+	if c.Jobs <= 0 {
+		c.Jobs = runtime.GOMAXPROCS(0)
+	}
+	c.wiring = c.findWiring()
+	for _, name := range r.Properties {
+		c.questions = append(c.questions, &question{Property: alignment.Properties[name], answer: Answer{Property: name, Result: Unknown}})
+	}
+	c.makePlans(ctx)
+	for round := 0; (c.Rounds == 0 || round < c.Rounds) && ctx.Err() == nil && c.runRound(ctx, round); round++ {
+	}
+	answers := make([]Answer, len(c.questions))
+	for i, q := range c.questions {
+		if q.answer.Result == Unknown {
+			q.explainUnknown(ctx)
+		}
+		answers[i] = q.answer
+	}
+	return answers, nil
+}
+
+// runRound gives each method its turn at the properties that are left. It reports whether to go on.
+func (c *comparison) runRound(ctx context.Context, round int) bool {
+	for _, method := range AllMethods() {
+		// A question's next plan by the same method is tried only if the one before did not succeed.
+		tried := map[attempt]bool{}
+		for rank := 0; ; rank++ {
+			due, more := c.dueAttempts(method, rank, round, tried)
+			c.tryAll(ctx, due, round)
+			for _, q := range c.questions {
+				q.settle()
+			}
+			if !more {
+				break
+			}
+		}
+	}
+	open := slices.ContainsFunc(c.questions, func(q *question) bool { return q.answer.Result == Unknown && q.hasHope() })
+	lost := slices.ContainsFunc(c.questions, func(q *question) bool { return q.answer.Result == Unknown && !q.hasHope() })
+	return open && (!lost || !c.StopAtFirst)
+}
+
+func (c *comparison) dueAttempts(method Method, rank, round int, tried map[attempt]bool) (due []attempt, more bool) {
+	for _, q := range c.questions {
+		plans := slices.DeleteFunc(slices.Clone(q.plans), func(p *plan) bool { return p.method != method })
+		if q.answer.Result != Unknown || rank >= len(plans) {
+			continue
+		}
+		if more = true; !plans[rank].hasHope() || plans[rank].opening && round > 0 {
+			continue
+		}
+		for _, a := range plans[rank].attempts {
+			if a.outcome().isOpen() && !tried[a] {
+				due, tried[a] = append(due, a), true
+			}
+		}
+	}
+	return due, more
+}
+
+func (c *comparison) tryAll(ctx context.Context, due []attempt, round int) {
+	var group errgroup.Group
+	group.SetLimit(c.Jobs)
+	for _, a := range due {
+		group.Go(func() error {
+			if ctx.Err() != nil {
+				return nil
+			}
+			if err := a.try(ctx, round); err != nil && ctx.Err() == nil {
+				a.outcome().hopeless, a.outcome().stop = true, &Stop{Cause: budget.Reason(err), OutOfEffort: true}
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // each failure is kept in its attempt
+}
+
+func (p *plan) hasHope() bool {
+	return !slices.ContainsFunc(p.attempts, func(a attempt) bool { return a.outcome().hopeless })
+}
+
+func (q *question) hasHope() bool {
+	return slices.ContainsFunc(q.plans, func(p *plan) bool { return !p.opening && p.hasHope() })
+}
+
+// settle takes the answer from the first plan that has one.
+func (q *question) settle() {
+	for _, p := range q.plans {
+		if q.answer.Result != Unknown {
+			return
+		}
+		last, nodes := p.attempts[len(p.attempts)-1].outcome(), 0
+		for _, a := range p.attempts {
+			nodes += a.outcome().nodes
+		}
+		switch {
+		case last.refuted:
+			q.answer.Result, q.answer.Run, q.answer.RunInCandidate = NotPreserved, last.run, last.runInCandidate
+		case !slices.ContainsFunc(p.attempts, func(a attempt) bool { return !a.outcome().proved }):
+			q.answer.Result = Preserved
+		default:
+			continue
+		}
+		q.answer.Method, q.answer.Nodes, q.answer.Reason, q.answer.Stop = p.method, nodes, last.reason, nil
+	}
+}

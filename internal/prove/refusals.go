@@ -1,0 +1,167 @@
+package prove
+
+import (
+	"slices"
+
+	"github.com/chanopt/chanopt/internal/flow"
+	"github.com/chanopt/chanopt/internal/machine"
+	"github.com/chanopt/chanopt/internal/model"
+	"github.com/chanopt/chanopt/internal/rules"
+	"github.com/chanopt/chanopt/internal/structure"
+	"github.com/chanopt/chanopt/internal/stubborn"
+)
+
+// refusal returns why nothing can be said of Spin's verdicts for these two models, or nil.
+func (c *comparison) refusal() *Stop {
+	for side, m := range c.models {
+		if stop := Unsupported(m); stop != nil {
+			return stop
+		}
+		if ch := c.rendezvousOf(side); ch != nil && ForbidsRendezvous(m.Program) {
+			return &Stop{
+				Cause: "Spin rejects a rendezvous in a model that has enabled() or priorities",
+				At:    ch.Span, Channels: []*model.Channel{ch},
+			}
+		}
+	}
+	return nil
+}
+
+// Unsupported returns what keeps chanopt from following a model as Spin would, or nil.
+func Unsupported(m *Model) *Stop {
+	if caveats := m.Program.Caveats; len(caveats) > 0 {
+		return &Stop{Cause: caveats[0].Reason, At: caveats[0].Span}
+	}
+	var stop *Stop
+	for _, t := range m.Program.Proctypes {
+		if !slices.ContainsFunc(m.Survey.Instances, func(in *flow.Instance) bool { return in.Type == t }) && m.Survey.Complete {
+			continue
+		}
+		for _, e := range t.Edges {
+			if e.Action == model.EmbeddedC && stop == nil {
+				stop = &Stop{Cause: embeddedC, At: e.Span}
+			}
+		}
+		machine.WalkProctype(t, findC(&stop))
+	}
+	return stop
+}
+
+const embeddedC = "embedded C may change what the model does, and is never run"
+
+func findC(stop **Stop) func(*model.Expr) {
+	return func(e *model.Expr) {
+		if e.Op == model.OpEmbeddedC && *stop == nil {
+			*stop = &Stop{Cause: embeddedC, At: e.Span}
+		}
+	}
+}
+
+// ForbidsRendezvous reports whether Spin rejects the model if it has a rendezvous.
+func ForbidsRendezvous(p *model.Program) bool {
+	forbids := machine.FeaturesOf(p).Priorities
+	machine.WalkProgram(p, func(e *model.Expr) { forbids = forbids || e.Op == model.OpEnabled })
+	return forbids
+}
+
+func (c *comparison) structureOf(side int) structure.Structure {
+	if side == 1 && c.Structure != nil {
+		return c.Structure
+	}
+	return c.models[side].Survey.Machine.Options.Structure
+}
+
+// rendezvousOf returns a rendezvous channel of one side, or nil.
+func (c *comparison) rendezvousOf(side int) *model.Channel {
+	for _, ch := range structure.Channels(c.models[side].Program) {
+		if c.structureOf(side).Capacity(ch.ID) == 0 {
+			return ch
+		}
+	}
+	return nil
+}
+
+// refusalOf returns why nothing can be said of one property, or nil.
+func (c *comparison) refusalOf(q *question) *Stop {
+	var stop *Stop
+	for side, m := range c.models {
+		machine.WalkProperty(q.Of[side], findC(&stop))
+		machine.WalkProperty(q.Of[side], func(e *model.Expr) {
+			if e.Op != model.OpPoll {
+				return
+			}
+			for _, number := range flow.Numbers(m.Survey.At(e.Message.Channel)) {
+				if ch := m.Survey.Channel(number).Decl; c.structureOf(side).Capacity(ch.ID) == 0 && stop == nil {
+					stop = &Stop{Cause: "the property polls " + ch.Name() + ", which Spin refuses on a rendezvous", At: e.Span, Channels: []*model.Channel{ch}}
+				}
+			}
+		})
+		if stop == nil && !c.SkipHints[side] && c.Ignored.Enforces(rules.SafeHints) {
+			stop = badHint(m, q.Of[side])
+		}
+	}
+	return stop
+}
+
+func (c *comparison) declineFits(s *subject) *Stop {
+	switch {
+	case s.Of[0].Kind == model.Trace && c.wiring == nil:
+		return &Stop{Cause: "a trace block watches channels by name, and the channels do not correspond", At: s.Of[0].Span}
+	case c.countsSteps(s) && !c.mergesAlike():
+		return &Stop{Cause: "the claim counts steps, and Spin merges other statements in the two models", At: s.Of[0].Span}
+	}
+	return nil
+}
+
+func (c *comparison) declineReorder(s *subject) *Stop {
+	if stop := c.declineCounting(s); stop != nil {
+		return stop
+	}
+	if construct := stubborn.Obstacle(c.Initial.Program, s.Of[0]); construct != nil {
+		return &Stop{Cause: "the order of independent moves can be seen through " + construct.Name, At: construct.At}
+	}
+	for side := range c.models {
+		if ch := c.rendezvousOf(side); ch != nil && c.goalOf(s, s.claims[0]).Fair {
+			return &Stop{
+				Cause: "under weak fairness a rendezvous can starve a process that a buffer would not",
+				At:    ch.Span, Channels: c.newRendezvous(),
+			}
+		}
+	}
+	return nil
+}
+
+// newRendezvous returns the candidate's rendezvous channels if the initial model has none.
+func (c *comparison) newRendezvous() []*model.Channel {
+	return slices.DeleteFunc(structure.Channels(c.Candidate.Program), func(ch *model.Channel) bool {
+		return c.structureOf(1).Capacity(ch.ID) > 0 || c.rendezvousOf(0) != nil
+	})
+}
+
+// declineCounting is what reorder and effect share: neither keeps the number of steps, nor lost messages.
+func (c *comparison) declineCounting(s *subject) *Stop {
+	switch {
+	case s.uncompiled != nil:
+		return s.uncompiled
+	case c.Lossy:
+		return &Stop{Cause: "with lossy channels only fits and verdict are sound"}
+	case c.countsSteps(s):
+		return &Stop{Cause: "the claim may count steps, so the order of invisible moves matters", At: s.Of[0].Span}
+	}
+	return nil
+}
+
+func (c *comparison) declineEffect(s *subject) *Stop {
+	if stop := c.declineCounting(s); stop != nil {
+		return stop
+	}
+	property, timeout := s.Of[0], false
+	machine.WalkProperty(property, func(e *model.Expr) { timeout = timeout || e.Op == model.OpTimeout })
+	switch {
+	case property.Kind == model.Trace || property.Kind == model.Progress || timeout:
+		return &Stop{Cause: "effect does not cover trace blocks, progress, or timeout in a property", At: property.Span}
+	case c.goalOf(s, s.claims[0]).Fair && c.Ignored.Enforces(rules.NoFairEffect):
+		return &Stop{Cause: "an emulating sub-trace need not be as fair as the one that it replaces"}
+	}
+	return nil
+}

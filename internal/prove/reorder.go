@@ -1,0 +1,71 @@
+package prove
+
+import (
+	"context"
+
+	"github.com/chanopt/chanopt/internal/lockstep"
+	"github.com/chanopt/chanopt/internal/reorder"
+	"github.com/chanopt/chanopt/internal/rules"
+)
+
+// reorderAttempt is one obligation: that the other side emulates the leader.
+type reorderAttempt struct {
+	standing
+	*comparison
+	goal   goal
+	leader int
+	ladder *ladder
+}
+
+func (a *reorderAttempt) try(ctx context.Context, round int) error {
+	if a.ladder == nil {
+		a.ladder = a.newLadder(a.goal.compared)
+	}
+	l := a.ladder
+	for i := 0; i < len(l.rungs); i++ {
+		r := l.rungs[i]
+		if r.spent {
+			continue
+		}
+		result, err := reorder.Emulates(ctx, a.problem(r, round))
+		switch {
+		case err != nil:
+			return err
+		case result.Proved:
+			a.proved, a.nodes, a.reason = true, result.Nodes, "every run that is lost or gained is a reordering of one that both structures have"
+			if a.OnlyGains {
+				a.reason = "every run of the candidate is a reordering of one of the initial model"
+			}
+			return nil
+		case result.Obstacle == nil:
+			continue
+		}
+		o := result.Obstacle
+		r.spent, a.stop = !result.GaveUp, a.stopAtObstacle(a.leader, o)
+		if isRealEnd(o) {
+			a.hopeless = true
+			return nil
+		}
+		l.refine(i, a.models[a.leader].Program, o.Unsure)
+	}
+	a.hopeless = l.isSpent()
+	return nil
+}
+
+// isRealEnd reports whether the leader is sure to reach an end that the follower does not have.
+func isRealEnd(o *reorder.Obstacle) bool {
+	return len(o.Unsure) == 0 && len(o.Differences) > 0 && o.Differences[0].Kind == lockstep.LeaderEnds && !o.Differences[0].Unsure
+}
+
+func (a *reorderAttempt) problem(r *rung, round int) reorder.Problem {
+	immortal := deathsAreUnseen(a.Initial.Survey) && deathsAreUnseen(a.Candidate.Survey) || !a.Ignored.Enforces(rules.UnseenDeaths)
+	side := func(side int) lockstep.Side {
+		s := a.ladder.sideOf(side, a.machineOf(side, a.goal.counted, immortal), r)
+		s.Observer = a.goal.observer(a.comparison, side)
+		return s
+	}
+	return reorder.Problem{
+		Leader: side(a.leader), Follower: side(1 - a.leader), Survey: a.models[a.leader].Survey,
+		Goal: a.goal.Goal, Altered: a.altered(a.leader), MaxNodes: effort(2500, 5, round), Ignored: a.Ignored,
+	}
+}
