@@ -42,15 +42,13 @@ func (b *Budget) Report(e *source.Error) {
 	}
 	if b.reported++; b.reported == MaxErrors {
 		b.stopped = true
-		b.Errors.Addf(e.Span, "stopped after %d errors", MaxErrors)
+		b.Errors = append(b.Errors, source.Errorf(e.Span, "stopped after %d errors", MaxErrors))
 	}
 }
 
-// Errorf reports an error and returns it, so that notes can be added.
-func (b *Budget) Errorf(at source.Span, format string, args ...any) *source.Error {
-	e := source.Errorf(at, format, args...)
-	b.Report(e)
-	return e
+// Errorf reports an error that has no notes.
+func (b *Budget) Errorf(at source.Span, format string, args ...any) {
+	b.Report(source.Errorf(at, format, args...))
 }
 
 // Stopf reports that a limit has been passed.

@@ -134,7 +134,7 @@ func (p *Preprocessor) branch(d directive) {
 		return
 	}
 	if c.hasElse {
-		p.budget.Errorf(d.at, "`#%s` comes after `#else`", d.name).Note(c.at, "the conditional starts here")
+		p.budget.Report(source.Errorf(d.at, "`#%s` comes after `#else`", d.name).Note(c.at, "the conditional starts here"))
 	}
 	chosen := !c.dormant && !c.taken && p.holds(d)
 	in.skipLine()

@@ -46,7 +46,10 @@ func (e *expander) next() Token {
 		if m == nil || m.Function && !e.atParenthesis() {
 			return t
 		}
-		e.expand(m, t)
+		if !e.expand(m, t) {
+			t.Kind = Failed
+			return t
+		}
 		e.spaced = t.Spaced
 	}
 }
@@ -89,10 +92,10 @@ func (e *expander) atParenthesis() bool {
 	return e.fromFile && e.input().peek() == '('
 }
 
-func (e *expander) expand(m *macro, name Token) {
+func (e *expander) expand(m *macro, name Token) bool {
 	u := use{Preprocessor: e.Preprocessor, macro: m, at: name.Span()}
 	if m.Function && !e.readArguments(&u) {
-		return
+		return false
 	}
 	if m.compute == nil {
 		e.Seen.MacroUses = append(e.Seen.MacroUses, ast.MacroUse{Extent: ast.Extent{At: u.at}, Macro: m.Macro})
@@ -101,11 +104,12 @@ func (e *expander) expand(m *macro, name Token) {
 	u.expansion = source.NewExpansion(source.MacroBody, m.Name.Name, m.definition, u.at)
 	if e.nesting >= MaxNesting || u.expansion.Depth() > MaxNesting+MaxIncludeDepth {
 		e.budget.Stopf(name.Span(), "macros are nested more than %d deep", MaxNesting)
-		return
+		return false
 	}
 	e.nesting++
 	e.stack = append(e.stack, replacement{m, u.substitute()})
 	m.active = true
+	return true
 }
 
 // readArguments reads from ( to ), and reports whether the arguments fit the macro.
@@ -159,9 +163,8 @@ func (u *use) bind(args [][]Token) bool {
 		u.omitted = true
 	}
 	if len(args) != len(m.Parameters) {
-		u.budget.Errorf(u.at, "macro `%s` takes %s, not %d", m.Name.Name, Arguments(len(m.Parameters)), len(args)).
-			Note(m.definition, "it is defined here")
-		u.Incomplete = true
+		u.budget.Report(source.Errorf(u.at, "macro `%s` takes %s, not %d", m.Name.Name, Arguments(len(m.Parameters)), len(args)).
+			Note(m.definition, "it is defined here"))
 		return false
 	}
 	u.args, u.expanded = args, make([][]Token, len(args))

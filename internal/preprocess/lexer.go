@@ -22,6 +22,7 @@ const (
 	Symbol                // an operator or a bracket
 	Unclosed              // a quote with no partner, and the rest of its line
 	Other                 // any other character
+	Failed                // in place of a use of a macro whose error has been reported
 )
 
 // Token is a token of the expanded text.

@@ -20,7 +20,7 @@ type Options struct {
 // Preprocessor reads files one after another, and keeps the macros from each for the next.
 type Preprocessor struct {
 	Seen ast.Preprocessing
-	// Incomplete says that an included file is missing, which may explain any later error.
+	// Incomplete says that text was lost, such as an included file that is missing, which may explain any later error.
 	Incomplete bool
 
 	budget  *Budget

@@ -151,8 +151,8 @@ func (s *scanner) closeBlock(t token) {
 		s.pop(t)
 	case top >= s.floor && t.text != "}" && s.open[top].opener != "{" && !s.closedLater(s.open[top]):
 		b := s.open[top]
-		s.Errorf(t.span, "`%s` ends with `%s`, not with `%s`", b.opener, b.closer(), t.text).
-			Note(s.tokens[b.start].span, "the `%s` is here", b.opener)
+		s.Report(source.Errorf(t.span, "`%s` ends with `%s`, not with `%s`", b.opener, b.closer(), t.text).
+			Note(s.tokens[b.start].span, "the `%s` is here", b.opener))
 		t.text, s.mended = b.closer(), true
 		s.pop(t)
 	default:

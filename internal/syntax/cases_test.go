@@ -181,7 +181,8 @@ var invalid = []testCase{
 	fails("proctype P() {skip} init { P() }", "1:28: a process is started with `run P(...)`"),
 	fails("init { f() } inline f() {skip}", "1:8: inline `f` is called before it is defined"),
 
-	// Inlines.
+	// Macros and inlines.
+	fails(body("#define F(v) v\nx = F(1, 2)\ny = ;"), "4:5: macro `F` takes 1 argument, not 2", "5:5: expected an expression"),
 	fails("inline f(a) {skip} init { f(1, 2) }", "1:27: inline `f` takes 1 argument, not 2"),
 	fails("inline f() { g() } inline g() { f() } init { f() }", "1:33: inline `f` calls itself"),
 	fails("inline f(byte a) {skip} init { f(1) }", "1:10: expected the name of a parameter"),

@@ -87,10 +87,11 @@ func (p *parser) report(err error, start int, what string) {
 	if hint := p.hint(f); hint != "" {
 		message += "; " + hint
 	}
-	e := p.Errorf(t.span, "%s", message)
+	e := &source.Error{Span: t.span, Message: message}
 	if !f.opened.IsZero() {
-		e.Note(f.opened, "the `%s` is here", f.opened.Expanded())
+		e = e.Note(f.opened, "the `%s` is here", f.opened.Expanded())
 	}
+	p.Report(e)
 }
 
 // hint explains the mistakes that people bring from other languages, and Spin's surprises.

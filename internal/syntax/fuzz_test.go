@@ -1,6 +1,8 @@
 package syntax
 
 import (
+	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -45,21 +47,52 @@ func FuzzParse(f *testing.F) {
 		f.Add(c.src)
 	}
 	f.Fuzz(func(t *testing.T, src string) {
-		if mayInclude(src) {
-			return
+		if !mayInclude(src) {
+			checkAnyInput(t, src)
 		}
-		file, errs := Parse("m.pml", []byte(src), Options{})
-		checkErrors(t, errs)
-		for _, unit := range file.Units {
-			useSpans(t, unit)
-		}
-		file.Inspect(func(n ast.Node) bool {
-			if _, bad := n.(*ast.BadStmt); bad && len(errs) == 0 {
-				t.Fatalf("%s: a statement was dropped without an error", n.Span().Position())
-			}
-			return true
-		})
 	})
+}
+
+// TestShuffledCases splices the cases together, which reaches recovery faster than changing bytes does.
+func TestShuffledCases(t *testing.T) {
+	const rounds = 3000
+	var cases [][]string
+	pieces := regexp.MustCompile(`\w+|::|->|\s+|.`)
+	for _, c := range slices.Concat(valid, invalid) {
+		cases = append(cases, pieces.FindAllString(strings.TrimPrefix(c.src, prelude), -1))
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range rounds {
+		src := slices.Clone(cases[random.IntN(len(cases))])
+		for range 1 + random.IntN(4) {
+			donor := cases[random.IntN(len(cases))]
+			at, from := random.IntN(len(src)+1), random.IntN(len(donor))
+			piece := donor[from:min(len(donor), from+random.IntN(8))]
+			src = slices.Replace(src, at, min(len(src), at+random.IntN(4)), piece...)
+		}
+		checkAnyInput(t, strings.Join(src, ""))
+	}
+}
+
+func checkAnyInput(t *testing.T, src string) {
+	returned := false
+	defer func() {
+		if !returned {
+			t.Logf("the input was %q", src)
+		}
+	}()
+	file, errs := Parse("m.pml", []byte(src), Options{})
+	checkErrors(t, errs)
+	for _, unit := range file.Units {
+		useSpans(t, unit)
+	}
+	file.Inspect(func(n ast.Node) bool {
+		if _, bad := n.(*ast.BadStmt); bad && len(errs) == 0 {
+			t.Fatalf("%s: a statement was dropped without an error", n.Span().Position())
+		}
+		return true
+	})
+	returned = true
 }
 
 func FuzzFormula(f *testing.F) {

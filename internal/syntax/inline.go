@@ -34,7 +34,7 @@ func (s *scanner) defineInline(x text) int {
 	}
 	def.At = x[:size].span()
 	if earlier := s.inlines[name.Name]; earlier != nil {
-		s.Errorf(name.At, "inline `%s` is defined twice", name.Name).Note(earlier.Name.At, "the first definition is here")
+		s.Report(source.Errorf(name.At, "inline `%s` is defined twice", name.Name).Note(earlier.Name.At, "the first definition is here"))
 	} else if s.kindOf(name.Name) != kindName {
 		s.Errorf(name.At, "`%s` already has a meaning, so it cannot name an inline", name.Name)
 	} else {
@@ -168,8 +168,8 @@ func (s *scanner) checkCall(def *inline, args []text, use source.Span) bool {
 	case slices.Contains(s.calls, def):
 		s.Errorf(use, "inline `%s` calls itself; an inline is replaced by its text, so it cannot be recursive", name)
 	case len(args) != len(def.Params):
-		s.Errorf(use, "inline `%s` takes %s, not %d", name, preprocess.Arguments(len(def.Params)), len(args)).
-			Note(def.Name.At, "it is defined here")
+		s.Report(source.Errorf(use, "inline `%s` takes %s, not %d", name, preprocess.Arguments(len(def.Params)), len(args)).
+			Note(def.Name.At, "it is defined here"))
 	default:
 		return true
 	}

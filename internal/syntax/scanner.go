@@ -112,6 +112,8 @@ func (s *scanner) step(x text) int {
 		s.emit(token{kind: kindString, text: x[0].Text}, x[:1])
 	case preprocess.Number, preprocess.Character:
 		s.number(x[:1])
+	case preprocess.Failed:
+		s.emit(token{kind: kindBad}, x[:1])
 	default:
 		s.stray(x[:1])
 	}
