@@ -112,13 +112,6 @@ func Printable(text string) string {
 // ErrorList is all the faults found in one model.
 type ErrorList []*Error
 
-// Addf appends an error and returns it.
-func (l *ErrorList) Addf(at Span, format string, args ...any) *Error {
-	e := Errorf(at, format, args...)
-	*l = append(*l, e)
-	return e
-}
-
 // Err returns nil for an empty list, and otherwise the list.
 func (l ErrorList) Err() error {
 	if len(l) == 0 {
