@@ -1,0 +1,108 @@
+// Package advise finds the smallest structure that can be proved to preserve a model's properties,
+// and the edits to its messages that save Spin more states.
+package advise
+
+import (
+	"slices"
+
+	"github.com/chanopt/chanopt/internal/prove"
+	"github.com/chanopt/chanopt/internal/rewrite"
+	"github.com/chanopt/chanopt/internal/source"
+)
+
+// Kind is a kind of alteration.
+type Kind string
+
+// The alterations of structure, and then those of messages.
+const (
+	Shorten    Kind = "shorten"
+	Rendezvous Kind = "rendezvous"
+	Share      Kind = "share"
+	Split      Kind = "split"
+	Exclusive  Kind = "exclusive" // declare an xr or xs, or remove a bad one
+	Drop       Kind = "drop"
+	Reset      Kind = "reset"
+	Blank      Kind = "blank"
+	Mute       Kind = "mute"
+	Fuse       Kind = "fuse"
+)
+
+// AllKinds returns every kind, in the order in which answers list them.
+func AllKinds() []Kind {
+	return []Kind{Shorten, Rendezvous, Share, Split, Exclusive, Drop, Reset, Blank, Mute, Fuse}
+}
+
+// EditsStatements reports whether the kind changes what statements do, and not only the structure.
+func (k Kind) EditsStatements() bool { return slices.Contains([]Kind{Reset, Blank, Mute, Fuse}, k) }
+
+// Options say what to keep and what to try. The budget is the context's deadline and memory.
+type Options struct {
+	Properties  []string // those to preserve, which the model must have; not empty
+	Only        []Kind   // nil for all
+	Keep        []string // channels to leave alone: an element, a whole array, or a local's name
+	Hunt        bool     // every violation must be real, but some may be lost
+	Fair, Lossy bool
+	Jobs        int // 0 for every core
+}
+
+// Advice is a recommendation. With no Alterations, the model is best left as it is.
+type Advice struct {
+	Alterations []Alteration
+	// Answers are for Options.Properties, in order, and are about the text of Result.
+	Answers []prove.Answer
+	// Result is the recommended model; the original if there is nothing to recommend.
+	Result *rewrite.Draft
+	// Structured is the model with the alterations of structure, and the last one that differs from
+	// Unstructured in nothing else. They are for drawing, and for showing a difference sub-trace.
+	Unstructured, Structured *prove.Model
+	Gain                     Gain
+	// Rejected are tempting alterations that were not proved, or that cost more than they save.
+	Rejected []Rejection
+	// Doubtful are proved, but left out because their benefit is not known.
+	Doubtful []Alteration
+	// Untouched says, for each channel that is left as it is, why.
+	Untouched []Rejection
+	TradeOffs []TradeOff
+	// CutShort is set if the budget ran out or the work was interrupted.
+	CutShort bool
+}
+
+// Alteration is one change.
+type Alteration struct {
+	Kind     Kind
+	Channels []string
+	Summary  string      // such as "link[0] with link[1]" or "pipe[0..4]: 4 slots to 1"
+	Detail   string      // such as "relay:1 <-> relay:2"; may be empty
+	At       source.Span // in the original model
+	// Warning is set if the user must know more: a wrong xr was removed, or a trail will print other values.
+	Warning string
+	Removes bool // it removes an xr or xs
+	// Gain is how many times fewer states Spin stores for this edit of messages alone; 0 if not known.
+	Gain float64
+}
+
+// Gain is what Spin is estimated to store before and after. Counts are 0 where they are not known.
+type Gain struct {
+	StatesBefore, StatesAfter int64
+	ExactBefore, ExactAfter   bool    // counted to the end, by our imitation of Spin
+	Ratio                     float64 // states before over states after; 0 if not known
+	AtLeast                   bool    // the ratio is a lower bound
+	BytesBefore, BytesAfter   int     // of a state
+	OnlyBytes                 bool    // the number of states stays the same
+}
+
+// Rejection is an alteration that was not made, or a channel that was left alone.
+type Rejection struct {
+	Kind     Kind // empty for a channel that was left alone
+	Channels []string
+	Reason   string // a whole sentence without its place, such as "link[2] cannot be a rendezvous: both ends can send at once"
+	At       source.Span
+}
+
+// TradeOff is a much smaller model that one property alone stands in the way of.
+type TradeOff struct {
+	Property    string
+	Others      []string // the properties that the smaller model keeps
+	Alterations []Alteration
+	Ratio       float64 // how many times fewer states than the recommendation; 0 if not known
+}

@@ -1,0 +1,85 @@
+// Package rewrite makes the edits that a person would make: it changes the user's text, and never
+// reprints it, so comments, layout, macros, encoding and line ends stay.
+package rewrite
+
+import (
+	"bytes"
+	"maps"
+
+	"github.com/chanopt/chanopt/internal/ast"
+	"github.com/chanopt/chanopt/internal/load"
+	"github.com/chanopt/chanopt/internal/model"
+	"github.com/chanopt/chanopt/internal/source"
+)
+
+// Draft is a model with some of its files edited in memory, and read again. It is immutable.
+type Draft struct {
+	Tree    *ast.File
+	Program *model.Program
+	Options load.Options // those of the original
+
+	original *Draft
+	edited   map[string][]byte // by file name
+}
+
+// Edit is a change to one of the files of a draft.
+type Edit struct {
+	File *source.File
+	source.Edit
+}
+
+// NewDraft returns the draft of a model as it was read, with these options.
+func NewDraft(tree *ast.File, program *model.Program, options load.Options) *Draft {
+	d := &Draft{Tree: tree, Program: program, Options: options}
+	d.original = d
+	return d
+}
+
+// Original returns the draft from which this one was made, by any number of edits.
+func (d *Draft) Original() *Draft { return d.original }
+
+// Apply makes the edits and reads the result.
+func (d *Draft) Apply(edits []Edit) (*Draft, error) {
+	byFile := map[*source.File][]source.Edit{}
+	for _, e := range edits {
+		byFile[e.File] = append(byFile[e.File], e.Edit)
+	}
+	next := &Draft{Options: d.Options, original: d.original, edited: map[string][]byte{}}
+	maps.Copy(next.edited, d.edited)
+	for file, own := range byFile {
+		text, err := file.Apply(own)
+		if err != nil {
+			return nil, err
+		}
+		next.edited[file.Name] = text
+	}
+	options := d.Options
+	options.Overlay = map[string][]byte{}
+	for _, file := range d.Tree.Sources {
+		if !file.Virtual {
+			options.Overlay[file.Name] = file.Original
+		}
+	}
+	maps.Copy(options.Overlay, next.edited)
+	main := d.Tree.Main.Name
+	var err error
+	next.Tree, next.Program, err = load.Text(main, string(options.Overlay[main]), options)
+	return next, err
+}
+
+// Change is a file that differs from the original's.
+type Change struct {
+	Before *source.File
+	After  []byte // as it would be saved
+}
+
+// Changes returns the files that the draft has changed, in the order in which they are read.
+func (d *Draft) Changes() []Change {
+	var changes []Change
+	for _, file := range d.original.Tree.Sources {
+		if after, edited := d.edited[file.Name]; edited && !bytes.Equal(after, file.Original) {
+			changes = append(changes, Change{file, after})
+		}
+	}
+	return changes
+}
