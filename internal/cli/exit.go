@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/chanopt/chanopt/internal/source"
+)
+
+// status is an exit status.
+type status int
+
+const (
+	statusDone     status = 0
+	statusFailed   status = 1 // a property fails or is not preserved, or lint found an error
+	statusBadInput status = 2
+	statusUnknown  status = 3
+	statusBug      status = 70 // EX_SOFTWARE
+)
+
+// raise makes s the exit status, unless a graver one is set.
+func (a *app) raise(s status) {
+	gravity := []status{statusDone, statusUnknown, statusFailed, statusBadInput, statusBug}
+	if slices.Index(gravity, s) > slices.Index(gravity, a.status) {
+		a.status = s
+	}
+}
+
+// usageError is a fault in the command line.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// bugError is a panic.
+type bugError struct {
+	cause any
+	stack []byte
+}
+
+func (e *bugError) Error() string { return fmt.Sprint(e.cause) }
+
+// finish reports how a command ended. Any error that a command returns means bad usage or bad input.
+func (a *app) finish(command *cobra.Command, err error) status {
+	if err == nil {
+		err = a.stdout.err
+	}
+	if err == nil || errors.Is(err, syscall.EPIPE) {
+		return a.status
+	}
+	a.fail(err)
+	if errors.As(err, new(usageError)) {
+		a.stderr.printf("Run '%s --help' for usage.\n", command.CommandPath())
+	}
+	return a.status
+}
+
+// fail prints an error, with its source line if it has one, and raises the exit status.
+func (a *app) fail(err error) status {
+	a.raise(statusBadInput)
+	var bug *bugError
+	var placed interface{ Render() string }
+	switch {
+	case errors.As(err, &bug):
+		a.raise(statusBug)
+		a.stderr.printf("%s\n\n%v\n%s", BugNotice, bug.cause, bug.stack)
+	case errors.As(err, &placed):
+		a.stderr.printf("%s", placed.Render())
+	default:
+		a.stderr.printf("chanopt: %s\n", printableLines(err.Error()))
+	}
+	return a.status
+}
+
+// BugNotice is what the program says when it crashes.
+const BugNotice = "chanopt: internal error. This is a bug in chanopt, not in your model.\n" +
+	"Please report it, with the model, the command line and the details given here."
+
+// place spells where a span starts as file:line, or "" if it is nowhere.
+func place(at source.Span) string {
+	if at.IsZero() {
+		return ""
+	}
+	p := at.Position()
+	return fmt.Sprintf("%s:%d", p.File, p.Line)
+}

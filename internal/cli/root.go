@@ -1,0 +1,85 @@
+// Package cli is the command line of chanopt.
+package cli
+
+import (
+	"io"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+// version is set by the linker in a release.
+var version string
+
+// app is what one run of the program shares between its parts.
+type app struct {
+	stdin  io.Reader
+	stdout *output
+	stderr *output
+	// status is the exit status of a command that returns no error. See raise.
+	status status
+}
+
+// Run runs the program, and returns its exit status.
+func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) (exit int) {
+	a := &app{stdin: stdin, stdout: newOutput(stdout), stderr: newOutput(stderr)}
+	defer func() {
+		if cause := recover(); cause != nil {
+			exit = int(a.fail(&bugError{cause, debug.Stack()}))
+		}
+	}()
+	root := newRootCommand(a)
+	root.SetArgs(append([]string{}, args...))
+	command, err := root.ExecuteC()
+	return int(a.finish(command, err))
+}
+
+func newRootCommand(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "chanopt",
+		Short: "Find a smaller communication structure for a Promela model, and prove it",
+		Long: `chanopt finds a smaller communication structure for a Promela model, proves that it
+preserves the model's properties, and rewrites the model, so that Spin has less to search.
+
+Exit status: 0 done; 1 a property fails or is not preserved; 2 bad usage or bad input;
+3 none failed, but at least one is unknown.`,
+		Example:       "  chanopt suggest model.pml -o small.pml",
+		Version:       programVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.SetVersionTemplate("chanopt {{.Version}}\n")
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usagef("%v", err) })
+	root.AddCommand(
+		newLintCommand(a),
+		newMPICommand(a),
+		newLSPCommand(a),
+	)
+	return root
+}
+
+func programVersion() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+// arguments checks that a command has the files that it needs. A negative most is no limit.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) < least {
+			return usagef("a file is missing: chanopt %s", command.Use)
+		}
+		if most >= 0 && len(args) > most {
+			return usagef("%q is one argument too many: chanopt %s", args[most], command.Use)
+		}
+		return nil
+	}
+}
