@@ -194,6 +194,9 @@ func (r *Runner) send(e *model.Edge) bool {
 		r.writes(c.Head(), c.Head())
 		place = r.sortedPlace(c, values)
 	}
+	for i, t := range c.Decl.Fields { // only now: Spin sorts by the values as they were computed
+		values[i] = r.truncate(t, values[i])
+	}
 	if !dropped {
 		r.insert(c, place, values, m)
 	}
@@ -217,7 +220,7 @@ func (r *Runner) hasFields(c *Channel, m *model.Message, at *source.Span) bool {
 
 func (r *Runner) pushFields(c *Channel, m *model.Message) {
 	for i, t := range c.Decl.Fields {
-		value := r.truncate(t, r.valueFor(t, m.Fields[i].Value))
+		value := r.valueFor(t, m.Fields[i].Value)
 		if t.Kind != model.Chan && !r.view.tracksField(m, i) {
 			value = r.view.untracked()
 		}

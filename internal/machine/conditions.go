@@ -1,6 +1,10 @@
 package machine
 
-import "github.com/chanopt/chanopt/internal/model"
+import (
+	"slices"
+
+	"github.com/chanopt/chanopt/internal/model"
+)
 
 // The labels that close notes on conditions other than an edge's own.
 const (
@@ -85,10 +89,20 @@ func (r *Runner) anyExecutable(edges []*model.Edge) Truth {
 // takeable is executable with the edges that go first taken into account.
 func (r *Runner) takeable(e *model.Edge, asked bool) Truth {
 	answer := r.executable(e, asked)
-	if answer == No || len(e.Yields) == 0 {
-		return answer
+	if answer != No && len(e.Yields) > 0 {
+		answer = min(answer, r.anyExecutable(e.Yields).not())
 	}
-	return min(answer, r.anyExecutable(e.Yields).not())
+	if answer != No && r.process.Type.Deterministic && !trivial(e) {
+		if earlier := e.From.Edges[:slices.Index(e.From.Edges, e)]; r.anyExecutable(earlier) != No {
+			r.fail(Nondeterminism, &e.Span)
+		}
+	}
+	return answer
+}
+
+// trivial reports whether the edge is an else, a skip or a jump, for which Spin runs no code of its own.
+func trivial(e *model.Edge) bool {
+	return e.Action == model.Else || e.Action == model.Guard && e.Expr.Op == model.OpConst && e.Expr.Value == 1
 }
 
 // Takeable reports whether a process that stood at the start of the edge could take it, with

@@ -21,6 +21,7 @@ const (
 	TooManyChannels
 	BadPriority
 	EnabledOfSelf
+	Nondeterminism
 	ReachedEmbeddedC // not an error of the model: nothing can be said of what follows
 )
 
@@ -38,6 +39,7 @@ var faultText = [...]string{
 	TooManyChannels:   "more than 255 channels",
 	BadPriority:       "priority outside 1 to 255",
 	EnabledOfSelf:     "enabled() of the process that evaluates it",
+	Nondeterminism:    "more than one statement of a D_proctype is executable",
 	ReachedEmbeddedC:  "embedded C is never run",
 }
 

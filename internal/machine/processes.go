@@ -167,17 +167,21 @@ func (r *Runner) enabledOf(pid int, e *model.Expr) int32 {
 		r.fail(EnabledOfSelf, &e.Span)
 		return 0
 	}
-	value := r.enabled(pid).value()
+	value := r.able(pid, false).value()
 	r.note(value)
 	return value
 }
 
 // enabled reports whether a process has an executable statement, whatever the priorities are.
-func (r *Runner) enabled(pid int) Truth {
-	asker := r.pid
+func (r *Runner) enabled(pid int) Truth { return r.able(pid, true) }
+
+// able is enabled, with or without the provided clause, which Spin's enabled() ignores.
+func (r *Runner) able(pid int, provided bool) Truth {
+	asker, answer := r.pid, Yes
 	r.probing++
-	r.become(pid)
-	answer := r.provided()
+	if r.become(pid); provided {
+		answer = r.provided()
+	}
 	if l := r.Location(pid); answer != No && l == r.process.Type.Final {
 		answer = min(answer, r.canDie(pid))
 	} else if answer != No {

@@ -1,0 +1,66 @@
+package moves
+
+import "github.com/chanopt/chanopt/internal/machine"
+
+const (
+	// MaxSteps bounds the steps of all the moves that begin with one step.
+	MaxSteps = 1 << 21
+	// maxChoices bounds the choices that are open at once within a move, each of which takes stack.
+	maxChoices = 1 << 16
+	// carefreeSteps is how long a move runs before it is checked for loops, which is costly.
+	carefreeSteps = 256
+	// carefreeTurns is how many turns a loop with no choice in it makes between two checks.
+	carefreeTurns = 64
+	// maxLoopBytes bounds the states kept to find loops with.
+	maxLoopBytes = 64 << 20
+)
+
+// loops remembers some of the states inside the moves that begin with one step.
+type loops struct {
+	taken   int
+	choices int  // that are open
+	turns   int  // since the last check
+	chose   bool // since the last check
+	seen    map[string]sighting
+	path    []int // the serial number of each sighting on the way to the current state
+	key     []byte
+}
+
+type sighting struct{ serial, depth int }
+
+func (l *loops) restart() {
+	if l.taken = 0; len(l.seen) > 0 {
+		l.seen = nil
+	}
+}
+
+// givesUp reports whether the sequence has nothing new to show, or has run for too long.
+// Every loop of a process has an edge that does not lead to a later location.
+func (e *Enumerator) givesUp(s machine.Step, failure machine.Failure) bool {
+	l := &e.loops
+	if l.taken++; l.taken > MaxSteps || l.choices > maxChoices {
+		e.TooLong = true
+		return true
+	}
+	if l.taken < carefreeSteps || s.Edge.To.ID > s.Edge.From.ID {
+		return false
+	}
+	if l.turns++; !l.chose && l.turns < carefreeTurns {
+		return false
+	}
+	l.turns, l.chose = 0, false
+	l.key = AppendKey(append(l.key[:0], byte(failure.Fault)), e.Runner.State())
+	if before, again := l.seen[string(l.key)]; again {
+		// Unless the state is on the way here, two branches have merely met.
+		e.Looped = e.Looped || before.depth < len(l.path) && l.path[before.depth] == before.serial
+		return true
+	}
+	if l.seen == nil {
+		l.seen = map[string]sighting{}
+	}
+	if len(l.seen)*len(l.key) < maxLoopBytes {
+		l.seen[string(l.key)] = sighting{l.taken, len(l.path)}
+		l.path = append(l.path, l.taken)
+	}
+	return false
+}
