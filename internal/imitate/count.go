@@ -87,7 +87,7 @@ func (s *System) NewCounter(ctx context.Context) *Counter {
 	c.table, c.stack = store.NewTable(c.account, 1), store.NewStack[frame](c.account)
 	c.writer = c.table.NewWriter()
 	c.runner.Start()
-	c.failed = c.enter(c.withClaim(c.packer.Pack(nil, c.runner.State()), s.initialClaimState()), &frame{})
+	c.failed = c.enter(c.system.withClaim(c.packer.Pack(nil, c.runner.State()), s.initialClaimState()), &frame{})
 	return c
 }
 
@@ -113,8 +113,8 @@ func (c *Counter) Run(ctx context.Context, limit int64) (Result, error) {
 	return c.result, c.failed
 }
 
-func (c *Counter) withClaim(key []byte, state int) []byte {
-	if c.system.claim == nil {
+func (s *System) withClaim(key []byte, state int) []byte {
+	if s.claim == nil {
 		return key
 	}
 	return binary.AppendUvarint(key, uint64(state))
@@ -237,7 +237,7 @@ func (c *Counter) collect(m *moves.Move) bool {
 	c.result.Transitions++
 	b := &c.batch
 	s := successor{start: len(b.keys)}
-	b.keys = c.withClaim(c.packer.PackSuccessor(b.keys, c.runner), b.claimState)
+	b.keys = c.system.withClaim(c.packer.PackSuccessor(b.keys, c.runner), b.claimState)
 	if id, found := c.table.Find(b.keys[s.start:]); found {
 		b.frame.note(c.table.Value(id)[0] != 0)
 		b.keys = b.keys[:s.start]

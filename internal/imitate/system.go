@@ -129,9 +129,6 @@ func (s *System) newPacker() *store.Packer {
 	return store.NewPacker(s.Machine, machine.View{}, s.unstored...)
 }
 
-// Stores reports whether a variable is part of the states that Spin stores.
-func (s *System) Stores(v *model.Var) bool { return !slices.Contains(s.unstored, v) }
-
 // claimSteps appends the states to which the claim can go from the runner's state. Its sink is
 // an error to Spin, and no state.
 func (s *System) claimSteps(dst []int, r *machine.Runner, from int, values []bool) []int {

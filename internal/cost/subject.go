@@ -1,0 +1,167 @@
+package cost
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/chanopt/chanopt/internal/budget"
+	"github.com/chanopt/chanopt/internal/imitate"
+	"github.com/chanopt/chanopt/internal/model"
+)
+
+// subject is one model, with a search for each property at hand.
+type subject struct{ searches []*search }
+
+// search is what is known of one of Spin's searches.
+type search struct {
+	name    string // of the property; empty for the search for deadlocks and assertions
+	system  *imitate.System
+	counter *imitate.Counter // nil unless a count is under way
+	counted imitate.Result
+	stuck   bool // the count has run out of memory
+	sampler *sampler
+}
+
+func newSubject(ctx context.Context, p *model.Program, o Options) (*subject, error) {
+	s := &subject{}
+	run := imitate.Options{Fair: o.Fair, Lossy: o.Lossy}
+	safety := false
+	for _, property := range p.Properties {
+		if o.Properties != nil && !slices.Contains(o.Properties, property.Name) {
+			continue
+		}
+		if property.Kind == model.Deadlock || property.Kind == model.Assertions || property.Kind == model.Trace {
+			safety = true
+			continue
+		}
+		// A claim that has no automaton is sized by the model alone.
+		if system, err := imitate.NewSystem(ctx, p, property, run); err == nil {
+			s.searches = append(s.searches, &search{name: property.Name, system: system})
+		} else {
+			safety = true
+		}
+	}
+	if safety || len(s.searches) == 0 {
+		system, err := imitate.NewSystem(ctx, p, nil, run)
+		if err != nil {
+			return nil, err
+		}
+		s.searches = append(s.searches, &search{system: system})
+	}
+	return s, ctx.Err()
+}
+
+func (s *subject) release() {
+	for _, search := range s.searches {
+		search.release()
+	}
+}
+
+func (s *search) release() {
+	if s.counter != nil {
+		s.counter.Close()
+		s.counter = nil
+	}
+}
+
+// share is the part of an effort that each search gets.
+func (s *subject) share(effort int64) int64 { return max(effort/int64(len(s.searches)), 1) }
+
+func (s *subject) count(ctx context.Context, effort int64) error {
+	return inParallel(s.searches, func(search *search) error { return search.count(ctx, s.share(effort)) })
+}
+
+func (s *search) count(ctx context.Context, limit int64) error {
+	if s.counted.Complete || s.counted.States > limit || s.stuck {
+		return nil
+	}
+	if s.counter == nil {
+		s.counter = s.system.NewCounter(ctx)
+	}
+	result, err := s.counter.Run(ctx, limit)
+	if result.States >= s.counted.States {
+		s.counted = result
+	}
+	if full := (*budget.OutOfMemoryError)(nil); errors.As(err, &full) {
+		s.stuck, err = true, nil
+	}
+	if result.Complete || s.stuck {
+		s.release()
+	}
+	return err
+}
+
+func (s *subject) sample(ctx context.Context, effort int64) error {
+	return inParallel(s.searches, func(search *search) error {
+		if search.counted.Complete {
+			search.sampler = nil
+			return nil
+		}
+		if search.sampler == nil {
+			search.sampler = newSampler(search.system)
+		}
+		return search.sampler.run(ctx, s.share(effort))
+	})
+}
+
+// pass counts each search until it has more states than the other's, where that one is complete.
+func (s *subject) pass(ctx context.Context, other *subject) error {
+	return inParallel(s.searches, func(search *search) error {
+		if theirs := other.named(search.name); theirs != nil && theirs.counted.Complete {
+			return search.count(ctx, theirs.counted.States)
+		}
+		return nil
+	})
+}
+
+func (s *subject) named(name string) *search {
+	if i := slices.IndexFunc(s.searches, func(search *search) bool { return search.name == name }); i >= 0 {
+		return s.searches[i]
+	}
+	return nil
+}
+
+func (s *subject) estimate() Estimate {
+	sum := Estimate{Exact: true}
+	for _, search := range s.searches {
+		size := search.size()
+		sum.States, sum.Low, sum.High = sum.States+size.states, sum.Low+size.low, sum.High+size.high
+		sum.Counted, sum.Exact = sum.Counted+search.counted.States, sum.Exact && search.counted.Complete
+		sum.Bytes = max(sum.Bytes, search.counted.Bytes)
+	}
+	return sum
+}
+
+func (s *search) size() interval {
+	counted := float64(s.counted.States)
+	if s.counted.Complete {
+		return interval{counted, counted, counted}
+	}
+	size := s.sampler.size
+	// Samples that the count has overtaken were too few to bound anything.
+	scale := max(1, 2*counted/size.states)
+	return interval{max(size.low, counted), max(size.states, counted), size.high * scale * scale}
+}
+
+// alike reports whether each search has as many states as the other's, or the very same walks.
+func (s *subject) alike(other *subject) bool {
+	return len(s.searches) == len(other.searches) && !slices.ContainsFunc(s.searches, func(ours *search) bool {
+		switch theirs := other.named(ours.name); {
+		case theirs == nil || ours.counted.Complete != theirs.counted.Complete:
+			return true
+		case ours.counted.Complete:
+			return ours.counted.States != theirs.counted.States
+		default:
+			return !ours.sampler.alike(theirs.sampler)
+		}
+	})
+}
+
+// losesASearch reports whether one search is larger than the other's, whatever their sums are.
+func (s *subject) losesASearch(other *subject) bool {
+	return slices.ContainsFunc(s.searches, func(ours *search) bool {
+		theirs := other.named(ours.name)
+		return theirs != nil && ours.size().low > theirs.size().high
+	})
+}

@@ -1,0 +1,207 @@
+package imitate
+
+import (
+	"context"
+	"encoding/binary"
+	"math/rand/v2"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/chanopt/chanopt/internal/machine"
+	"github.com/chanopt/chanopt/internal/moves"
+	"github.com/chanopt/chanopt/internal/store"
+)
+
+// A walk is made of stretches whose lengths are powers of two between these.
+const shortestStretch, longestStretch = 4, 10
+
+// Walker samples the states that Spin stores. Each stretch of its walk starts from an earlier
+// sample and never meets itself, so it is a stack that a depth-first search could have, and the
+// proviso applies to it. It is for one goroutine.
+type Walker struct {
+	system *System
+	runner *machine.Runner
+	moves  *moves.Enumerator
+	packer *store.Packer
+	random *rand.Rand
+
+	samples keys
+	known   map[uint64]struct{} // the hashes of the samples
+	path    map[uint64]struct{} // and of the stretch under way
+	current []byte
+	left    int // steps of the stretch
+	steps   int64
+	trace   uint64
+	hasty   [machine.MaxProcesses]bool // the processes that this stretch favours
+
+	next        keys // the successors that are not on the path
+	metPath     bool
+	claimState  int
+	visit       func(*moves.Move) bool
+	claimStates []int
+	values      []bool
+	order       []int
+}
+
+// keys is a list of byte strings in one buffer.
+type keys struct {
+	bytes []byte
+	ends  []int
+}
+
+func (k *keys) at(i int) []byte {
+	if i == 0 {
+		return k.bytes[:k.ends[0]]
+	}
+	return k.bytes[k.ends[i-1]:k.ends[i]]
+}
+
+// NewWalker returns a walker at the first state. The seed fixes all that it does.
+func (s *System) NewWalker(seed uint64) *Walker {
+	w := &Walker{
+		system: s, runner: s.Machine.NewRunner(machine.View{}), packer: s.newPacker(), values: s.newAtomValues(),
+		random: rand.New(rand.NewPCG(seed, seed)), known: map[uint64]struct{}{}, path: map[uint64]struct{}{},
+	}
+	w.moves, w.visit = moves.New(w.runner), w.collect
+	w.runner.Start()
+	w.current = s.withClaim(w.packer.Pack(nil, w.runner.State()), s.initialClaimState())
+	w.record()
+	return w
+}
+
+// Run walks until it has made this many steps in all, and keeps one state in so many as a sample.
+func (w *Walker) Run(ctx context.Context, steps int64, spacing int) error {
+	for ; w.steps < steps; w.steps++ {
+		if w.steps%256 == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if w.left == 0 {
+			w.restart()
+		}
+		w.left--
+		if !w.step() {
+			w.left = 0
+		} else if w.random.IntN(spacing) == 0 {
+			w.record()
+		}
+		if w.moves.TooLong {
+			return ErrEndless
+		}
+	}
+	return nil
+}
+
+// Len returns the number of samples, which are all different.
+func (w *Walker) Len() int { return len(w.samples.ends) }
+
+// Sample returns a sample and the state of its claim. It is valid until the walker is used again.
+func (w *Walker) Sample(i int) (machine.State, int) {
+	state, rest := w.packer.Unpack(w.samples.at(i))
+	claimState, _ := binary.Uvarint(rest)
+	return state, int(claimState)
+}
+
+// Trace is a digest of the choices that the walk had, and not of the states. Two walks with one
+// seed have the same trace for as long as their models offer the same moves.
+func (w *Walker) Trace() uint64 { return w.trace }
+
+func (w *Walker) record() {
+	hash := xxh3.Hash(w.current)
+	if _, again := w.known[hash]; !again {
+		w.known[hash] = struct{}{}
+		w.samples.bytes = append(w.samples.bytes, w.current...)
+		w.samples.ends = append(w.samples.ends, len(w.samples.bytes))
+	}
+}
+
+// restart prefers early samples now and then, since a model may never come back to its beginning.
+func (w *Walker) restart() {
+	among := w.Len()
+	if w.random.IntN(2) == 0 {
+		among = 1 + among>>w.random.IntN(12)/2
+	}
+	w.current = append(w.current[:0], w.samples.at(w.random.IntN(among))...)
+	w.left = 1 << (shortestStretch + w.random.IntN(longestStretch-shortestStretch+1))
+	clear(w.path)
+	for pid := range w.hasty {
+		w.hasty[pid] = w.random.Uint32()&1 == 0
+	}
+}
+
+// step reports false if the stretch cannot go on.
+func (w *Walker) step() bool {
+	w.path[xxh3.Hash(w.current)] = struct{}{}
+	state, rest := w.packer.Unpack(w.current)
+	w.runner.Load(state)
+	from, _ := binary.Uvarint(rest)
+	if w.claimStates = w.system.claimSteps(w.claimStates[:0], w.runner, int(from), w.values); len(w.claimStates) == 0 {
+		return false
+	}
+	w.claimState = w.claimStates[w.random.IntN(len(w.claimStates))]
+	if !w.tryPreferred() && !w.tryAny() {
+		return false
+	}
+	w.current = append(w.current[:0], w.next.at(w.random.IntN(len(w.next.ends)))...)
+	return true
+}
+
+func (w *Walker) try(pid int) machine.Truth {
+	w.next.bytes, w.next.ends, w.metPath = w.next.bytes[:0], w.next.ends[:0], false
+	moved := w.moves.EachOf(pid, w.visit)
+	const prime = 1099511628211
+	w.trace = (w.trace ^ uint64(pid<<16|len(w.next.ends))) * prime
+	return moved
+}
+
+func (w *Walker) tryPreferred() bool {
+	for pid := len(w.runner.Layout().Processes); ; {
+		if pid = w.system.preferred(w.runner, pid); pid < 0 {
+			return false
+		}
+		if w.try(pid); w.system.cycles && w.metPath {
+			return false
+		}
+		if len(w.next.ends) > 0 {
+			return true
+		}
+	}
+}
+
+// tryAny asks the processes in a random order, which costs less than making every move.
+func (w *Walker) tryAny() bool {
+	w.order = w.order[:0]
+	for pid := range w.runner.Layout().Processes {
+		w.order = append(w.order, pid)
+	}
+	moved := false
+	for n := len(w.order); n > 0; n-- {
+		i := w.random.IntN(n)
+		if !w.hasty[w.order[i]] {
+			i = w.random.IntN(n)
+		}
+		moved = w.try(w.order[i]) != machine.No || moved
+		if len(w.next.ends) > 0 {
+			return true
+		}
+		w.order[i] = w.order[n-1]
+	}
+	w.next.bytes, w.next.ends = w.next.bytes[:0], w.next.ends[:0]
+	if !moved && w.moves.Each(w.visit) == machine.No {
+		w.collect(&moves.Move{})
+	}
+	return len(w.next.ends) > 0
+}
+
+func (w *Walker) collect(m *moves.Move) bool {
+	if m.Failure.Fault.Fatal() {
+		return true
+	}
+	start := len(w.next.bytes)
+	w.next.bytes = w.system.withClaim(w.packer.PackSuccessor(w.next.bytes, w.runner), w.claimState)
+	if _, onPath := w.path[xxh3.Hash(w.next.bytes[start:])]; onPath {
+		w.next.bytes, w.metPath = w.next.bytes[:start], true
+	} else {
+		w.next.ends = append(w.next.ends, len(w.next.bytes))
+	}
+	return true
+}
