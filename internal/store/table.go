@@ -140,7 +140,7 @@ func (w *Writer) Insert(key, value []byte) (id ID, fresh bool, err error) {
 			break
 		}
 		if id, ok := w.claim(x, vacant); ok {
-			*t.places.At(id) = w.cursor.write(key, value)
+			*t.places.At(id) = w.cursor.write(key, value[:t.valueSize])
 			atomic.StoreUint32(vacant, x.tag(hash)|uint32(id+1))
 			w.gate.Unlock()
 			return id, true, nil

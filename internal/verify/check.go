@@ -14,21 +14,35 @@ import (
 // Check decides one of a program's properties. It keeps to the context's deadline and to its
 // budget.WithMemory, and answers Unknown when either runs out.
 func Check(ctx context.Context, p *model.Program, property *model.Property, o Options) Result {
-	watching, err := newMonitor(ctx, p, property)
+	written, err := newProblem(ctx, p, property, o)
 	if err != nil {
-		return Result{Verdict: Unknown, Reason: budget.Reason(err), Err: ctx.Err()}
+		return unknown(ctx, err)
 	}
-	return exactProblem(p, property, watching, o).check(ctx)
+	merged, err := written.merged(ctx)
+	if err != nil {
+		return unknown(ctx, err)
+	}
+	result := merged.check(ctx)
+	if merged != written && o.Merge == MergeAndCompare && result.Verdict != Unknown {
+		result.compare(ctx, written)
+	}
+	return result
 }
 
-// Replays reports whether a run, found under any structure, is possible under the options'
-// structure, and violates the property there. If so, it returns the run as it goes there.
+func unknown(ctx context.Context, err error) Result {
+	return Result{Verdict: Unknown, Reason: budget.Reason(err), Err: ctx.Err()}
+}
+
+// Replays reports whether a run that Check found under any structure is possible under the
+// options' structure too, and violates the property there. If so, it describes how it goes there.
 func Replays(ctx context.Context, p *model.Program, property *model.Property, o Options, run trail.Run) (*trail.Trail, bool) {
-	watching, err := newMonitor(ctx, p, property)
+	exact, err := newProblem(ctx, p, property, o)
+	if err == nil {
+		exact, err = exact.merged(ctx)
+	}
 	if err != nil {
 		return nil, false
 	}
-	exact := exactProblem(p, property, watching, o)
 	if run, violates := exact.replay(run); violates {
 		return exact.describe(run), true
 	}
@@ -45,14 +59,14 @@ func (p *problem) describe(run trail.Run) *trail.Trail {
 func (p *problem) check(ctx context.Context) Result {
 	reduced, err := p.reduced(ctx)
 	if err != nil {
-		return Result{Verdict: Unknown, Reason: budget.Reason(err), Err: err}
+		return unknown(ctx, err)
 	}
 	o := reduced.solve(ctx)
 	result := Result{Verdict: Unknown, States: o.states, Transitions: o.transitions, Bytes: o.bytes, Seed: o.seed}
 	switch {
 	case o.found != nil:
 		if err := p.confirm(&result, reduced, o.found); err != nil {
-			result.Reason = err.Error()
+			result.Reason, result.Err = err.Error(), err
 		}
 	case o.err != nil:
 		result.Reason, result.Err = budget.Reason(o.err), o.err
@@ -78,17 +92,17 @@ func (p *problem) solve(ctx context.Context) outcome {
 		return outcome{doubt: x.doubt}
 	}
 	var o outcome
-	switch order := p.options.Search; {
+	switch order, finite := p.options.Search, !p.cycles() && !p.options.Compact; {
 	case order == Random:
 		o = p.race(ctx, first)
-	case p.cycles() || p.options.Compact:
-		o = p.dive(ctx, first, nil)
-	case order == BFS:
+	case order == BFS && finite:
 		return p.breadthFirst(ctx, first, quest{})
-	case order == DFID:
+	case order == DFID && finite:
 		return p.deepen(ctx, first)
+	case p.plan != nil && !p.plan.thorough:
+		o = p.withRival(ctx, first)
 	default:
-		o = p.reach(ctx, first)
+		o = p.depthFirst(ctx, first)
 	}
 	if o.found != nil {
 		effort := min(leastEffort+o.states, mostEffort)
@@ -98,6 +112,13 @@ func (p *problem) solve(ctx context.Context) outcome {
 		o.found = p.shorten(ctx, o.found, effort)
 	}
 	return o
+}
+
+func (p *problem) depthFirst(ctx context.Context, first []byte) outcome {
+	if p.cycles() || p.options.Compact {
+		return p.dive(ctx, first, nil)
+	}
+	return p.reach(ctx, first)
 }
 
 func (p *problem) wantsShortest() bool { return p.options.Search == BFS || p.options.Search == DFID }

@@ -45,7 +45,9 @@ type root struct {
 }
 
 func (p *problem) dive(ctx context.Context, first []byte, shuffle *rand.Rand) outcome {
-	s := p.newSearch(ctx, 0)
+	single := *p
+	single.options.Jobs = 1
+	s := single.newSearch(ctx, 0)
 	d := &diver{
 		worker: s.newWorker(), shuffle: shuffle, sets: newPidsNumbers(), numbers: store.NewColumn[uint32](s.account),
 		arcs: store.NewStack[arc](s.account), arcKeys: store.NewStack[[]byte](s.account), path: store.NewStack[uint32](s.account),

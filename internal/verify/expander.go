@@ -56,8 +56,9 @@ type violation struct {
 func (p *problem) newExpander() *expander {
 	x := &expander{problem: p, runner: p.machine.NewRunner(p.view), packer: store.NewPacker(p.machine, p.view, p.ignored...)}
 	x.moves, x.visit = moves.New(x.runner), x.onMove
-	if p.property.Kind == model.Trace {
-		x.tracer = newTracer(p.property, p.machine.NewRunner(p.view))
+	x.moves.HaltAtFailure = p.property.Kind == model.Assertions
+	if p.block != nil {
+		x.tracer = newTracer(p.block, p.machine.NewRunner(p.view))
 	}
 	return x
 }
@@ -73,7 +74,7 @@ func (x *expander) first() []byte {
 	case x.monitor != nil:
 		return binary.AppendUvarint(key, uint64(x.monitor.automaton.Initial))
 	case x.tracer != nil:
-		return binary.AppendUvarint(key, uint64(x.property.Body.Start.ID))
+		return binary.AppendUvarint(key, uint64(x.block.Body.Start.ID))
 	}
 	return key
 }
@@ -125,12 +126,23 @@ func (x *expander) expand(key []byte) {
 func (x *expander) all() {
 	x.forget()
 	switch stuck := x.moves.Each(x.visit) == machine.No; {
-	case stuck && x.monitor != nil:
+	case stuck && x.monitor != nil && !x.monitor.endless:
 		x.onMove(&moves.Move{})
-	case stuck && x.property.Kind == model.Deadlock && !x.runner.ValidEnd():
-		x.violation = &violation{reason: "invalid end state"}
+	case stuck && x.property.Kind == model.Deadlock:
+		x.violation = x.judgeEnd(x.watcher)
 	}
 	x.noteEndless()
+}
+
+// judgeEnd is given the location of the trace block, if there is one.
+func (x *expander) judgeEnd(at int) *violation {
+	switch {
+	case !x.runner.ValidEnd():
+		return &violation{reason: "invalid end state"}
+	case x.block != nil && !x.block.Body.Locations[at].End && len(x.runner.Layout().Processes) > 0:
+		return &violation{reason: "invalid end state: the trace block is not completed"}
+	}
+	return nil
 }
 
 // some makes the moves of one process.
@@ -211,7 +223,7 @@ func (x *expander) trace(size int, m *moves.Move) bool {
 	state, _ := x.packer.Unpack(x.system)
 	x.tracer.runner.Load(state)
 	to, reason := x.tracer.follow(x.watcher, m.Steps)
-	if reason != "" {
+	if reason != "" && x.property == x.block {
 		x.violation = &violation{reason: reason, steps: slices.Clone(m.Steps)}
 		return false
 	}

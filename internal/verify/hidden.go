@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/dataflow"
@@ -10,22 +11,22 @@ import (
 
 // needlessHidden returns the hidden variables that can be left out of the states with no effect on
 // the verdict. Spin leaves out all of them, and may then take two different states for one.
-func needlessHidden(p *model.Program, property *model.Property) []*model.Var {
-	hidden := slices.DeleteFunc(slices.Clone(p.Vars), func(v *model.Var) bool { return !v.Hidden })
+func (p *problem) needlessHidden() []*model.Var {
+	hidden := slices.DeleteFunc(slices.Clone(p.machine.Program.Vars), func(v *model.Var) bool { return !v.Hidden })
 	if len(hidden) == 0 {
 		return nil
 	}
-	slice := dataflow.DependencesOf(p, nil).Slice(property)
-	return slices.DeleteFunc(hidden, func(v *model.Var) bool { return slice.Vars[v.ID] && !scratch(p, property, v) })
+	slice := p.slice(nil)
+	return slices.DeleteFunc(hidden, func(v *model.Var) bool { return slice.Vars[v.ID] && !p.scratch(v) })
 }
 
 // scratch reports whether every move writes a global before it reads it, and the property never reads it.
-func scratch(p *model.Program, property *model.Property, v *model.Var) bool {
+func (p *problem) scratch(v *model.Var) bool {
 	read := v.Owner != nil
 	look := func(e *model.Expr) { read = read || e.Var == v }
-	machine.WalkProperty(property, look)
-	interruptible := machine.FeaturesOf(p).Priorities
-	for _, t := range p.Proctypes {
+	machine.WalkProperty(cmp.Or(p.block, p.property), look)
+	interruptible := p.machine.Uses.Priorities
+	for _, t := range p.machine.Program.Proctypes {
 		t.Provided.Walk(look)
 		for _, local := range t.Locals {
 			for _, e := range local.Init {

@@ -15,6 +15,7 @@ type monitor struct {
 	automaton *buchi.Automaton
 	atoms     []*model.Expr
 
+	endless     bool // a run that ends is dropped, and does not repeat its last state
 	labels      bool // an accept label in a process accepts too
 	cycles      bool // the sink is not the only way to be violated
 	countsSteps bool // repeating a state may change the verdict
@@ -32,7 +33,7 @@ func newMonitor(ctx context.Context, p *model.Program, property *model.Property)
 		states := []buchi.State{{Edges: append(always.Edges, stalls)}, {Accepting: true, Edges: []buchi.Edge{stalls}}}
 		return &monitor{
 			automaton: &buchi.Automaton{States: states, Sink: buchi.NoSink},
-			atoms:     []*model.Expr{{Op: model.OpNonProgress}}, cycles: true,
+			atoms:     []*model.Expr{{Op: model.OpNonProgress}}, cycles: true, endless: true,
 		}, nil
 	case model.Formula, model.Claim:
 		return claimMonitor(ctx, p, property)

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"slices"
@@ -15,32 +16,41 @@ import (
 type problem struct {
 	property *model.Property
 	options  Options
-	monitor  *monitor // nil unless an automaton reads the states
+	monitor  *monitor        // nil unless an automaton reads the states
+	block    *model.Property // the trace block, if it bears on the property
 	machine  *machine.Machine
 	view     machine.View
 	ignored  []*model.Var // hidden variables that need not be stored
 	plan     *plan        // nil if every move is explored
+	// pace, if set, is called before each node is explored, with the number stored so far.
+	pace func(nodes int)
 }
 
-// exactProblem keeps all the data and all the moves.
-func exactProblem(p *model.Program, property *model.Property, watching *monitor, o Options) *problem {
+// newProblem returns an exact problem, which keeps all the data and all the moves.
+func newProblem(ctx context.Context, p *model.Program, property *model.Property, o Options) (*problem, error) {
+	watching, err := newMonitor(ctx, p, property)
+	if err != nil {
+		return nil, err
+	}
 	if o.Jobs <= 0 {
 		o.Jobs = runtime.GOMAXPROCS(0)
 	}
 	o.Fair = o.Fair && watching != nil && watching.cycles
 	counted := property.Kind == model.Formula || property.Kind == model.Claim || property.Kind == model.Progress
 	return &problem{
-		property: property, options: o, monitor: watching,
+		property: property, options: o, monitor: watching, block: blockFor(p, property),
 		machine: machine.New(p, machine.Options{Structure: o.Structure, Lossy: o.Lossy, Claim: counted}),
-	}
+	}, nil
 }
 
 // reduced returns the problem to search in place of an exact one. The only error is the context's.
 func (p *problem) reduced(ctx context.Context) (*problem, error) {
 	r, program := *p, p.machine.Program
-	r.view.Tracked = p.options.Slice
+	if p.block == nil || p.block == p.property {
+		r.view.Tracked = p.options.Slice
+	}
 	if p.options.NoReduce {
-		r.ignored = needlessHidden(program, p.property)
+		r.ignored = p.needlessHidden()
 		return &r, nil
 	}
 	survey, err := flow.NewSurvey(ctx, program)
@@ -51,13 +61,17 @@ func (p *problem) reduced(ctx context.Context) (*problem, error) {
 	running.Resets = survey.Liveness.Resets
 	r.machine = machine.New(program, running)
 	if r.view.Tracked == nil {
-		r.view.Tracked = dataflow.DependencesOf(program, survey.Buffers(p.options.Structure)).Slice(p.property)
+		r.view.Tracked = p.slice(survey.Buffers(p.options.Structure))
 	}
 	r.ignored = slices.DeleteFunc(slices.Clone(program.Globals), func(v *model.Var) bool {
-		return !v.Hidden || !scratch(program, p.property, v)
+		return !v.Hidden || !p.scratch(v)
 	})
-	r.plan = r.choosePlan(ctx, survey)
+	r.plan = r.choosePlan(survey)
 	return &r, nil
+}
+
+func (p *problem) slice(buffers dataflow.Buffers) *machine.Tracked {
+	return dataflow.DependencesOf(p.machine.Program, buffers).Slice(cmp.Or(p.block, p.property))
 }
 
 // cycles reports whether a violation may be an infinite run.

@@ -68,6 +68,9 @@ func (w *worker) descend(shared *pool, recruit func()) {
 			s.stopped.Store(true)
 			return
 		}
+		for _, child := range w.adopted {
+			s.fail(stack.Push(child))
+		}
 		for i := range w.successors {
 			if child, fresh := w.adopt(w.key(i), id); fresh {
 				s.fail(stack.Push(child))

@@ -1,12 +1,9 @@
 package verify
 
 import (
-	"context"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/flow"
-	"github.com/chanopt/chanopt/internal/model"
 	"github.com/chanopt/chanopt/internal/stubborn"
 )
 
@@ -20,54 +17,16 @@ type plan struct {
 
 // choosePlan returns nil where the order of independent moves matters: to the model, to a claim
 // that counts steps, to who is enabled under fairness, or to the length of a counterexample.
-func (p *problem) choosePlan(ctx context.Context, survey *flow.Survey) *plan {
+func (p *problem) choosePlan(survey *flow.Survey) *plan {
 	m := p.monitor
-	if p.options.Fair || p.wantsShortest() || m != nil && m.countsSteps || stubborn.Obstacle(survey.Program, p.property) != nil {
+	if p.options.Fair || p.wantsShortest() || p.block != nil || m != nil && m.countsSteps || stubborn.Obstacle(survey.Program, p.property) != nil {
 		return nil
 	}
-	chosen := &plan{survey: survey}
+	chosen := &plan{survey: survey, thorough: p.options.Thorough}
 	if m != nil {
 		chosen.observer = &stubborn.Observer{Survey: survey, Atoms: m.atoms, Accept: m.labels}
 	}
-	chosen.thorough = p.fixpointPays(ctx, chosen)
 	return chosen
-}
-
-// The trial of the fixpoint: its length, and the share of the moves that it may leave to be worth its cost.
-const (
-	trialWalks = 4
-	trialSteps = 48
-	worthwhile = 0.6
-)
-
-// fixpointPays walks at random through the model, and compares the moves that the two kinds of
-// set leave. The answer holds for the whole search, so that a state's set depends on nothing else.
-func (p *problem) fixpointPays(ctx context.Context, trial *plan) bool {
-	system := *p
-	system.monitor, system.property = nil, &model.Property{Kind: model.Deadlock}
-	x := system.newExpander()
-	r, random := trial.newReducer(x), rand.New(rand.NewPCG(0, 0))
-	anySet := func() bool { return true }
-	cheap, thorough := 0, 0
-	for range trialWalks {
-		at := x.first()
-		for step := 0; at != nil && step < trialSteps && ctx.Err() == nil && x.doubt == ""; step++ {
-			x.open(at)
-			quick := r.byProcess(anySet)
-			if !quick {
-				x.all()
-			}
-			cheap += len(x.successors)
-			if !quick && len(x.successors) > 1 && !r.byFixpoint(anySet) {
-				x.all()
-			}
-			if thorough += len(x.successors); len(x.successors) == 0 {
-				break
-			}
-			at = slices.Clone(x.key(random.IntN(len(x.successors))))
-		}
-	}
-	return float64(thorough) < worthwhile*float64(cheap)
 }
 
 // reducer leaves in its expander the successors by a stubborn set of invisible moves. Each method

@@ -50,7 +50,7 @@ func (r *replayer) look() {
 
 // follow reports whether every step is possible in its turn.
 func (r *replayer) follow(steps []machine.Step) bool {
-	for len(steps) > 0 && !r.failure.Fault.Fatal() {
+	for len(steps) > 0 && !r.failure.Fault.Fatal() && r.runner.AtRest() {
 		var enabled pids
 		var move []machine.Step
 		r.moves.Each(func(m *moves.Move) bool {
@@ -76,7 +76,7 @@ func (r *replayer) follow(steps []machine.Step) bool {
 }
 
 func sameStep(a, b machine.Step) bool {
-	return a.Kind == b.Kind && a.Pid == b.Pid && a.Edge == b.Edge && a.Place == b.Place
+	return a.Kind == b.Kind && a.Pid == b.Pid && a.Place == b.Place && (a.Edge == nil || a.Edge.ID == b.Edge.ID)
 }
 
 func (r *replayer) stuck() bool {
@@ -84,15 +84,19 @@ func (r *replayer) stuck() bool {
 }
 
 func (r *replayer) endsBadly() bool {
+	var at int
+	var mismatch string
+	if r.tracer != nil {
+		r.tracer.runner.Start()
+		at, mismatch = r.tracer.follow(r.block.Body.Start.ID, r.taken)
+	}
 	switch {
 	case r.failure.Fault.Fatal() || r.property.Kind == model.Assertions:
 		return r.violates(r.failure.Fault)
 	case r.property.Kind == model.Deadlock:
-		return r.stuck() && !r.runner.ValidEnd()
-	case r.tracer != nil:
-		r.tracer.runner.Start()
-		_, violation := r.tracer.follow(r.property.Body.Start.ID, r.taken)
-		return violation != ""
+		return r.stuck() && r.judgeEnd(at) != nil
+	case r.property.Kind == model.Trace:
+		return mismatch != ""
 	}
 	states := r.statesAfter(r.sights)
 	if r.stuck() {
@@ -127,7 +131,7 @@ func (r *replayer) loopsBadly(cycle []machine.Step) bool {
 	}
 	start := len(r.sights) - 1
 	if len(cycle) == 0 {
-		return r.stuck() && r.acceptsForever(r.statesAfter(r.sights[:start]), r.sights[start:])
+		return !r.monitor.endless && r.stuck() && r.acceptsForever(r.statesAfter(r.sights[:start]), r.sights[start:])
 	}
 	if !r.follow(cycle) || !r.follow(cycle) || r.failure.Fault.Fatal() {
 		return false

@@ -113,7 +113,9 @@ type worker struct {
 	search  *search
 	writer  *store.Writer
 	reducer *reducer
-	ranker  *store.Writer
+	// stateWriter is for the proviso's table, and adopted are the new nodes that the proviso stored.
+	stateWriter *store.Writer
+	adopted     []store.ID
 
 	hash                  [8]byte
 	expanded, transitions int64
@@ -122,7 +124,7 @@ type worker struct {
 func (s *search) newWorker() *worker {
 	w := &worker{expander: s.newExpander(), search: s, writer: s.nodes.NewWriter()}
 	if s.plan != nil {
-		w.reducer = s.plan.newReducer(w.expander)
+		w.reducer, w.stateWriter = s.plan.newReducer(w.expander), s.proviso.states.NewWriter()
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -136,9 +138,13 @@ func (w *worker) explore(id store.ID, key []byte) {
 	if w.expanded++; w.expanded%reportEvery == 0 {
 		budget.Report(s.ctx, "verify "+s.property.Name, int64(s.nodes.Len()))
 	}
+	if s.pace != nil {
+		s.pace(s.nodes.Len())
+	}
 	if limit := s.options.MaxStates; limit > 0 && int64(s.nodes.Len()) > limit {
 		s.fail(ErrMaxStates)
 	}
+	w.adopted = w.adopted[:0]
 	if w.open(key) && (w.reducer == nil || !s.proviso.reduce(w, id)) {
 		w.all()
 	}

@@ -7,6 +7,16 @@ import (
 	"github.com/chanopt/chanopt/internal/model"
 )
 
+// blockFor returns the trace block that a search must follow, or nil. To Spin an end state is
+// invalid also if the block is not at its end or at an end label.
+func blockFor(p *model.Program, property *model.Property) *model.Property {
+	i := slices.IndexFunc(p.Properties, func(other *model.Property) bool { return other.Kind == model.Trace })
+	if i < 0 || property.Kind != model.Trace && property.Kind != model.Deadlock {
+		return nil
+	}
+	return p.Properties[i]
+}
+
 // tracer follows a trace or notrace block along the steps that its runner takes.
 type tracer struct {
 	block  *model.Property
@@ -26,7 +36,7 @@ func newTracer(block *model.Property, r *machine.Runner) *tracer {
 }
 
 // follow takes the steps, from the given location of the block. It returns the block's location
-// after them, and how they violate it, if they do.
+// after them, and how they violate it, if they do. A block that is violated goes to its end.
 func (t *tracer) follow(at int, steps []machine.Step) (to int, violation string) {
 	for _, s := range steps {
 		t.event = nil
@@ -59,11 +69,11 @@ func (t *tracer) advance(from *model.Location) (int, string) {
 	case len(matching) == 0 && t.block.Negated:
 		return body.Final.ID, ""
 	case len(matching) == 0:
-		return from.ID, "the trace block does not allow this message"
+		return body.Final.ID, "the trace block does not allow this message"
 	case len(matching) > 1:
-		return from.ID, "the trace block matches this message in more than one way"
+		return body.Final.ID, "the trace block matches this message in more than one way"
 	case t.block.Negated && matching[0].To == body.Final:
-		return from.ID, "the notrace block is matched to its end"
+		return body.Final.ID, "the notrace block is matched to its end"
 	}
 	return matching[0].To.ID, ""
 }

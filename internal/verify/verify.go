@@ -18,7 +18,7 @@ const (
 	Random Search = "random" // differently seeded searches race
 )
 
-// Merge says what to do about Spin's merging of statements, where that can change the verdict.
+// Merge says what to do about Spin's merging of statements, where MergingMatters.
 type Merge uint8
 
 // The choices.
@@ -35,6 +35,9 @@ type Options struct {
 	Lossy     bool                // a send to a full channel is lost (spin -m)
 	// NoReduce explores every state: no stubborn sets, no resets of dead variables, and no slice but Slice.
 	NoReduce bool
+	// Thorough finds stubborn sets by the costly fixpoint from the start. Otherwise a search that
+	// does so runs beside a large one, on a share of the time.
+	Thorough bool
 	// Slice is the data to keep, which must hold all that bears on the property. Nil means to work it out.
 	Slice     *machine.Tracked
 	Merge     Merge
@@ -60,7 +63,8 @@ type Result struct {
 	Verdict Verdict
 	// Reason says what the violation is, or why the verdict is unknown.
 	Reason string
-	// Err is what cut the search short: the context's error, a *budget.OutOfMemoryError or ErrMaxStates.
+	// Err is what cut the search short, such as the context's error, a *budget.OutOfMemoryError or
+	// ErrMaxStates. It is nil where the model itself allows no verdict.
 	Err error
 
 	States, Transitions int64
