@@ -77,6 +77,12 @@ func (c *Cone) KeepPatterns() {
 func (c *Cone) AddControl() {
 	for _, t := range c.graph.program.Proctypes {
 		c.AddExpr(t.Provided)
+		// A query can be a fatal error, so it matters whether one is evaluated.
+		machine.WalkProctype(t, func(e *model.Expr) {
+			if isConditional(e) && mayBeFatal(e) {
+				c.AddExpr(e)
+			}
+		})
 	}
 	c.eachEdge(func(e *model.Edge) {
 		if e.Action == model.Guard {
@@ -118,9 +124,8 @@ func (c *Cone) addAssertions() {
 	for _, t := range c.graph.program.Proctypes {
 		machine.WalkProctype(t, func(e *model.Expr) {
 			// An error inside one of these is reached only for some values of the other operands.
-			guarded := e.Op == model.OpAnd || e.Op == model.OpOr || e.Op == model.OpCond
 			switch {
-			case guarded && mayFail(e):
+			case isConditional(e) && mayFail(e):
 				c.AddExpr(e)
 			case e.Op == model.OpDiv || e.Op == model.OpMod:
 				c.AddExpr(e.Args[1])
@@ -131,6 +136,18 @@ func (c *Cone) addAssertions() {
 			}
 		})
 	}
+}
+
+func isConditional(e *model.Expr) bool {
+	return e.Op == model.OpAnd || e.Op == model.OpOr || e.Op == model.OpCond
+}
+
+func mayBeFatal(e *model.Expr) bool {
+	may := false
+	e.Walk(func(e *model.Expr) {
+		may = may || e.IsChannel() || e.Op == model.OpEnabled || e.Op == model.OpEmbeddedC
+	})
+	return may
 }
 
 func mayFail(e *model.Expr) bool {

@@ -87,7 +87,7 @@ func refutation(pair *lockstep.Pair, nodes []node, at int, d *lockstep.Differenc
 	r := Result{Nodes: len(nodes), Difference: d, Path: slices.Concat(moves...)}
 	r.Unsure = lockstep.UnsureEdges(r.Path)
 	if d.Unsure && d.Edge != nil {
-		r.Unsure = append(append(r.Unsure, d.Edge), d.Edge.Yields...)
+		r.Unsure = slices.Concat([]*model.Edge{d.Edge}, d.Edge.Yields, r.Unsure)
 	}
 	return r
 }

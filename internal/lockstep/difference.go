@@ -1,6 +1,8 @@
 package lockstep
 
 import (
+	"slices"
+
 	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/model"
 )
@@ -10,19 +12,20 @@ type DifferenceKind uint8
 
 // The kinds of difference.
 const (
-	Blocked       DifferenceKind = iota // it cannot execute the statement
-	NoReceiver                          // the send is a rendezvous there, and nobody waits for it
-	NotReceived                         // the rendezvous has begun there, and the leader does something else
-	OtherAnswer                         // it takes another message, or a query answers otherwise
-	OtherCut                            // an atomic sequence is cut on one side only
-	OtherFailure                        // a run-time error on one side only
-	OtherAtom                           // a condition of the property has another value
-	OtherStart                          // the first states differ
-	BothVisible                         // both halves of a rendezvous that one side splits are visible
-	OnlyFollower                        // the follower can execute the statement, and the leader cannot
-	LeaderEnds                          // the same, where the leader may have nothing left to do
-	Imprecise                           // an unknown value picked a channel or a place in one
-	EndlessAtomic                       // an atomic sequence is too long to follow
+	Blocked        DifferenceKind = iota // it cannot execute the statement
+	NoReceiver                           // the send is a rendezvous there, and nobody waits for it
+	NotReceived                          // the rendezvous has begun there, and the leader does something else
+	OtherAnswer                          // it takes another message, or a query answers otherwise
+	OtherCut                             // an atomic sequence is cut on one side only
+	OtherHandshake                       // the send is a rendezvous on one side only
+	OtherFailure                         // a run-time error on one side only
+	OtherAtom                            // a condition of the property has another value
+	OtherStart                           // the first states differ
+	BothVisible                          // both halves of a rendezvous that one side splits are visible
+	OnlyFollower                         // the follower can execute the statement, and the leader cannot
+	LeaderEnds                           // the same, where the leader may have nothing left to do
+	Imprecise                            // an unknown value picked a channel or a place in one
+	EndlessAtomic                        // an atomic sequence is too long to follow
 )
 
 // Difference is a point at which the follower cannot do what the leader does.
@@ -84,10 +87,11 @@ func channelOf(r *machine.Runner, pid int, e *model.Edge) *model.Channel {
 // rendezvous, when the leader cannot be made to receive it at once.
 func (p *Pair) Unreceived(send machine.Step) *Difference { return p.differenceAt(NotReceived, send) }
 
-// UnsureEdges returns the edges among the steps, or beside them, whose being executable was not known.
+// UnsureEdges returns the edges among the steps, or beside them, whose being executable was not
+// known, the latest first.
 func UnsureEdges(steps []machine.Step) []*model.Edge {
 	var edges []*model.Edge
-	for i, s := range steps {
+	for i, s := range slices.Backward(steps) {
 		switch {
 		case s.Sure:
 		case s.Kind == machine.Statement:

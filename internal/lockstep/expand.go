@@ -34,6 +34,17 @@ type Transition struct {
 type Outcome struct {
 	Node  Node
 	Steps []machine.Step
+	// Offer is the Base of the leader's buffer whose message the follower is offering, or 0.
+	Offer int
+}
+
+// Offers returns the buffer, if every move ends half way through a rendezvous on the same one.
+func (t *Transition) Offers() (base int, always bool) {
+	if len(t.Outcomes) == 0 {
+		return 0, false
+	}
+	base = t.Outcomes[0].Offer
+	return base, base != 0 && !slices.ContainsFunc(t.Outcomes, func(o Outcome) bool { return o.Offer != base })
 }
 
 // Expand makes every move of a node, and leaves the runners at the node.

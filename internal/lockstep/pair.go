@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/bitset"
+	"github.com/chanopt/chanopt/internal/dataflow"
 	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/model"
 	"github.com/chanopt/chanopt/internal/moves"
@@ -20,6 +21,8 @@ type Side struct {
 	Machine  *machine.Machine
 	View     machine.View
 	Observer *stubborn.Observer
+	// Relevance, if set, keeps what irrelevant statements read out of the leader's footprints.
+	Relevance *dataflow.Relevance
 	// Atoms are the property's conditions that mention channels, in the same order on both sides.
 	Atoms []*model.Expr
 }
@@ -49,11 +52,13 @@ type Pair struct {
 
 // New pairs two sides.
 func New(leader, follower Side, options Options) *Pair {
-	return &Pair{
+	p := &Pair{
 		Leader: leader.Machine.NewRunner(leader.View), Follower: follower.Machine.NewRunner(follower.View),
 		options: options, sides: [2]Side{leader, follower},
 		visible: [2]map[*machine.Layout]bitset.Set{{}, {}}, serials: map[int32]int32{},
 	}
+	p.Leader.OnMessage = func(t machine.Transfer) { p.walk.lastBuffer = t.Channel.Base }
+	return p
 }
 
 // Start returns the first node, or how the two first states differ.

@@ -23,6 +23,7 @@ type walk struct {
 	// footprints cover the steps so far, the leader's first.
 	footprints [2]machine.Footprint
 	taken      int
+	lastBuffer int // that the leader used
 	seen       map[Node]bool
 }
 
@@ -199,7 +200,11 @@ func (p *Pair) take(s machine.Step, at *progress) machine.Failure {
 	why := justify(r, s)
 	var notes machine.Transcript
 	r.Transcript = &notes
+	conditions := len(r.Footprint.Reads)
 	failure := r.Take(s)
+	if s.Kind == machine.Statement && p.sides[0].Relevance.Ignores(s.Edge) {
+		r.Footprint.Reads = r.Footprint.Reads[:conditions]
+	}
 	r.Footprint, r.Transcript = nil, nil
 	if at.lost != nil {
 		return failure
@@ -279,7 +284,7 @@ func (p *Pair) tryStep(s, t machine.Step, why, notes machine.Transcript, failure
 	case checks && !slices.Equal(notes, own):
 		return OtherAnswer
 	case p.options.Strict && r.Offering() != p.Leader.Offering():
-		return OtherCut
+		return OtherHandshake
 	case r.Offering() && !p.Leader.Offering() && len(r.Steps(nil, false)) == 0:
 		return NoReceiver
 	}
@@ -323,12 +328,14 @@ func (p *Pair) finish(at progress) {
 	p.keepFootprint(t)
 	t.AddMove(p.walk.steps)
 	var half sightings
+	offer := 0
 	if halfway {
+		offer = p.walk.lastBuffer
 		half = sighted(at.visibleParts[0] > 0, at.followerSeen || p.seen(1, p.walk.footprints[1].Writes[at.partStart[1]:]))
 	}
 	n := p.node(half)
 	if !slices.ContainsFunc(t.Outcomes, func(o Outcome) bool { return o.Node == n }) {
-		t.Outcomes = append(t.Outcomes, Outcome{n, slices.Clone(p.walk.steps)})
+		t.Outcomes = append(t.Outcomes, Outcome{n, slices.Clone(p.walk.steps), offer})
 	}
 }
 

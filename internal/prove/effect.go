@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/chanopt/chanopt/internal/dataflow"
 	"github.com/chanopt/chanopt/internal/effect"
 	"github.com/chanopt/chanopt/internal/flow"
 	"github.com/chanopt/chanopt/internal/machine"
@@ -22,8 +21,8 @@ type effectAttempt struct {
 
 func (a *effectAttempt) try(ctx context.Context, round int) error {
 	var slices [2]*machine.Tracked
-	for side, m := range a.models {
-		slices[side] = dataflow.DependencesOf(m.Program, m.Survey.Buffers(a.structureOf(side))).Slice(a.subject.Of[side])
+	for side := range a.models {
+		slices[side] = a.dependences[side].Slice(a.subject.Of[side])
 	}
 	side := func(side int) effect.Side {
 		return effect.Side{

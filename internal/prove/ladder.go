@@ -11,7 +11,7 @@ import (
 )
 
 // maxRefinements bounds the rungs that failed proofs add.
-const maxRefinements = 4
+const maxRefinements = 5
 
 // ladder is a sequence of abstractions, from coarse to exact. Any of them is sound for fits and
 // reorder, which keep every statement and its data: what is not tracked may go either way.
@@ -52,8 +52,9 @@ func (c *comparison) newLadder(compared [][2]*model.Expr) *ladder {
 
 // insert adds a rung, unless one that tracks as much is there. Rungs that a ladder compares grow from each other.
 func (l *ladder) insert(at int, r *rung) bool {
-	for side, m := range l.models {
-		cone := dataflow.DependencesOf(m.Program, m.Survey.Buffers(l.structureOf(side))).NewCone()
+	r.size = 0
+	for side := range l.models {
+		cone := l.dependences[side].NewCone()
 		l.fill(cone, side, r)
 		r.tracked[side], r.size = cone.Tracked(), r.size+cone.Size()
 	}
@@ -90,20 +91,25 @@ func (l *ladder) fill(cone *dataflow.Cone, side int, r *rung) {
 }
 
 // refine adds, after a rung that failed, one that knows the conditions on which the failure rested.
+// It takes the nearest one first, and twice as many with each refinement.
 func (l *ladder) refine(at int, of *model.Program, unsure []*model.Edge) {
 	if l.refinements == maxRefinements || len(unsure) == 0 {
 		return
 	}
 	finer := &rung{level: l.rungs[at].level, unsure: slices.Clone(l.rungs[at].unsure)}
-	for _, e := range unsure {
-		for _, t := range of.Proctypes {
-			if e.ID < len(t.Edges) && t.Edges[e.ID] == e {
-				finer.unsure = append(finer.unsure, edgeName{t.ID, e.ID})
+	added := 0
+	for i, e := range unsure {
+		t := of.Proctypes[slices.IndexFunc(of.Proctypes, func(t *model.Proctype) bool { return e.ID < len(t.Edges) && t.Edges[e.ID] == e })]
+		if name := (edgeName{t.ID, e.ID}); !slices.Contains(finer.unsure, name) {
+			finer.unsure = append(finer.unsure, name)
+			added++
+		}
+		if added >= 1<<l.refinements || added > 0 && i == len(unsure)-1 {
+			if added = 0; l.insert(at+1, finer) {
+				l.refinements++
+				return
 			}
 		}
-	}
-	if l.insert(at+1, finer) {
-		l.refinements++
 	}
 }
 

@@ -117,16 +117,20 @@ func (c *comparison) fitsPlans(s *subject) []*plan {
 
 // reorderPlans tries all properties in one proof first, then the property alone, then its parts.
 func (c *comparison) reorderPlans(s *subject, all []*subject) []*plan {
-	var plans []*plan
+	own := &plan{method: Reorder, attempts: c.reorderAttempts(c.goalOf(s, s.claims[0]))}
+	plans := []*plan{own}
 	alike := slices.DeleteFunc(slices.Clone(all), func(other *subject) bool { return other.counted != s.counted })
 	if len(alike) > 1 {
 		together := c.goalOf(alike[0], alike[0].claims[0])
 		for _, other := range alike[1:] {
 			together = together.join(c.goalOf(other, other.claims[0]))
 		}
-		plans = append(plans, &plan{method: Reorder, attempts: c.reorderAttempts(together), opening: true})
+		joint := &plan{method: Reorder, attempts: c.reorderAttempts(together), joint: true}
+		for i, a := range own.attempts {
+			a.(*reorderAttempt).follow(joint, i)
+		}
+		plans = []*plan{joint, own}
 	}
-	plans = append(plans, &plan{method: Reorder, attempts: c.reorderAttempts(c.goalOf(s, s.claims[0]))})
 	if s.claims[0] != nil && s.claims[0].Parts != nil && len(s.Atoms) == 0 {
 		byParts := &plan{method: Reorder}
 		for _, part := range s.claims[0].Parts {

@@ -8,11 +8,11 @@ import (
 	"context"
 	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"github.com/chanopt/chanopt/internal/align"
 	"github.com/chanopt/chanopt/internal/budget"
+	"github.com/chanopt/chanopt/internal/dataflow"
 	"github.com/chanopt/chanopt/internal/model"
 	"github.com/chanopt/chanopt/internal/rules"
 	"github.com/chanopt/chanopt/internal/source"
@@ -94,11 +94,12 @@ type Stop struct {
 // comparison is a request under way.
 type comparison struct {
 	Request
-	alignment *align.Alignment
-	wiring    *wiring // nil unless the channels correspond one to one
-	models    [2]*Model
-	questions []*question
-	attempts  map[string]attempt
+	alignment   *align.Alignment
+	wiring      *wiring // nil unless the channels correspond one to one
+	models      [2]*Model
+	dependences [2]*dataflow.Dependences
+	questions   []*question
+	attempts    map[string]attempt
 }
 
 // question is one property, with the ways that are left to answer it.
@@ -112,8 +113,8 @@ type question struct {
 type plan struct {
 	method   Method
 	attempts []attempt
-	// opening is set on a plan that is tried in the first round only.
-	opening bool
+	// joint is set on a plan for several properties at once. It saves work, and proves nothing that their own plans cannot.
+	joint bool
 }
 
 // attempt is a piece of proof that properties can share, and that can be tried again with more effort.
@@ -150,6 +151,9 @@ func Compare(ctx context.Context, r Request) ([]Answer, error) {
 	if c.Jobs <= 0 {
 		c.Jobs = runtime.GOMAXPROCS(0)
 	}
+	for side, m := range c.models {
+		c.dependences[side] = dataflow.DependencesOf(m.Program, m.Survey.Buffers(c.structureOf(side)))
+	}
 	c.wiring = c.findWiring()
 	for _, name := range r.Properties {
 		c.questions = append(c.questions, &question{Property: alignment.Properties[name], answer: Answer{Property: name, Result: Unknown}})
@@ -184,8 +188,7 @@ func (c *comparison) runRound(ctx context.Context, round int) bool {
 		}
 	}
 	open := slices.ContainsFunc(c.questions, func(q *question) bool { return q.answer.Result == Unknown && q.hasHope() })
-	lost := slices.ContainsFunc(c.questions, func(q *question) bool { return q.answer.Result == Unknown && !q.hasHope() })
-	return open && (!lost || !c.StopAtFirst)
+	return open && (!c.StopAtFirst || !c.isLost())
 }
 
 func (c *comparison) dueAttempts(method Method, rank, round int, tried map[attempt]bool) (due []attempt, more bool) {
@@ -194,7 +197,7 @@ func (c *comparison) dueAttempts(method Method, rank, round int, tried map[attem
 		if q.answer.Result != Unknown || rank >= len(plans) {
 			continue
 		}
-		if more = true; !plans[rank].hasHope() || plans[rank].opening && round > 0 {
+		if more = true; !plans[rank].hasHope() {
 			continue
 		}
 		for _, a := range plans[rank].attempts {
@@ -207,20 +210,44 @@ func (c *comparison) dueAttempts(method Method, rank, round int, tried map[attem
 }
 
 func (c *comparison) tryAll(ctx context.Context, due []attempt, round int) {
-	var group errgroup.Group
-	group.SetLimit(c.Jobs)
-	for _, a := range due {
-		group.Go(func() error {
-			if ctx.Err() != nil {
-				return nil
-			}
-			if err := a.try(ctx, round); err != nil && ctx.Err() == nil {
-				a.outcome().hopeless, a.outcome().stop = true, &Stop{Cause: budget.Reason(err), OutOfEffort: true}
-			}
-			return nil
-		})
+	try := func(a attempt) {
+		if ctx.Err() != nil {
+			return
+		}
+		if err := a.try(ctx, round); err != nil && ctx.Err() == nil {
+			a.outcome().hopeless, a.outcome().stop = true, &Stop{Cause: budget.Reason(err), OutOfEffort: true}
+		}
 	}
-	_ = group.Wait() // each failure is kept in its attempt
+	for _, a := range due {
+		if r, reorders := a.(*reorderAttempt); reorders {
+			r.prepare()
+		}
+	}
+	var running sync.WaitGroup
+	turns := make(chan struct{}, c.Jobs)
+	for _, a := range due {
+		if c.Jobs > 1 {
+			turns <- struct{}{}
+			running.Go(func() { try(a); <-turns })
+		} else if c.isWanted(a) {
+			try(a)
+		}
+	}
+	running.Wait()
+}
+
+// isWanted reports whether an attempt can still help to answer anything.
+func (c *comparison) isWanted(a attempt) bool {
+	if c.StopAtFirst && c.isLost() {
+		return false
+	}
+	return slices.ContainsFunc(c.questions, func(q *question) bool {
+		return slices.ContainsFunc(q.plans, func(p *plan) bool { return p.hasHope() && slices.Contains(p.attempts, a) })
+	})
+}
+
+func (c *comparison) isLost() bool {
+	return slices.ContainsFunc(c.questions, func(q *question) bool { return q.answer.Result == Unknown && !q.hasHope() })
 }
 
 func (p *plan) hasHope() bool {
@@ -228,7 +255,7 @@ func (p *plan) hasHope() bool {
 }
 
 func (q *question) hasHope() bool {
-	return slices.ContainsFunc(q.plans, func(p *plan) bool { return !p.opening && p.hasHope() })
+	return slices.ContainsFunc(q.plans, func(p *plan) bool { return !p.joint && p.hasHope() })
 }
 
 // settle takes the answer from the first plan that has one.

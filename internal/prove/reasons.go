@@ -98,6 +98,8 @@ func differenceText(d *lockstep.Difference, leader, follower string) string {
 		return fmt.Sprintf("%s of %s gets another message or another answer in %s", what, who, follower)
 	case lockstep.OtherCut:
 		return fmt.Sprintf("the atomic sequence of %s is cut at %s in one structure only", who, what)
+	case lockstep.OtherHandshake:
+		return fmt.Sprintf("%s of %s is a rendezvous in one structure only", what, who)
 	case lockstep.OtherFailure:
 		return fmt.Sprintf("%s of %s is a run-time error in one structure only", what, who)
 	case lockstep.OtherAtom:
@@ -145,7 +147,7 @@ func (q *question) explainUnknown(ctx context.Context) {
 	}
 	switch {
 	case open && ctx.Err() != nil:
-		q.answer.Reason += "; " + budget.Reason(ctx.Err()) + ", so a longer --timeout may settle it"
+		q.answer.Reason += "; " + budget.Reason(ctx.Err())
 	case stop.OutOfEffort:
 		q.answer.Reason += "; a larger budget may settle it"
 	case len(stop.Channels) > 0:
@@ -157,7 +159,7 @@ func (q *question) explainUnknown(ctx context.Context) {
 func (q *question) stopOf(method Method) *Stop {
 	for _, p := range q.plans {
 		for _, a := range p.attempts {
-			if o := a.outcome(); p.method == method && !p.opening && !o.proved && o.stop != nil {
+			if o := a.outcome(); p.method == method && !p.joint && !o.proved && o.stop != nil {
 				return o.stop
 			}
 		}

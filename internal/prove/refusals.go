@@ -47,6 +47,8 @@ func Unsupported(m *Model) *Stop {
 	return stop
 }
 
+const acceptUnderFormula = "an accept label counts for as long as Spin's own automaton of the formula can move, which may be longer than ours"
+
 const embeddedC = "embedded C may change what the model does, and is never run"
 
 func findC(stop **Stop) func(*model.Expr) {
@@ -97,7 +99,7 @@ func (c *comparison) refusalOf(q *question) *Stop {
 			}
 		})
 		if stop == nil && !c.SkipHints[side] && c.Ignored.Enforces(rules.SafeHints) {
-			stop = badHint(m, q.Of[side])
+			stop = c.badHint(side, q.Of[side])
 		}
 	}
 	return stop
@@ -160,6 +162,8 @@ func (c *comparison) declineEffect(s *subject) *Stop {
 	switch {
 	case property.Kind == model.Trace || property.Kind == model.Progress || timeout:
 		return &Stop{Cause: "effect does not cover trace blocks, progress, or timeout in a property", At: property.Span}
+	case property.Kind == model.Formula && hasAcceptLabel(c.Initial.Program):
+		return &Stop{Cause: acceptUnderFormula, At: property.Span}
 	case c.goalOf(s, s.claims[0]).Fair && c.Ignored.Enforces(rules.NoFairEffect):
 		return &Stop{Cause: "an emulating sub-trace need not be as fair as the one that it replaces"}
 	}

@@ -1,7 +1,34 @@
 package prove
 
-import "github.com/chanopt/chanopt/internal/model"
+import (
+	"slices"
 
-func badHint(*Model, *model.Property) *Stop { return nil }
+	"github.com/chanopt/chanopt/internal/hints"
+	"github.com/chanopt/chanopt/internal/imitate"
+	"github.com/chanopt/chanopt/internal/model"
+)
 
-func (c *comparison) mergesAlike() bool { return true }
+// badHint is rule H1. An xr or xs changes no behaviour, but one that is wrong or unsafe changes what Spin reports.
+func (c *comparison) badHint(side int, property *model.Property) *Stop {
+	m := c.models[side]
+	if !slices.ContainsFunc(m.Program.Proctypes, func(t *model.Proctype) bool { return len(t.Hints) > 0 }) {
+		return nil
+	}
+	problems := hints.Check(m.Survey, hints.Options{
+		Properties: []string{property.Name}, Fair: c.Fair, Lossy: c.Lossy, Structure: c.structureOf(side),
+	})
+	if len(problems) == 0 {
+		return nil
+	}
+	p := problems[0]
+	return &Stop{Cause: "an xr or xs of " + sideNames[side] + " can change Spin's verdict: " + p.Reason + "; remove it", At: p.Hint.Span}
+}
+
+// mergesAlike reports whether Spin merges the same statements in both models, so that a claim
+// which counts steps counts the same ones.
+func (c *comparison) mergesAlike() bool {
+	x, y := imitate.Merged(c.Initial.Program), imitate.MergedUnder(c.Candidate.Program, c.structureOf(1))
+	return slices.EqualFunc(x.Proctypes, y.Proctypes, func(s, t *model.Proctype) bool {
+		return slices.EqualFunc(s.Edges, t.Edges, func(e, f *model.Edge) bool { return e.Control == f.Control })
+	})
+}

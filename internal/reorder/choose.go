@@ -17,6 +17,7 @@ type chooser struct {
 	expansion *lockstep.Expansion
 	choice    *stubborn.Choice
 	usable    []int // the transitions that may be held
+	receiver  int   // the process that the set was chosen around
 }
 
 // hint is what follows from the move that led to a node. Going on with it finishes one exchange
@@ -30,22 +31,23 @@ type hint struct {
 const maxFineShrink = 24
 
 func (s *search) open(n *node) *chooser {
-	c := &chooser{search: s, node: n, expansion: s.pair.Expand(n.key)}
+	c := &chooser{search: s, node: n, expansion: s.pair.Expand(n.key), receiver: noReceiver}
 	transitions := make([]*stubborn.Transition, len(c.expansion.Transitions))
 	for i, t := range c.expansion.Transitions {
 		transitions[i] = &t.Transition
-		if t.Difference != nil && s.result.Avoided == nil {
-			s.result.Avoided = t.Difference
-		}
-		leadsToFailure := slices.ContainsFunc(t.Outcomes, func(o lockstep.Outcome) bool {
-			target := s.nodes[o.Node]
-			return target != nil && target.state == failed
-		})
-		if t.Difference == nil && !leadsToFailure && !slices.Contains(n.banned, t.Opening) {
+		if c.mayHold(t, noReceiver) && (n.receiver == 0 || t.Pid == n.receiver-1) {
 			c.usable = append(c.usable, i)
+		}
+		if !t.Sure && t.Edge != nil && !machine.Exhaustive(t.Edge.From.Edges) {
+			if s.unsure[t.Edge]++; s.unsure[t.Edge] == 1 {
+				s.result.Unsure = append(s.result.Unsure, t.Edge)
+			}
 		}
 	}
 	c.choice = s.analysis.At(s.pair.Leader.State(), transitions)
+	if n.receiver > 0 {
+		c.choice.Only(n.receiver-1, n.inbox)
+	}
 	return c
 }
 
@@ -77,7 +79,7 @@ func (c *chooser) choose() (stubborn.Set, bool) {
 	}
 	set, found := c.largestGood(c.usable)
 	if !found {
-		return set, false
+		return c.chooseAround()
 	}
 	for _, pid := range order {
 		if own, found := c.tryProcess(pid, set.Held); found {

@@ -46,8 +46,9 @@ type Result struct {
 	Obstacle *Obstacle
 	// GaveUp is set with an Obstacle if more nodes might still find a way round it.
 	GaveUp bool
-	// Avoided is a difference move that the proof went round, or nil if it met none.
-	Avoided *lockstep.Difference
+	// Unsure are the edges that an unknown value most often let a process take when it might have had
+	// to wait. If the search ran out of nodes, knowing their conditions may leave it fewer.
+	Unsure []*model.Edge
 }
 
 // Obstacle is a node at which no set meets the conditions.
@@ -58,13 +59,14 @@ type Obstacle struct {
 	Cycle bool
 	// Path leads the leader from its first state to the node.
 	Path []machine.Step
-	// Unsure are the leader's edges, on the path and at the node, that an unknown value let it take.
+	// Unsure are the leader's edges that an unknown value let it take: those at the node, then those
+	// on the path, the latest first.
 	Unsure []*model.Edge
 }
 
 // node is a node of the reduced automaton.
 type node struct {
-	key    lockstep.Node
+	place
 	parent *node
 	via    []machine.Step // the move from the parent
 	hint   hint
@@ -105,31 +107,35 @@ type search struct {
 	account  *budget.Account
 	pair     *lockstep.Pair
 	analysis *stubborn.Analysis
-	nodes    map[lockstep.Node]*node
+	nodes    map[place]*node
 	root     *node
 	pending  []*node
 	result   Result
 	failures int
 	effort   int
 	round    int
+	unsure   map[*model.Edge]int
 }
 
 // Emulates runs the search. The error is the context's, or says that memory ran out.
 func Emulates(ctx context.Context, p Problem) (Result, error) {
 	s := &search{
-		Problem: p, ctx: ctx, account: budget.Open(ctx), nodes: map[lockstep.Node]*node{},
-		pair:     lockstep.New(p.Leader, p.Follower, lockstep.Options{Ignored: p.Ignored}),
-		analysis: stubborn.New(p.Survey, p.Leader.Machine, stubborn.Options{View: p.Leader.View, Observer: p.Leader.Observer, Ignored: p.Ignored}),
+		Problem: p, ctx: ctx, account: budget.Open(ctx), nodes: map[place]*node{}, unsure: map[*model.Edge]int{},
+		pair: lockstep.New(p.Leader, p.Follower, lockstep.Options{Ignored: p.Ignored}),
+		analysis: stubborn.New(p.Survey, p.Leader.Machine, stubborn.Options{
+			View: p.Leader.View, Observer: p.Leader.Observer, Relevance: p.Leader.Relevance, Ignored: p.Ignored,
+		}),
 	}
 	defer s.account.Close()
 	first, difference := s.pair.Start()
 	if difference != nil {
 		return Result{Obstacle: &Obstacle{Differences: []*lockstep.Difference{difference}}}, nil
 	}
-	s.root = &node{key: first}
-	s.nodes[first], s.pending = s.root, []*node{s.root}
+	s.root = &node{place: place{key: first}}
+	s.nodes[s.root.place], s.pending = s.root, []*node{s.root}
 	err := s.run()
 	s.result.Nodes = len(s.nodes)
+	slices.SortStableFunc(s.result.Unsure, func(e, f *model.Edge) int { return s.unsure[f] - s.unsure[e] })
 	return s.result, err
 }
 
@@ -224,6 +230,9 @@ func (s *search) explore(n *node) error {
 	if set, found := c.choose(); found {
 		return s.hold(c, set)
 	}
+	if c.expansion.Halfway {
+		s.failures-- // this is how a send is found to be a difference move, and is no detour
+	}
 	s.fail(n, c.obstacle())
 	return nil
 }
@@ -246,13 +255,14 @@ func (s *search) hold(c *chooser, set stubborn.Set) error {
 		t := c.expansion.Transitions[i]
 		m := heldMove{opening: t.Opening}
 		for _, outcome := range t.Outcomes {
-			target := s.nodes[outcome.Node]
+			at := c.placeOf(t, outcome, c.receiver)
+			target := s.nodes[at]
 			if target == nil {
 				if err := s.account.Reserve(int64(len(outcome.Node) + nodeOverhead + 64*len(outcome.Steps))); err != nil {
 					return err
 				}
-				target = &node{key: outcome.Node, parent: n, via: outcome.Steps, hint: c.hintAfter(t)}
-				s.nodes[outcome.Node] = target
+				target = &node{place: at, parent: n, via: outcome.Steps, hint: c.hintAfter(t)}
+				s.nodes[at] = target
 			}
 			if target.state == unexplored {
 				s.pending = append(s.pending, target)

@@ -29,6 +29,7 @@ const (
 	FairCycle                     // R12: under fairness, no cycle neglects a process that could be forced to move
 	StutterInvariance             // R13: the property does not count steps
 	UnseenDeaths                  // R14: deaths are left out only if nothing can observe them
+	FirstSenders                  // R15: around a mixed choice, no later sender can get in before those that are held
 	AcceptingEmulated             // E1: an accepting sub-trace is emulated by an accepting one
 	SameOutcome                   // E2: a violation among the difference states has one from its start node
 	NoFairEffect                  // E3: effect does not hold for liveness under fairness

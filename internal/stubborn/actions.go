@@ -36,6 +36,9 @@ func (s *scene) action(p *process, arc *flow.Arc) *action {
 
 func (s *scene) resolve(p *process, arc *flow.Arc) *action {
 	a := &action{arc: arc, owner: p, reads: slices.Clone(arc.Reads), writes: slices.Clone(arc.Writes), mayFail: arc.MayFail}
+	if s.relevance.Ignores(arc.Edge) && len(arc.Edge.Yields) == 0 && p.Type.Provided == nil {
+		a.reads = nil
+	}
 	channels := func(use *flow.Use) ([]*machine.Channel, bool) { return s.channelsOf(p, use) }
 	s.addArc(a, arc, channels)
 	if arc.Edge.Control != model.Anyone {
@@ -45,8 +48,24 @@ func (s *scene) resolve(p *process, arc *flow.Arc) *action {
 	a.reads = append(a.reads, s.waitingAt(p, arc.Edge.From)...)
 	a.reads = append(a.reads, s.waitingAt(p, arc.Edge.To)...)
 	a.rendezvous = arc.Edge.Message != nil && allRendezvous(slices.Concat(a.sends, a.receives))
-	a.reads, a.writes = s.clip(a.reads), s.clip(a.writes)
+	a.reads, a.writes = s.relevant(s.clip(a.reads)), s.relevant(s.clip(a.writes))
 	return a
+}
+
+// relevant drops the variables that bear on no verdict.
+func (s *scene) relevant(ranges []machine.Range) []machine.Range {
+	if s.relevance == nil {
+		return ranges
+	}
+	var kept []machine.Range
+	for _, r := range ranges {
+		for slot := r.First; slot <= r.Last; slot++ {
+			if v := s.layout.Slots[slot].Var; v == nil || s.relevance.Var(v) {
+				kept = append(kept, machine.One(slot))
+			}
+		}
+	}
+	return flow.Merge(kept)
 }
 
 func allRendezvous(channels []*machine.Channel) bool {

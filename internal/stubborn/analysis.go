@@ -7,6 +7,7 @@ package stubborn
 
 import (
 	"github.com/chanopt/chanopt/internal/bitset"
+	"github.com/chanopt/chanopt/internal/dataflow"
 	"github.com/chanopt/chanopt/internal/flow"
 	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/model"
@@ -22,6 +23,7 @@ type Analysis struct {
 	tracked   *machine.Tracked
 	unfolding *flow.Unfolding
 	observer  *Observer
+	relevance *dataflow.Relevance
 	ignored   rules.Ignored
 
 	scratch *machine.Runner
@@ -39,16 +41,19 @@ type Options struct {
 	// View is that of the states. The machine must clear dead locals by the survey's Liveness.
 	View     machine.View
 	Observer *Observer
-	Ignored  rules.Ignored
+	// Relevance, if set, lets moves commute that conflict only over data which bears on no verdict.
+	Relevance *dataflow.Relevance
+	Ignored   rules.Ignored
 }
 
 // New returns an analysis. The model must have passed Obstacle.
 func New(survey *flow.Survey, m *machine.Machine, options Options) *Analysis {
 	a := &Analysis{
 		survey: survey, machine: m, tracked: options.View.Tracked, observer: options.Observer, ignored: options.Ignored,
-		scratch: m.NewRunner(options.View),
-		graphs:  map[*machine.Layout]*flow.Graph{},
-		scenes:  map[*machine.Layout]*scene{},
+		relevance: options.Relevance,
+		scratch:   m.NewRunner(options.View),
+		graphs:    map[*machine.Layout]*flow.Graph{},
+		scenes:    map[*machine.Layout]*scene{},
 	}
 	a.unfolding = survey.Unfolding.With(trackedVars(m.Program, a.tracked))
 	a.patternGlobals = patternGlobals(m.Program)

@@ -17,9 +17,10 @@ type Choice struct {
 	// Work counts the arcs visited since the analysis was made, as a measure of effort.
 	Work int
 
-	nodes []*flow.Node // by pid
-	stamp int          // of the state, for what is cached on actions
-	free  freeMoves
+	nodes  []*flow.Node // by pid
+	stamp  int          // of the state, for what is cached on actions
+	free   freeMoves
+	asleep sleeper
 }
 
 // Set is a set of held transitions, with what may happen while they wait.
@@ -32,6 +33,8 @@ type Set struct {
 	FreeVisible, FreeFailure, FreeError bool
 	// Busy are the processes that have a free move.
 	Busy bitset.Set
+
+	mayRunForever machine.Truth // Maybe until it has been worked out
 }
 
 // At starts the choice at a state at rest. The transitions must be all that may be enabled with
@@ -40,6 +43,7 @@ func (a *Analysis) At(s machine.State, transitions []*Transition) *Choice {
 	c := &a.choice
 	c.scene, c.Transitions, c.nodes = a.scene(a.machine.Layout(s)), transitions, c.nodes[:0]
 	c.stamp++
+	c.asleep = sleeper{}
 	a.scratch.Load(s)
 	for _, p := range c.processes {
 		c.nodes = append(c.nodes, p.graph.Node(s, a.tracked))
@@ -62,14 +66,19 @@ func (c *Choice) Largest(candidates []int) Set {
 		before := len(held)
 		held = slices.DeleteFunc(held, func(i int) bool { return c.dependsOnFree(c.Transitions[i]) })
 		if len(held) == before {
-			f := &c.free
-			return Set{
-				Held: held, Busy: slices.Clone(f.busy),
-				FreeVisible: f.writes.Intersects(c.visible), FreeFailure: f.mayFail, FreeError: f.mayEnd,
-			}
+			return c.describe(held)
 		}
 	}
 	return Set{}
+}
+
+// describe returns a set with the free moves that were found last.
+func (c *Choice) describe(held []int) Set {
+	f := &c.free
+	return Set{
+		Held: held, Busy: slices.Clone(f.busy), mayRunForever: machine.Maybe,
+		FreeVisible: f.writes.Intersects(c.visible), FreeFailure: f.mayFail, FreeError: f.mayEnd,
+	}
 }
 
 // dependsOnFree is rules R1 and R2. If it is false, then after any sequence of free moves the
@@ -80,7 +89,8 @@ func (c *Choice) dependsOnFree(t *Transition) bool {
 		if m.pid >= len(c.processes) || !f.busy.Has(m.pid) {
 			continue
 		}
-		if (m.leaves || f.leaves.Has(m.pid)) && c.ignored.Enforces(rules.StaysPut) {
+		// The runs that a sleeper's free moves begin are not all followed, so it must have none.
+		if (m.leaves || f.leaves.Has(m.pid) || c.asleep.skips != nil && m.pid == c.asleep.pid) && c.ignored.Enforces(rules.StaysPut) {
 			return true
 		}
 	}
@@ -140,7 +150,7 @@ func (c *Choice) Local(pid int) (Set, bool) {
 	if !c.outlook(c.processes[pid], c.nodes[pid]).private {
 		return Set{}, false
 	}
-	s := Set{FreeVisible: true, FreeFailure: true, FreeError: true, Busy: bitset.New(len(c.processes))}
+	s := Set{FreeVisible: true, FreeFailure: true, FreeError: true, mayRunForever: machine.Maybe, Busy: bitset.New(len(c.processes))}
 	s.Busy.AddRange(0, len(c.processes)-1)
 	s.Busy.Remove(pid)
 	for i, t := range c.Transitions {

@@ -13,19 +13,26 @@ import (
 // and as buffers are finite, each send among them needs a receive among them, and the reverse.
 // So it strikes out the statements that lack either, until none does.
 func (c *Choice) MayRunForever(s Set) bool {
-	if s.Complete {
-		return false
+	if s.mayRunForever == machine.Maybe {
+		c.findFree(s.Held, -1)
+		s.mayRunForever = c.freeMayRunForever()
 	}
-	c.findFree(s.Held, -1)
+	return s.mayRunForever == machine.Yes
+}
+
+func (c *Choice) freeMayRunForever() machine.Truth {
 	if len(c.free.futures) > 0 {
-		return true
+		return machine.Yes
 	}
 	alive := slices.DeleteFunc(slices.Clone(c.free.actions), func(a *action) bool { return a.arc == nil })
 	for before := -1; len(alive) != before; {
 		before = len(alive)
 		alive = c.withCounterparts(onLoops(alive))
 	}
-	return len(alive) > 0
+	if len(alive) > 0 {
+		return machine.Yes
+	}
+	return machine.No
 }
 
 func onLoops(actions []*action) []*action {

@@ -110,6 +110,9 @@ func (c *Choice) visit(p *process, n *flow.Node) {
 	for _, arc := range n.Arcs {
 		c.Work++
 		a := c.action(p, arc)
+		if c.sleeps(a, n) {
+			continue
+		}
 		if a.rendezvous {
 			c.offer(a)
 			continue

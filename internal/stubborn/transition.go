@@ -84,7 +84,7 @@ func (c *Choice) complete(t *Transition) {
 			f.Reads = append(f.Reads, c.patternGlobals...)
 		}
 	}
-	f.Reads, f.Writes = c.clip(c.live(f.Reads)), c.clip(c.live(f.Writes))
+	f.Reads, f.Writes = c.relevant(c.clip(c.live(f.Reads))), c.relevant(c.clip(c.live(f.Writes)))
 	t.Visible = meets(f.Writes, c.visible)
 	for _, m := range t.movers {
 		if !m.leaves && m.pid < len(c.processes) {
