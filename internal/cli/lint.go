@@ -1,16 +1,117 @@
 package cli
 
 import (
-	"errors"
+	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
+
+	"github.com/chanopt/chanopt/internal/ast"
+	"github.com/chanopt/chanopt/internal/lint"
+	"github.com/chanopt/chanopt/internal/source"
+	"github.com/chanopt/chanopt/internal/syntax"
 )
 
-func newLintCommand(_ *app) *cobra.Command {
-	return &cobra.Command{
+type lintFlags struct {
+	input       inputFlags
+	options     lint.Options
+	json, sarif bool
+	noHints     bool
+}
+
+func newLintCommand(a *app) *cobra.Command {
+	var f lintFlags
+	command := &cobra.Command{
 		Use:   "lint MODEL...",
 		Short: "Find what is wrong or wasteful in the channels",
-		Args:  arguments(1, -1),
-		RunE:  func(*cobra.Command, []string) error { return errors.ErrUnsupported },
+		Long: `lint reports every syntax and name error, and what is wrong or wasteful in the channels.
+It answers at once, and exits with 1 if it finds an error. The comment
+
+    /* chanopt:ignore RULE */
+
+silences a rule on its line, or on the next if it stands alone.`,
+		Example: "  chanopt lint model.pml\n  chanopt lint --sarif *.pml > lint.sarif",
+		Args:    arguments(1, -1),
+		RunE:    func(command *cobra.Command, paths []string) error { return a.lint(command.Context(), paths, &f) },
+	}
+	f.input.add(command)
+	flags := command.Flags()
+	flags.BoolVar(&f.json, "json", false, "print one JSON object")
+	flags.BoolVar(&f.sarif, "sarif", false, "print a SARIF 2.1.0 log")
+	flags.BoolVar(&f.noHints, "no-hints", false, "report only errors and warnings")
+	flags.BoolVar(&f.options.Fair, "fair", false, "Spin will run with weak fairness (pan -f)")
+	flags.BoolVar(&f.options.Lossy, "lossy", false, "Spin will drop messages sent to a full channel (spin -m)")
+	return command
+}
+
+func (a *app) lint(ctx context.Context, paths []string, f *lintFlags) error {
+	if f.json && f.sarif {
+		return usagef("--json and --sarif exclude each other")
+	}
+	records, seen := []lint.Record{}, map[string]bool{}
+	for _, path := range paths {
+		found, err := a.lintFile(ctx, path, f)
+		if err != nil {
+			a.fail(err)
+		}
+		for _, d := range found {
+			// Models that include the same file would repeat its findings.
+			r := d.Record()
+			key := fmt.Sprint(r.Place, r.Severity, r.Message)
+			if seen[key] || f.noHints && d.Severity == lint.Hint {
+				continue
+			}
+			seen[key], records = true, append(records, r)
+			if d.Severity == lint.Error {
+				a.raise(statusFailed)
+			}
+			if !f.json && !f.sarif {
+				a.printFinding(r)
+			}
+		}
+	}
+	switch {
+	case f.json:
+		return a.stdout.json(map[string][]lint.Record{"diagnostics": records})
+	case f.sarif:
+		return a.stdout.json(lint.SARIF(records, programVersion()))
+	}
+	return nil
+}
+
+// lintFile returns an error for a file that cannot be read: that is bad input, and not a finding.
+func (a *app) lintFile(ctx context.Context, path string, f *lintFlags) ([]lint.Diagnostic, error) {
+	var tree *ast.File
+	var errs source.ErrorList
+	if path == "-" {
+		text, err := a.readStdin()
+		if err != nil {
+			return nil, err
+		}
+		tree, errs = syntax.Parse(stdinName, text, f.input.Options)
+	} else {
+		tree, errs = syntax.ParseFile(path, f.input.Options)
+	}
+	if len(errs) > 0 && errs[0].Span.Position().Line == 0 {
+		return nil, errs
+	}
+	result, err := lint.Check(ctx, tree, errs, f.options)
+	if err != nil {
+		return nil, err
+	}
+	return result.Diagnostics, nil
+}
+
+// printFinding prints one line, which is what editors read. The notes are for people.
+func (a *app) printFinding(r lint.Record) {
+	out := a.stdout
+	where := func(p lint.Place) string { return fmt.Sprintf("%s:%d:%d:", p.File, p.Line, p.Column) }
+	tint := map[lint.Severity]colour{lint.Error: red, lint.Warning: yellow, lint.Hint: green}[r.Severity]
+	out.printf("%s %s %s %s\n", out.paint(bold, where(r.Place)), out.paint(tint, string(r.Severity)+":"),
+		out.paint(plain, r.Message), out.paint(faint, "["+r.Rule+"]"))
+	for _, note := range r.Notes {
+		if out.terminal {
+			out.printf("  %s\n", out.paint(faint, where(note.Place)+" note: "+note.Message))
+		}
 	}
 }

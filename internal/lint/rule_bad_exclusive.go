@@ -1,0 +1,98 @@
+package lint
+
+import (
+	"slices"
+
+	"github.com/chanopt/chanopt/internal/hints"
+	"github.com/chanopt/chanopt/internal/model"
+	"github.com/chanopt/chanopt/internal/source"
+)
+
+var badExclusiveRule = &rule{
+	id: "bad-exclusive", severity: Error, needs: ofRuns, check: checkBadExclusive,
+	summary: "An `xr` or `xs` is illegal, wrong or unsafe",
+	doc: "Spin rejects an illegal declaration, and abandons the search at a wrong one. An unsafe one is worse: Spin " +
+		"accepts it, and its reduction can then miss an error. A declaration that can be neither proved nor refuted is " +
+		"not reported.",
+	problem: `
+chan c = [2] of { byte };
+active proctype a() { xs c; c!1 }
+active proctype b() { c!2 }
+active proctype reader() { xr c; c?_; c?_ }`,
+	cure: `
+chan c = [2] of { byte };
+active proctype a() { c!1 }
+active proctype b() { c!2 }
+active proctype reader() { xr c; c?_; c?_ }`,
+}
+
+func checkBadExclusive(p *pass) {
+	if !slices.ContainsFunc(p.program.Proctypes, func(t *model.Proctype) bool { return len(t.Hints) > 0 }) {
+		return
+	}
+	for _, problem := range p.judge().Check() {
+		if problem.Kind == hints.Unproved {
+			continue
+		}
+		severity := Warning
+		if problem.Certain || p.isReached(problem) {
+			severity = Error
+		}
+		h := problem.Hint
+		e := source.Errorf(h.Channel.Span, "`%s %s` is %s: %s", exclusiveKeyword(h.Send), h.Channel.Span.Expanded(), problem.Kind, problem.Reason)
+		if !problem.At.IsZero() && !h.Span.Range().Contains(problem.At.Range()) {
+			e.Note(problem.At, "this is in the way")
+		}
+		p.reportError(severity, e)
+	}
+}
+
+func (p *pass) judge() *hints.Judge {
+	if p.judged == nil {
+		p.judged = hints.New(p.survey, hints.Options{Fair: p.options.Fair, Lossy: p.options.Lossy})
+	}
+	return p.judged
+}
+
+// isReached reports whether a run starts the claimant, and comes to what is in its way: a
+// statement, a rival's declaration, or else a property, which is always there.
+func (p *pass) isReached(problem hints.Problem) bool {
+	at := problem.At.Range()
+	if !p.allStart(problem.Proctype) {
+		return false
+	}
+	for _, t := range p.program.Proctypes {
+		if slices.ContainsFunc(t.Hints, func(h *model.Hint) bool { return h.Span.Range().Contains(at) }) {
+			return p.allStart(t)
+		}
+	}
+	inProcess := false
+	for e := range p.edges() {
+		if e.Span.Range().Contains(at) {
+			if inProcess = true; p.witness().tried(e) {
+				return true
+			}
+		}
+	}
+	return !inProcess
+}
+
+// allStart reports whether a run has as many processes of a type as the survey allows for.
+func (p *pass) allStart(t *model.Proctype) bool {
+	wanted := 0
+	for _, in := range p.survey.Instances {
+		if in.Type == t && in.Many {
+			wanted += 2
+		} else if in.Type == t {
+			wanted++
+		}
+	}
+	return wanted > 0 && p.witness().alive[t] >= wanted
+}
+
+func exclusiveKeyword(send bool) string {
+	if send {
+		return "xs"
+	}
+	return "xr"
+}

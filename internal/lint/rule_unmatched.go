@@ -1,0 +1,98 @@
+package lint
+
+import (
+	"slices"
+
+	"github.com/chanopt/chanopt/internal/flow"
+	"github.com/chanopt/chanopt/internal/machine"
+	"github.com/chanopt/chanopt/internal/model"
+)
+
+var unmatchedRule = &rule{
+	id: "unmatched", severity: Warning, needs: ofRuns, check: checkUnmatched,
+	summary: "No send can match a receive",
+	doc:     "The receive or poll asks for values that no running process ever sends to its channel, so it never succeeds.",
+	problem: `
+mtype = { ack, nak };
+chan c = [1] of { mtype };
+active proctype writer() { c!ack }
+active proctype reader() { c?nak }`,
+	cure: `
+mtype = { ack, nak };
+chan c = [1] of { mtype };
+active proctype writer() { c!ack }
+active proctype reader() { c?ack }`,
+}
+
+func checkUnmatched(p *pass) {
+	if len(p.program.EmbeddedC) > 0 {
+		return
+	}
+	sent := map[*model.Channel][][]int32{}
+	for _, s := range p.sites {
+		if s.role == flow.Sends || s.message == nil || len(s.visits) == 0 || slices.ContainsFunc(s.may, s.miscounts) {
+			continue
+		}
+		patterns, fed := s.patterns(), false
+		unmatched := s.all(func(c *model.Channel) bool {
+			if _, known := sent[c]; !known {
+				sent[c] = p.messages(c)
+			}
+			fed = fed || len(sent[c]) > 0
+			return !slices.ContainsFunc(sent[c], func(message []int32) bool {
+				return slices.ContainsFunc(patterns, func(pattern []int32) bool { return mayMatch(pattern, message) })
+			})
+		})
+		// A channel with no send at all has a rule of its own.
+		if unmatched && fed {
+			p.report(s.span, "no send to %s can match `%s`", s.name(), s.span.Expanded())
+		}
+	}
+}
+
+// patterns returns the different values that a site compares or sends, as far as they are known.
+func (s *site) patterns() [][]int32 {
+	if s.role == flow.Tests {
+		return [][]int32{constants(s.message)}
+	}
+	var all [][]int32
+	for _, v := range s.visits {
+		all = append(all, v.values)
+	}
+	return distinct(all)
+}
+
+// messages returns what may be in a channel, as far as it is known.
+func (p *pass) messages(c *model.Channel) [][]int32 {
+	var all [][]int32
+	for _, s := range p.users[c] {
+		if s.role != flow.Sends {
+			continue
+		}
+		for _, values := range s.patterns() {
+			message := slices.Repeat([]int32{machine.Unknown}, len(c.Fields))
+			for i, value := range values {
+				// A send with the wrong number of fields is at fault itself, and may have been meant for anything.
+				if value != machine.Unknown && !s.miscounts(c) && c.Fields[i].Kind != model.Chan {
+					message[i] = c.Fields[i].Truncate(value)
+				}
+			}
+			all = append(all, message)
+		}
+	}
+	return distinct(all)
+}
+
+func distinct(lists [][]int32) [][]int32 {
+	slices.SortFunc(lists, slices.Compare)
+	return slices.CompactFunc(lists, slices.Equal)
+}
+
+func mayMatch(pattern, message []int32) bool {
+	for i, wanted := range pattern {
+		if wanted != machine.Unknown && message[i] != machine.Unknown && wanted != message[i] {
+			return false
+		}
+	}
+	return true
+}
