@@ -45,6 +45,10 @@ func (c Case) String() string {
 	return fmt.Sprintf("/* fair %v, lossy %v, merged %v */\n%s", c.Fair, c.Lossy, c.Merged, c.Model.Text())
 }
 
+func (c Case) source() spin.Model {
+	return spin.Model{Text: []byte(c.Model.Text()), Preprocessed: true}
+}
+
 // Status is how a comparison came out.
 type Status string
 
@@ -87,7 +91,7 @@ func (j Judge) Compare(ctx context.Context, c Case) (Outcome, error) {
 	for _, p := range t.properties {
 		names = append(names, p.Name)
 	}
-	theirs, err := spin.Verify(ctx, spin.Model{Text: []byte(c.Model.Text())}, j.options(c), names...)
+	theirs, err := spin.Verify(ctx, c.source(), j.options(c), names...)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -97,7 +101,7 @@ func (j Judge) Compare(ctx context.Context, c Case) (Outcome, error) {
 func (j Judge) options(c Case) spin.Options {
 	return spin.Options{
 		NoReduce: true, Plain: !c.Merged, Fair: c.Fair, Lossy: c.Lossy,
-		HashBits: 12, Timeout: 20 * time.Second, MemoryMB: 512,
+		Compiler: j.Compiler, HashBits: 12, Depth: 20_000, Timeout: 20 * time.Second, MemoryMB: 512,
 	}
 }
 
@@ -105,7 +109,7 @@ func (j Judge) compareRefusal(ctx context.Context, c Case, ours error) (Outcome,
 	if !j.Spin {
 		return Outcome{Status: Skipped, Kind: "not valid", Detail: ours.Error()}, nil
 	}
-	theirs, err := spin.Verify(ctx, spin.Model{Text: []byte(c.Model.Text())}, j.options(c), spin.Deadlock)
+	theirs, err := spin.Verify(ctx, c.source(), j.options(c), spin.Deadlock)
 	if err != nil || theirs[0].Verdict == spin.Rejected {
 		return Outcome{Status: Skipped, Kind: "not valid", Detail: ours.Error()}, err
 	}

@@ -13,6 +13,10 @@ func (t *trial) explain(ctx context.Context, p *model.Property, ours verify.Resu
 	switch {
 	case t.Fair && ours.Verdict == verify.Fails && ours.Run.Cycle == len(ours.Run.Steps):
 		return "pan -f passes a run that ends in violation"
+	case t.Fair && theirs.Error == "accept stutter":
+		return "pan -f takes an end just after an accept label for a cycle"
+	case p.Kind == model.Trace && t.program.Channels[0].Capacity == 0 && ours.Verdict == verify.Holds:
+		return "a rendezvous send that nobody receives is an event to Spin's trace"
 	}
 	return ""
 }

@@ -83,6 +83,9 @@ func (g *generator) process(t *proctype) *node {
 	if t.copies == 0 {
 		header = fmt.Sprintf("proctype %s(byte arg; chan link)", t.name)
 	}
+	if g.has[mistakes] && g.oneIn(3) {
+		header = strings.Replace(header, "proctype", "D_proctype", 1)
+	}
 	if g.has[priorities] && g.oneIn(2) {
 		header += fmt.Sprintf(" priority %d", 1+g.IntN(3))
 	}

@@ -81,14 +81,24 @@ func (n *node) sequences() (found []*node) {
 // Shrink returns a model for which still is true, and which no single cut makes smaller. The
 // models that it tries need not be valid.
 func Shrink(m Model, still func(Model) bool) Model {
-	for m.tree.smaller(func(tree *node) bool {
-		candidate := m
-		if candidate.tree = tree; !still(candidate) {
-			return false
+	// After a cut, the search goes on from where it was: the cuts before that have just failed.
+	for skip := 0; ; {
+		tried := 0
+		cut := m.tree.smaller(func(tree *node) bool {
+			candidate := Model{m.Unchecked, tree}
+			if tried++; tried <= skip || !still(candidate) {
+				return false
+			}
+			m = candidate
+			return true
+		})
+		switch {
+		case cut:
+			skip = tried - 1
+		case skip == 0:
+			return m
+		default:
+			skip = 0
 		}
-		m = candidate
-		return true
-	}) {
 	}
-	return m
 }

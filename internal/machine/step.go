@@ -144,7 +144,8 @@ func (r *Runner) Take(s Step) Failure {
 	case r.turn().kind == inDStep:
 		r.fail(BlockedDStep, &r.Location(s.Pid).Edges[0].Span)
 	}
-	if r.Machine.Uses.Last && s.Kind != Cut && (r.view.Tracked == nil || r.view.Tracked.Last) {
+	// A d_step is one transition, so _last keeps its old value to the end of it.
+	if r.Machine.Uses.Last && s.Kind != Cut && next.kind != inDStep && (r.view.Tracked == nil || r.view.Tracked.Last) {
 		r.Set(slotLast, int32(s.Pid))
 	}
 	r.pass(next)

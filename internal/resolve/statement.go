@@ -100,7 +100,9 @@ func (b *body) basic(e *model.Edge, s ast.Stmt) {
 	case *ast.SetPriority:
 		e.Action, e.Args = model.SetPriority, b.exprs(s.Pid, s.Priority)
 	case *ast.CCode:
-		e.Action = model.EmbeddedC
+		if e.Action = model.EmbeddedC; onlyPrints(s) {
+			e.Action = model.Print
+		}
 		b.embedCode(s)
 	case *ast.BadStmt:
 		e.Expr = invalid()

@@ -128,7 +128,10 @@ func (s *scratch) compile(ctx context.Context, g *generated, b build, o Options)
 	if o.NoReduce {
 		args = append(args, "-DNOREDUCE")
 	}
-	done, err := tool(ctx, g.dir, s.compiler, append(args, s.includes...)...)
+	if o.Compiler == "" { // only embedded C needs these, and not every compiler knows them
+		args = append(args, s.includes...)
+	}
+	done, err := tool(ctx, g.dir, cmp.Or(o.Compiler, s.compiler), args...)
 	if err == nil {
 		g.built[b] = done.took
 	}

@@ -29,6 +29,14 @@ func findCompiler() (string, error) {
 	return "", fmt.Errorf("%w: Spin needs a C compiler, and none of gcc, cc and clang is on the PATH", ErrMissing)
 }
 
+// QuickestCompiler returns the Options.Compiler for many small models: tcc, if it is installed.
+func QuickestCompiler() string {
+	if _, err := exec.LookPath("tcc"); err == nil {
+		return "tcc"
+	}
+	return ""
+}
+
 // outcome is how a program ended.
 type outcome struct {
 	output   string

@@ -29,6 +29,8 @@ type Model struct {
 	Defines     []string // NAME or NAME=VALUE
 	Undefines   []string // applied after Defines
 	IncludeDirs []string
+	// Preprocessed says that Text has no directive, macro or comment, which saves two runs of the compiler.
+	Preprocessed bool
 }
 
 // Options say how Spin verifies. The zero value is Spin's default search.
@@ -40,6 +42,7 @@ type Options struct {
 	Lossy    bool // a send to a full channel is lost: spin -m
 	Exhaust  bool // go on after an error, to count every state: pan -c0
 
+	Compiler     string        // builds the verifier; empty means the one that preprocesses
 	Optimisation int           // the C compiler's level: 0 suits small models, 2 timing
 	HashBits     int           // log2 of the hash table's first size; 0 means 18
 	Depth        int           // the deepest search; 0 means as deep as the model needs

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/differential"
+	"github.com/chanopt/chanopt/internal/spin"
 )
 
 func main() {
@@ -21,7 +22,7 @@ func main() {
 	shrink := flag.Bool("shrink", true, "shrink each model that is printed")
 	show := flag.String("show", string(differential.Disagree), "print the models with this status or kind of outcome")
 	flag.BoolVar(&judge.Spin, "spin", true, "ask Spin, and not only our other searches")
-	flag.StringVar(&judge.Compiler, "cc", "", "the compiler for Spin's verifiers; tcc is the quickest")
+	flag.StringVar(&judge.Compiler, "cc", spin.QuickestCompiler(), "the compiler for Spin's verifiers")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)

@@ -1,0 +1,31 @@
+package moves
+
+import (
+	"testing"
+
+	"github.com/chanopt/chanopt/internal/load"
+	"github.com/chanopt/chanopt/internal/machine"
+)
+
+func TestLongSequences(t *testing.T) {
+	for body, want := range map[string]struct{ moves, looped, tooLong bool }{
+		"do :: n = (n + 1) % 1000 od":                                        {looped: true},
+		"do :: n = (n + 1) % 1000 :: n == 500 -> break od":                   {moves: true, looped: true},
+		"do :: n < 99999 -> n++ :: else -> break od":                         {moves: true},
+		"do :: n < 500 -> if :: n++ :: n = n + 2 fi :: n >= 500 -> break od": {moves: true},
+		"do :: n++ od": {tooLong: true},
+		"do :: n++ :: n < 0 -> break :: n > 0 -> n = n + 0 * n; n++; break od": {moves: true, tooLong: true},
+	} {
+		_, p, err := load.Text("m.pml", "int n; active proctype A() { atomic { "+body+" } }", load.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r := machine.New(p, machine.Options{}).NewRunner(machine.View{})
+		r.Start()
+		e, moves := New(r), false
+		e.Each(func(*Move) bool { moves = true; return true })
+		if moves != want.moves || e.Looped != want.looped || e.TooLong != want.tooLong {
+			t.Errorf("%s: moves %v, looped %v, too long %v", body, moves, e.Looped, e.TooLong)
+		}
+	}
+}

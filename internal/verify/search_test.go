@@ -1,0 +1,143 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+	"sync/atomic"
+	"testing"
+
+	"github.com/chanopt/chanopt/internal/budget"
+	"github.com/chanopt/chanopt/internal/structure"
+	"github.com/chanopt/chanopt/internal/trail"
+)
+
+// grid has exactly 30*30*30 states.
+const grid = `byte a[3]; active [3] proctype A() { do :: a[_pid] = (a[_pid] + 1) % 30 od } ltl p { [] (a[0] + a[1] + a[2] < 99) }`
+
+func TestEverySearchCountsEveryState(t *testing.T) {
+	p := loadText(t, grid)
+	for _, search := range []Search{DFS, BFS, DFID, Random} {
+		for _, jobs := range []int{1, 4} {
+			r := check(t, p, "deadlock", Options{NoReduce: true, Search: search, Jobs: jobs})
+			if r.Verdict != Holds || r.States != 27_000 || search != DFID && r.Transitions != 81_000 {
+				t.Errorf("%s on %d jobs: %s with %d states and %d transitions", search, jobs, r.Verdict, r.States, r.Transitions)
+			}
+		}
+	}
+}
+
+func TestJobsShareAReducedSearch(t *testing.T) {
+	// The counters can go on forever by private steps, and must not keep B waiting.
+	p := loadText(t, `byte seen;
+		active [2] proctype A() { short n; do :: n < 40 -> n++ :: n > 0 -> n-- od }
+		active proctype B() { do :: seen < 9 -> seen++ :: else -> assert(false) od }
+		ltl p { [] (seen < 9) } ltl q { [] (seen < 10) }`)
+	for _, jobs := range []int{1, 4} {
+		for property, want := range map[string]Verdict{"assertions": Fails, "p": Fails, "q": Holds, "deadlock": Holds} {
+			if r := check(t, p, property, Options{Jobs: jobs}); r.Verdict != want {
+				t.Errorf("%s on %d jobs: got %s (%s)", property, jobs, r.Verdict, r.Reason)
+			}
+		}
+	}
+}
+
+func TestCounterexamplesAreShortest(t *testing.T) {
+	// 37 is 7+7+7+7+7+1+1, and then comes the assertion.
+	p := loadText(t, `byte n; active proctype A() { do :: n = n + 7 :: n++ :: assert(n != 37) od }`)
+	for way, o := range ways {
+		if r := check(t, p, "assertions", o); r.Verdict != Fails || len(r.Run.Steps) != 8 {
+			t.Errorf("%s: got %s (%s) with %+v", way, r.Verdict, r.Reason, r.Run)
+		}
+	}
+}
+
+func TestACycleIsShortAndFair(t *testing.T) {
+	p := loadText(t, `bit g; active [2] proctype A() { bit b; do :: b = !b od } ltl p { <> g }`)
+	r := check(t, p, "p", Options{Fair: true, NoReduce: true})
+	var pids []int
+	for _, s := range r.Run.Steps[r.Run.Cycle:] {
+		pids = append(pids, s.Pid)
+	}
+	if slices.Sort(pids); r.Run.Cycle != 0 || !slices.Equal(pids, []int{0, 0, 1, 1}) {
+		t.Errorf("the cycle starts at %d and has the processes %v", r.Run.Cycle, pids)
+	}
+}
+
+func TestASeedRepeatsARandomSearch(t *testing.T) {
+	p := loadText(t, grid+` active proctype B() { assert(a[0] + a[1] + a[2] < 80) }`)
+	raced := check(t, p, "assertions", Options{Search: Random, Seed: 5, Jobs: 3})
+	again := check(t, p, "assertions", Options{Search: Random, Seed: raced.Seed, Jobs: 1})
+	other := check(t, p, "assertions", Options{Search: Random, Seed: 99, Jobs: 1})
+	if raced.Verdict != Fails || raced.States != again.States || !reflect.DeepEqual(raced.Run, again.Run) || other.States == raced.States {
+		t.Errorf("%s; states: %d, again %d, with another seed %d", raced.Verdict, raced.States, again.States, other.States)
+	}
+}
+
+func TestCompactFindsViolationsAndProvesNothing(t *testing.T) {
+	r := check(t, loadText(t, grid), "p", Options{Compact: true})
+	if r.Verdict != Unknown || r.States != 27_000 || r.Omission < 5e-9 || r.Omission > 5.1e-9 {
+		t.Errorf("got %s with %d states and a chance of %g", r.Verdict, r.States, r.Omission)
+	}
+	for _, e := range examples {
+		r := check(t, loadText(t, e.text), e.property, Options{Compact: true, Fair: e.fair, Lossy: e.lossy})
+		if r.Verdict == Holds || (r.Verdict == Fails) != (e.want == Fails) {
+			t.Errorf("%s: got %s (%s)", e.name, r.Verdict, r.Reason)
+		}
+	}
+}
+
+func TestASearchCutShortIsUnknown(t *testing.T) {
+	p := loadText(t, `int n; active proctype A() { do :: n++ :: n < 0 -> break od } ltl q { <> [] (n != -1) }`)
+	for way, o := range ways {
+		for _, name := range []string{"deadlock", "q"} {
+			property := named(t, p, name)
+			var full *budget.OutOfMemoryError
+			if r := Check(budget.WithMemory(t.Context(), 1<<18), p, property, o); r.Verdict != Unknown || !errors.As(r.Err, &full) || r.Bytes > 3<<18 {
+				t.Errorf("%s, %s, short of memory: got %s (%v) with %d bytes", way, name, r.Verdict, r.Err, r.Bytes)
+			}
+			ctx, cancel := context.WithCancel(t.Context())
+			var reported atomic.Int64
+			ctx = budget.WithProgress(ctx, func(p budget.Progress) { reported.Store(p.Nodes); cancel() })
+			if r := Check(ctx, p, property, o); r.Verdict != Unknown || !errors.Is(r.Err, context.Canceled) || reported.Load() == 0 {
+				t.Errorf("%s, %s, interrupted: got %s (%v)", way, name, r.Verdict, r.Err)
+			}
+			limited := o
+			limited.MaxStates = 100
+			if r := check(t, p, name, limited); r.Verdict != Unknown || !errors.Is(r.Err, ErrMaxStates) {
+				t.Errorf("%s, %s, limited: got %s (%v)", way, name, r.Verdict, r.Err)
+			}
+		}
+	}
+}
+
+func TestTheRivalWinsWhereOnlyTheFixpointReduces(t *testing.T) {
+	p := family(t, "broadcast", "N=4")
+	if r := check(t, p, "deadlock", Options{}); r.Verdict != Holds || r.States > alone {
+		t.Errorf("got %s with %d states", r.Verdict, r.States)
+	}
+}
+
+func TestReplaysJudgesARunUnderAnotherStructure(t *testing.T) {
+	p := loadText(t, `chan c = [2] of { bit }; active proctype A() { c!0; c!1; assert(false) }`)
+	property, declared := named(t, p, "assertions"), structure.Declared(p)
+	run := *Check(t.Context(), p, property, Options{}).Run
+	replays := func(capacity int, run trail.Run) bool {
+		_, ok := Replays(t.Context(), p, property, Options{Structure: declared.Resize(capacity, 0)}, run)
+		return ok
+	}
+	if !replays(3, run) || replays(1, run) || replays(2, trail.Run{Steps: run.Steps[:2], Cycle: trail.NoCycle}) {
+		t.Error("the run needs two slots, and its last step")
+	}
+}
+
+func BenchmarkUnreduced(b *testing.B) {
+	p := family(b, "lock", "N=4")
+	var r Result
+	for b.Loop() {
+		r = check(b, p, "deadlock", Options{NoReduce: true, Jobs: 1})
+	}
+	b.ReportMetric(float64(r.States)*float64(b.N)/b.Elapsed().Seconds(), "states/s")
+	b.ReportMetric(float64(r.Bytes)/float64(r.States), "bytes/state")
+}
