@@ -57,7 +57,9 @@ func (e *Estimator) Compare(ctx context.Context, a, b *model.Program, effort int
 		if err != nil {
 			return Comparison{}, err
 		}
-		if c = compare(first, second); c.Verdict != Doubtful || c.A.Exact && c.B.Exact {
+		c = compare(first, second)
+		tooShort := first.alike(second) && level < QuickEffort // for walks to show a rare difference
+		if c.Verdict != Doubtful && !tooShort || c.A.Exact && c.B.Exact {
 			break
 		}
 	}
@@ -67,13 +69,14 @@ func (e *Estimator) Compare(ctx context.Context, a, b *model.Program, effort int
 func compare(a, b *subject) Comparison {
 	c := Comparison{A: a.estimate(), B: b.estimate()}
 	c.Ratio = c.A.States / c.B.States
-	c.Counted = c.A.Exact && c.A.High < float64(c.B.Counted) || c.B.Exact && c.B.High < float64(c.A.Counted) || c.A.Exact && c.B.Exact
+	fewer, more := c.A.Exact && c.A.Counted < c.B.Counted, c.B.Exact && c.B.Counted < c.A.Counted
+	c.Counted = fewer || more || c.A.Exact && c.B.Exact
 	switch {
 	case a.alike(b):
 		c.Verdict, c.Ratio = byBytes(c.A.Bytes, c.B.Bytes), 1
-	case c.A.High < c.B.Low && !a.losesASearch(b):
+	case (fewer || !c.Counted && a.size().below(b.size())) && !a.losesASearch(b):
 		c.Verdict = Better
-	case c.B.High < c.A.Low:
+	case more || !c.Counted && b.size().below(a.size()):
 		c.Verdict = Worse
 	}
 	return c

@@ -20,6 +20,8 @@ const (
 	DefaultEffort = 256_000
 )
 
+const firstEffort = 4000
+
 // resumable is how many models keep their unfinished counts. Any other starts again if it must.
 const resumable = 4
 
@@ -90,7 +92,7 @@ func (e *Estimator) Estimate(ctx context.Context, p *model.Program, effort int64
 // levels returns efforts that grow fourfold up to the given one.
 func levels(effort int64) []int64 {
 	var list []int64
-	for level := int64(QuickEffort); level < effort && level < 1<<60; level *= 4 {
+	for level := int64(firstEffort); level < effort && level < 1<<60; level *= 4 {
 		list = append(list, level)
 	}
 	return append(list, max(effort, 1))

@@ -2,7 +2,6 @@ package cost
 
 import (
 	"context"
-	"math"
 
 	"github.com/chanopt/chanopt/internal/imitate"
 )
@@ -12,12 +11,12 @@ const (
 	spacing = 4
 	// traceEvery is the steps between the points at which two walks are compared.
 	traceEvery = 1000
-	// mostSteps bounds the memory of the samples.
-	mostSteps = 1 << 20
+	// fewestTraces makes a walk long enough to learn from, however many searches share an effort.
+	fewestTraces = 2
+	// mostSteps and mostSampleBytes bound the memory of a walk.
+	mostSteps       = 1 << 20
+	mostSampleBytes = 32 << 20
 )
-
-// interval is an estimate of a number of states.
-type interval struct{ low, states, high float64 }
 
 // sampler sizes a search from two independent walks. What one finds and the other does not shows
 // how much both have missed.
@@ -25,25 +24,29 @@ type sampler struct {
 	system  *imitate.System
 	walkers [2]*imitate.Walker
 	traces  []uint64
+	full    bool
 	fitted  int // the traces that size is based on
-	size    interval
+	size    size
 }
 
-func newSampler(system *imitate.System) *sampler {
-	return &sampler{system: system, walkers: [2]*imitate.Walker{system.NewWalker(1), system.NewWalker(2)}}
-}
+func newSampler(system *imitate.System) *sampler { return &sampler{system: system} }
+
+// release drops the walks and keeps what they have shown. The seeds can bring them back.
+func (s *sampler) release() { s.walkers = [2]*imitate.Walker{} }
 
 func (s *sampler) run(ctx context.Context, steps int64) error {
-	for len(s.traces) == 0 || int64(len(s.traces))*traceEvery < min(steps, mostSteps) {
-		for _, w := range s.walkers {
-			if err := w.Run(ctx, int64(len(s.traces)+1)*traceEvery, spacing); err != nil {
-				return err
-			}
+	for !s.full && (len(s.traces) < fewestTraces || int64(len(s.traces))*traceEvery < steps) {
+		if err := s.walk(ctx, len(s.traces)+1); err != nil {
+			return err
 		}
 		s.traces = append(s.traces, s.walkers[0].Trace()^s.walkers[1].Trace())
+		s.full = len(s.traces)*traceEvery >= mostSteps || s.walkers[0].Bytes() > mostSampleBytes
 	}
 	if s.fitted == len(s.traces) {
 		return nil
+	}
+	if err := s.walk(ctx, len(s.traces)); err != nil {
+		return err
 	}
 	n, err := learn(ctx, tabulate(s.system.Machine, s.walkers))
 	if err != nil {
@@ -53,21 +56,19 @@ func (s *sampler) run(ctx context.Context, steps int64) error {
 	return nil
 }
 
+func (s *sampler) walk(ctx context.Context, traces int) error {
+	for i := range s.walkers {
+		if s.walkers[i] == nil {
+			s.walkers[i] = s.system.NewWalker(uint64(i + 1))
+		}
+		if err := s.walkers[i].Run(ctx, int64(traces)*traceEvery, spacing); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (s *sampler) alike(other *sampler) bool {
 	last := min(len(s.traces), len(other.traces)) - 1
 	return s.traces[last] == other.traces[last]
-}
-
-var Debug func(a ...any)
-
-// size combines two estimates that err in opposite directions.
-func (n *network) size() interval {
-	weighed, recall := n.weigh()
-	combined := n.combinations()
-	if Debug != nil {
-		Debug(n.table.rows, len(n.nodes), weighed, combined, recall)
-	}
-	low, high := min(weighed, combined), max(weighed, combined)
-	slack := 1.1 / recall / recall
-	return interval{low / 1.1, math.Sqrt(low*high) / recall, high * slack}
 }

@@ -1,97 +1,55 @@
 package cost
 
-import (
-	"math"
-	"math/rand/v2"
-)
+import "math"
 
-// particles is how many states are built at once to count the combinations of a network.
-const particles = 4096
-
-// weigh adds up, over the samples, how many states each stands for by the network's odds. It errs
-// low, since walks seldom reach unlikely states. Recall is the share of the samples that the other
-// walk's alone would have allowed.
-func (n *network) weigh() (states, recall float64) {
-	t := n.table
-	weights, missed := make([]float64, t.rows), make([]bool, t.rows)
-	for row := range weights {
-		weights[row] = 1
-	}
-	for _, node := range n.nodes {
-		contexts, joints := make([]float64, node.context.kinds), make([]float64, node.joint.kinds)
-		walks := make([]uint8, node.joint.kinds)
-		for row, value := range node.joint.values {
-			contexts[node.context.values[row]]++
-			joints[value]++
-			walks[value] |= t.walkOf(row)
-		}
-		for row, value := range node.joint.values {
-			weights[row] *= contexts[node.context.values[row]] / joints[value]
-			missed[row] = missed[row] || walks[value] != bothWalks
-		}
-	}
-	recalled := 1.0
-	for row, weight := range weights {
-		if states += weight; !missed[row] {
-			recalled++
-		}
-	}
-	return math.Min(states/float64(t.rows), largest), recalled / float64(t.rows+1)
+// size is what samples say of a number of states. Its two figures err in opposite directions, and
+// both err the more, the more the samples have missed. The factors below are fitted to exact counts.
+type size struct {
+	typical  float64 // errs low, as walks seldom reach unlikely states
+	possible float64 // errs high, as a network knows no constraint among many parts
+	missed   float64 // the share of one walk's samples that the other's did not predict
+	// What the number of states that both walks sampled says, if walks were uniform: it is at
+	// least the one and at most the other. This needs no network, and so keeps a poor one in check.
+	recaptured [2]float64
 }
 
-// largest keeps sums and ratios of estimates finite.
-const largest = 1e150
-
-// combinations counts the states that the network allows, by Knuth's estimate of the size of a
-// tree. It errs high, since the network knows no constraint among many columns.
-func (n *network) combinations() float64 {
-	random := rand.New(rand.NewPCG(1, 1))
-	built, spare := make([][]uint32, particles), make([][]uint32, particles)
-	for i := range built {
-		built[i], spare[i] = make([]uint32, len(n.table.columns)), make([]uint32, len(n.table.columns))
-	}
-	count, allowed := 1.0, make([][]uint32, particles)
-	for _, node := range n.nodes {
-		values, total := n.valuesByContext(&node), 0
-		for i, state := range built {
-			allowed[i] = values[node.key(func(parent int) uint32 { return state[parent] })]
-			total += len(allowed[i])
-		}
-		if total == 0 {
-			return float64(n.table.rows)
-		}
-		count = math.Min(count*float64(total)/particles, largest)
-		// Take evenly spaced extensions of the states so far.
-		next, at := 0, random.IntN(total)
-		for i, state := range built {
-			for ; at < len(allowed[i])*particles; at, next = at+total, next+1 {
-				copy(spare[next], state)
-				spare[next][node.column] = allowed[i][random.IntN(len(allowed[i]))]
-			}
-			at -= len(allowed[i]) * particles
-		}
-		built, spare = spare, built
-	}
-	return count
+func exactly(states float64) size {
+	return size{typical: states, possible: states, recaptured: [2]float64{states, states}}
 }
 
-func (n *node) key(value func(parent int) uint32) uint64 {
-	var key uint64
-	for _, parent := range n.parents {
-		key = (key + uint64(value(parent)) + 1) * goldenRatio
-		key ^= key >> 29
-	}
-	return key
+// states trusts the count of combinations for as long as the samples have missed little.
+func (s size) states() float64 {
+	return s.possible * math.Pow(s.typical/s.possible, min(1, 12*s.missed))
 }
 
-func (n *network) valuesByContext(node *node) map[uint64][]uint32 {
-	values, columns := map[uint64][]uint32{}, n.table.columns
-	fresh := uint32(0)
-	for row, joint := range node.joint.values {
-		if joint == fresh {
-			key := node.key(func(parent int) uint32 { return columns[parent].values[row] })
-			values[key], fresh = append(values[key], columns[node.column].values[row]), fresh+1
-		}
+func (s size) bounds() (low, high float64) {
+	return min(s.typical, s.possible, s.recaptured[1]) / math.Exp(0.3+40*s.missed), max(s.typical, s.possible) * math.Exp(0.3+15*s.missed)
+}
+
+// below reports whether s is surely the smaller. Two structures of one model share most of their
+// errors, so it compares figure with figure, and asks for less than disjoint bounds.
+func (s size) below(other size) bool {
+	doubt := 10 * (s.missed + other.missed)
+	// Where next to nothing was missed, the typical figure need only not say the opposite.
+	leeway := max(0, 0.4-10*doubt)
+	return s.possible*math.Exp(0.15+doubt) < other.possible && s.typical*math.Exp(doubt-leeway) < other.typical &&
+		s.recaptured[0] < other.recaptured[1]*math.Exp(leeway)
+}
+
+// atLeast corrects a size by a count that was cut short. One that overtakes the samples shows
+// that they missed more than it seemed.
+func (s size) atLeast(counted float64) size {
+	if counted > s.possible {
+		s.missed = max(s.missed, 0.5)
 	}
-	return values
+	s.typical, s.possible = max(s.typical, counted), max(s.possible, counted)
+	return s
+}
+
+func (s size) plus(other size) size {
+	ours, theirs := s.possible, other.possible
+	return size{
+		typical: s.typical + other.typical, possible: ours + theirs, missed: (ours*s.missed + theirs*other.missed) / (ours + theirs),
+		recaptured: [2]float64{s.recaptured[0] + other.recaptured[0], s.recaptured[1] + other.recaptured[1]},
+	}
 }

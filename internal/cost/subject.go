@@ -10,6 +10,9 @@ import (
 	"github.com/chanopt/chanopt/internal/model"
 )
 
+// countMemory is the most that one count may hold. Beyond it, samples decide.
+const countMemory = 256 << 20
+
 // subject is one model, with a search for each property at hand.
 type subject struct{ searches []*search }
 
@@ -55,6 +58,9 @@ func newSubject(ctx context.Context, p *model.Program, o Options) (*subject, err
 func (s *subject) release() {
 	for _, search := range s.searches {
 		search.release()
+		if search.sampler != nil {
+			search.sampler.release()
+		}
 	}
 }
 
@@ -69,7 +75,14 @@ func (s *search) release() {
 func (s *subject) share(effort int64) int64 { return max(effort/int64(len(s.searches)), 1) }
 
 func (s *subject) count(ctx context.Context, effort int64) error {
-	return inParallel(s.searches, func(search *search) error { return search.count(ctx, s.share(effort)) })
+	return inParallel(s.searches, func(search *search) error {
+		if search.sampler != nil && search.sampler.fitted > 0 {
+			if low, _ := search.sampler.size.bounds(); low > 2*float64(s.share(effort)) {
+				return nil // the count would not finish
+			}
+		}
+		return search.count(ctx, s.share(effort))
+	})
 }
 
 func (s *search) count(ctx context.Context, limit int64) error {
@@ -77,7 +90,7 @@ func (s *search) count(ctx context.Context, limit int64) error {
 		return nil
 	}
 	if s.counter == nil {
-		s.counter = s.system.NewCounter(ctx)
+		s.counter = s.system.NewCounter(budget.WithMemory(ctx, countMemory))
 	}
 	result, err := s.counter.Run(ctx, limit)
 	if result.States >= s.counted.States {
@@ -126,22 +139,31 @@ func (s *subject) estimate() Estimate {
 	sum := Estimate{Exact: true}
 	for _, search := range s.searches {
 		size := search.size()
-		sum.States, sum.Low, sum.High = sum.States+size.states, sum.Low+size.low, sum.High+size.high
 		sum.Counted, sum.Exact = sum.Counted+search.counted.States, sum.Exact && search.counted.Complete
 		sum.Bytes = max(sum.Bytes, search.counted.Bytes)
+		low, high := size.bounds()
+		if search.counted.Complete {
+			high = size.possible
+		}
+		sum.States, sum.Low, sum.High = sum.States+size.states(), sum.Low+max(low, float64(search.counted.States)), sum.High+high
 	}
 	return sum
 }
 
-func (s *search) size() interval {
+func (s *subject) size() size {
+	var sum size
+	for _, search := range s.searches {
+		sum = sum.plus(search.size())
+	}
+	return sum
+}
+
+func (s *search) size() size {
 	counted := float64(s.counted.States)
 	if s.counted.Complete {
-		return interval{counted, counted, counted}
+		return exactly(counted)
 	}
-	size := s.sampler.size
-	// Samples that the count has overtaken were too few to bound anything.
-	scale := max(1, 2*counted/size.states)
-	return interval{max(size.low, counted), max(size.states, counted), size.high * scale * scale}
+	return s.sampler.size.atLeast(counted)
 }
 
 // alike reports whether each search has as many states as the other's, or the very same walks.
@@ -162,6 +184,6 @@ func (s *subject) alike(other *subject) bool {
 func (s *subject) losesASearch(other *subject) bool {
 	return slices.ContainsFunc(s.searches, func(ours *search) bool {
 		theirs := other.named(ours.name)
-		return theirs != nil && ours.size().low > theirs.size().high
+		return theirs != nil && (theirs.counted.Complete && ours.counted.States > theirs.counted.States || theirs.size().below(ours.size()))
 	})
 }

@@ -22,7 +22,10 @@ type Result struct {
 	States      int64
 	Transitions int64 // moves made; Spin's figure also has those that it repeats
 	Complete    bool
-	Bytes       int // of the longest state vector so far
+	// Erred says that Spin would have stopped early, at a failed step, an invalid end state or the
+	// end of the claim, whichever the property is about. Cycles are not looked for.
+	Erred bool
+	Bytes int // of the longest state vector so far
 }
 
 // Count runs Spin's search for a property of the model (nil for deadlock), and goes on past
@@ -164,7 +167,9 @@ func (c *Counter) expand(f *frame) error {
 	r.Load(state)
 	c.measure(r.Layout())
 	from, _ := binary.Uvarint(rest)
-	c.claimStates = c.system.claimSteps(c.claimStates[:0], r, int(from), c.values)
+	var ended bool
+	c.claimStates, ended = c.system.claimSteps(c.claimStates[:0], r, int(from), c.values)
+	c.result.Erred = c.result.Erred || ended
 	step := int(f.claimStep % lastClaimStep)
 	if step+1 >= len(c.claimStates) {
 		f.claimStep |= lastClaimStep
@@ -193,8 +198,12 @@ func (c *Counter) collectMoves(f *frame) {
 		}
 	}
 	f.tried = everyone
-	if c.moves.Each(c.visit) == machine.No && c.system.claim != nil {
+	switch {
+	case c.moves.Each(c.visit) != machine.No:
+	case c.system.claim != nil:
 		c.collect(&moves.Move{})
+	case c.system.kind == model.Deadlock && !r.ValidEnd():
+		c.result.Erred = true
 	}
 }
 
@@ -231,7 +240,9 @@ func (b *batch) reset(f *frame, claimState int) {
 // collect settles a successor at once if it is stored: whether it is on the stack cannot change
 // while its parent is.
 func (c *Counter) collect(m *moves.Move) bool {
-	if m.Failure.Fault.Fatal() {
+	fault := m.Failure.Fault
+	c.result.Erred = c.result.Erred || fault.Fatal() || fault != machine.NoFault && c.system.kind == model.Assertions
+	if fault.Fatal() {
 		return true
 	}
 	c.result.Transitions++

@@ -25,6 +25,7 @@ type System struct {
 	// Machine runs the merged model, with Spin's resets.
 	Machine *machine.Machine
 
+	kind     model.PropertyKind
 	claim    *claim.Claim // nil if there is none
 	cycles   bool         // the search looks for cycles, which makes the proviso stricter
 	unless   bool
@@ -57,7 +58,7 @@ func NewSystem(ctx context.Context, p *model.Program, property *model.Property, 
 	})
 	if Unreduced(p) == "" && (!o.Fair || !s.cycles || !rendezvous) {
 		for _, t := range p.Proctypes {
-			s.choices = append(s.choices, s.preferences(locality, t, property))
+			s.choices = append(s.choices, s.preferences(locality, t))
 		}
 	}
 	return s, nil
@@ -67,7 +68,7 @@ func (s *System) adopt(ctx context.Context, property *model.Property) (err error
 	if property == nil {
 		return nil
 	}
-	switch property.Kind {
+	switch s.kind = property.Kind; s.kind {
 	case model.Formula, model.Claim:
 		s.claim, err = claim.Compile(ctx, property)
 	case model.Progress:
@@ -89,9 +90,9 @@ func nonProgress() *claim.Claim {
 	}
 }
 
-func (s *System) preferences(l *Locality, t *model.Proctype, property *model.Property) []preference {
+func (s *System) preferences(l *Locality, t *model.Proctype) []preference {
 	marked := func(at *model.Location) bool {
-		return s.cycles && (at.Accept || at.Progress && property.Kind == model.Progress)
+		return s.cycles && (at.Accept || at.Progress && s.kind == model.Progress)
 	}
 	all := make([]preference, len(t.Locations))
 	for _, at := range t.Locations {
@@ -131,15 +132,17 @@ func (s *System) newPacker() *store.Packer {
 
 // claimSteps appends the states to which the claim can go from the runner's state. Its sink is
 // an error to Spin, and no state.
-func (s *System) claimSteps(dst []int, r *machine.Runner, from int, values []bool) []int {
+func (s *System) claimSteps(dst []int, r *machine.Runner, from int, values []bool) (steps []int, ended bool) {
 	if s.claim == nil {
-		return append(dst, 0)
+		return append(dst, 0), false
 	}
 	for i, atom := range s.claim.Atoms {
 		values[i] = r.Holds(atom, false) == machine.Yes
 	}
 	a := s.claim.Automaton
-	return slices.DeleteFunc(a.Successors(dst, from, values), func(to int) bool { return to == a.Sink })
+	all := a.Successors(dst, from, values)
+	steps = slices.DeleteFunc(all, func(to int) bool { return to == a.Sink })
+	return steps, len(steps) < len(all)
 }
 
 func (s *System) initialClaimState() int {

@@ -26,21 +26,24 @@ type Walker struct {
 	random *rand.Rand
 
 	samples keys
-	known   map[uint64]struct{} // the hashes of the samples
-	path    map[uint64]struct{} // and of the stretch under way
+	visited map[uint64]int32 // by the hash of a state: the last stretch that passed it
+	stretch int32
+	fresh   bool // no stretch has passed the current state before
 	current []byte
 	left    int // steps of the stretch
 	steps   int64
 	trace   uint64
 	hasty   [machine.MaxProcesses]bool // the processes that this stretch favours
 
-	next        keys // the successors that are not on the path
-	metPath     bool
-	claimState  int
-	visit       func(*moves.Move) bool
-	claimStates []int
-	values      []bool
-	order       []int
+	// Of the successors that are not on the path, one drawn from the new ones and one from the rest.
+	novel, stale draw
+	key          []byte
+	metPath      bool
+	claimState   int
+	visit        func(*moves.Move) bool
+	claimStates  []int
+	values       []bool
+	order        []int
 }
 
 // keys is a list of byte strings in one buffer.
@@ -56,11 +59,23 @@ func (k *keys) at(i int) []byte {
 	return k.bytes[k.ends[i-1]:k.ends[i]]
 }
 
+// draw keeps one of the keys that it is offered, each with the same chance.
+type draw struct {
+	key     []byte
+	offered int
+}
+
+func (d *draw) offer(key []byte, random *rand.Rand) {
+	if d.offered++; random.IntN(d.offered) == 0 {
+		d.key = append(d.key[:0], key...)
+	}
+}
+
 // NewWalker returns a walker at the first state. The seed fixes all that it does.
 func (s *System) NewWalker(seed uint64) *Walker {
 	w := &Walker{
 		system: s, runner: s.Machine.NewRunner(machine.View{}), packer: s.newPacker(), values: s.newAtomValues(),
-		random: rand.New(rand.NewPCG(seed, seed)), known: map[uint64]struct{}{}, path: map[uint64]struct{}{},
+		random: rand.New(rand.NewPCG(seed, seed)), visited: map[uint64]int32{},
 	}
 	w.moves, w.visit = moves.New(w.runner), w.collect
 	w.runner.Start()
@@ -81,7 +96,7 @@ func (w *Walker) Run(ctx context.Context, steps int64, spacing int) error {
 		w.left--
 		if !w.step() {
 			w.left = 0
-		} else if w.random.IntN(spacing) == 0 {
+		} else if w.fresh && w.random.IntN(spacing) == 0 {
 			w.record()
 		}
 		if w.moves.TooLong {
@@ -93,6 +108,9 @@ func (w *Walker) Run(ctx context.Context, steps int64, spacing int) error {
 
 // Len returns the number of samples, which are all different.
 func (w *Walker) Len() int { return len(w.samples.ends) }
+
+// Bytes returns the memory that the samples take.
+func (w *Walker) Bytes() int { return len(w.samples.bytes) }
 
 // Sample returns a sample and the state of its claim. It is valid until the walker is used again.
 func (w *Walker) Sample(i int) (machine.State, int) {
@@ -106,12 +124,8 @@ func (w *Walker) Sample(i int) (machine.State, int) {
 func (w *Walker) Trace() uint64 { return w.trace }
 
 func (w *Walker) record() {
-	hash := xxh3.Hash(w.current)
-	if _, again := w.known[hash]; !again {
-		w.known[hash] = struct{}{}
-		w.samples.bytes = append(w.samples.bytes, w.current...)
-		w.samples.ends = append(w.samples.ends, len(w.samples.bytes))
-	}
+	w.samples.bytes = append(w.samples.bytes, w.current...)
+	w.samples.ends = append(w.samples.ends, len(w.samples.bytes))
 }
 
 // restart prefers early samples now and then, since a model may never come back to its beginning.
@@ -122,34 +136,45 @@ func (w *Walker) restart() {
 	}
 	w.current = append(w.current[:0], w.samples.at(w.random.IntN(among))...)
 	w.left = 1 << (shortestStretch + w.random.IntN(longestStretch-shortestStretch+1))
-	clear(w.path)
+	w.stretch++
+	w.visited[xxh3.Hash(w.current)] = w.stretch
+	share := w.random.Uint32()
 	for pid := range w.hasty {
-		w.hasty[pid] = w.random.Uint32()&1 == 0
+		w.hasty[pid] = w.random.Uint32() > share
 	}
 }
 
 // step reports false if the stretch cannot go on.
 func (w *Walker) step() bool {
-	w.path[xxh3.Hash(w.current)] = struct{}{}
 	state, rest := w.packer.Unpack(w.current)
 	w.runner.Load(state)
 	from, _ := binary.Uvarint(rest)
-	if w.claimStates = w.system.claimSteps(w.claimStates[:0], w.runner, int(from), w.values); len(w.claimStates) == 0 {
+	if w.claimStates, _ = w.system.claimSteps(w.claimStates[:0], w.runner, int(from), w.values); len(w.claimStates) == 0 {
 		return false
 	}
 	w.claimState = w.claimStates[w.random.IntN(len(w.claimStates))]
-	if !w.tryPreferred() && !w.tryAny() {
+	w.novel.offered, w.stale.offered = 0, 0
+	if !w.tryPreferred() {
+		w.tryAny()
+	}
+	next := &w.novel
+	if w.fresh = next.offered > 0; !w.fresh {
+		next = &w.stale
+		w.left -= w.left / 16 // known ground is worth less
+	}
+	if next.offered == 0 {
 		return false
 	}
-	w.current = append(w.current[:0], w.next.at(w.random.IntN(len(w.next.ends)))...)
+	w.current, next.key = next.key, w.current
+	w.visited[xxh3.Hash(w.current)] = w.stretch
 	return true
 }
 
 func (w *Walker) try(pid int) machine.Truth {
-	w.next.bytes, w.next.ends, w.metPath = w.next.bytes[:0], w.next.ends[:0], false
+	w.metPath = false
 	moved := w.moves.EachOf(pid, w.visit)
 	const prime = 1099511628211
-	w.trace = (w.trace ^ uint64(pid<<16|len(w.next.ends))) * prime
+	w.trace = (w.trace ^ uint64(pid<<20|w.novel.offered<<10|w.stale.offered)) * prime
 	return moved
 }
 
@@ -161,47 +186,48 @@ func (w *Walker) tryPreferred() bool {
 		if w.try(pid); w.system.cycles && w.metPath {
 			return false
 		}
-		if len(w.next.ends) > 0 {
+		if w.novel.offered+w.stale.offered > 0 {
 			return true
 		}
 	}
 }
 
-// tryAny asks the processes in a random order, which costs less than making every move.
-func (w *Walker) tryAny() bool {
+// tryAny asks the processes in a random order until one leads somewhere new. Mostly it asks the
+// hasty ones first: only a process that lags lets a buffer fill.
+func (w *Walker) tryAny() {
 	w.order = w.order[:0]
 	for pid := range w.runner.Layout().Processes {
 		w.order = append(w.order, pid)
 	}
-	moved := false
-	for n := len(w.order); n > 0; n-- {
-		i := w.random.IntN(n)
-		if !w.hasty[w.order[i]] {
-			i = w.random.IntN(n)
+	w.random.Shuffle(len(w.order), func(i, j int) { w.order[i], w.order[j] = w.order[j], w.order[i] })
+	moved, even := false, w.random.IntN(8) == 0
+	for _, first := range [...]bool{true, false} {
+		for _, pid := range w.order {
+			if (even || w.hasty[pid]) != first {
+				continue
+			}
+			if moved = w.try(pid) != machine.No || moved; w.novel.offered > 0 {
+				return
+			}
 		}
-		moved = w.try(w.order[i]) != machine.No || moved
-		if len(w.next.ends) > 0 {
-			return true
-		}
-		w.order[i] = w.order[n-1]
 	}
-	w.next.bytes, w.next.ends = w.next.bytes[:0], w.next.ends[:0]
 	if !moved && w.moves.Each(w.visit) == machine.No {
 		w.collect(&moves.Move{})
 	}
-	return len(w.next.ends) > 0
 }
 
 func (w *Walker) collect(m *moves.Move) bool {
 	if m.Failure.Fault.Fatal() {
 		return true
 	}
-	start := len(w.next.bytes)
-	w.next.bytes = w.system.withClaim(w.packer.PackSuccessor(w.next.bytes, w.runner), w.claimState)
-	if _, onPath := w.path[xxh3.Hash(w.next.bytes[start:])]; onPath {
-		w.next.bytes, w.metPath = w.next.bytes[:start], true
-	} else {
-		w.next.ends = append(w.next.ends, len(w.next.bytes))
+	w.key = w.system.withClaim(w.packer.PackSuccessor(w.key[:0], w.runner), w.claimState)
+	switch w.visited[xxh3.Hash(w.key)] {
+	case 0:
+		w.novel.offer(w.key, w.random)
+	case w.stretch:
+		w.metPath = true
+	default:
+		w.stale.offer(w.key, w.random)
 	}
 	return true
 }
