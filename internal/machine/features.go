@@ -17,6 +17,9 @@ func FeaturesOf(p *model.Program) Features {
 		for _, e := range t.Edges {
 			f.Priorities = f.Priorities || e.Action == model.SetPriority || e.Spawn != nil && e.Spawn.Priority != 0
 		}
+		for _, e := range t.Unreachable { // Spin keeps _last in its states wherever the name stands
+			e.Walk(func(e *model.Expr) { f.Last = f.Last || e.Op == model.OpLast })
+		}
 		WalkProctype(t, func(e *model.Expr) { f.Timeout = f.Timeout || e.Op == model.OpTimeout })
 	}
 	WalkProgram(p, func(e *model.Expr) {

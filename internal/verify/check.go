@@ -18,12 +18,15 @@ func Check(ctx context.Context, p *model.Program, property *model.Property, o Op
 	if err != nil {
 		return unknown(ctx, err)
 	}
+	if !written.merges() {
+		return written.check(ctx)
+	}
 	merged, err := written.merged(ctx)
 	if err != nil {
 		return unknown(ctx, err)
 	}
 	result := merged.check(ctx)
-	if merged != written && o.Merge == MergeAndCompare && result.Verdict != Unknown {
+	if merged != written && o.Merge == MergeAndCompare && result.Verdict != Unknown && written.seesLocalSteps() {
 		result.compare(ctx, written)
 	}
 	return result
@@ -37,7 +40,7 @@ func unknown(ctx context.Context, err error) Result {
 // options' structure too, and violates the property there. If so, it describes how it goes there.
 func Replays(ctx context.Context, p *model.Program, property *model.Property, o Options, run trail.Run) (*trail.Trail, bool) {
 	exact, err := newProblem(ctx, p, property, o)
-	if err == nil {
+	if err == nil && exact.seesLocalSteps() && exact.merges() {
 		exact, err = exact.merged(ctx)
 	}
 	if err != nil {

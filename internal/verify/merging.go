@@ -39,11 +39,17 @@ func (p *problem) asksForReceiver(e *model.Edge) bool {
 		imitate.HasRendezvous(p.machine.Program, p.options.Structure)
 }
 
-// merged returns the problem as Spin's default verifier has it, or p itself if that cannot matter.
-func (p *problem) merged(ctx context.Context) (*problem, error) {
-	if p.options.Merge == Unmerged || !p.seesLocalSteps() {
-		return p, nil
+// merges reports whether to search with merged statements: as the options say where that may
+// change the verdict, and elsewhere for the states that it saves.
+func (p *problem) merges() bool {
+	if p.seesLocalSteps() {
+		return p.options.Merge != Unmerged
 	}
+	return !p.options.NoReduce && !p.wantsShortest() && p.options.Slice == nil
+}
+
+// merged returns the problem as Spin's default verifier has it, which is p if nothing is merged.
+func (p *problem) merged(ctx context.Context) (*problem, error) {
 	written := p.machine.Program
 	program := imitate.MergedUnder(written, p.options.Structure)
 	if program == written {

@@ -72,7 +72,7 @@ func (p *proviso) reduce(w *worker, node store.ID) bool {
 
 func (p *proviso) decide(w *worker, state store.ID) uint32 {
 	choice, link := uint32(choiceSet), uint32(linkNone)
-	reduced := w.reducer.reduce(func() bool {
+	reduced := w.reducer.attempt(func() bool {
 		if link = p.reliance(w, state); link == linkNone {
 			choice++
 		}

@@ -35,10 +35,27 @@ type reducer struct {
 	*expander
 	analysis *stubborn.Analysis
 	thorough bool
+	misses   int // the states in a row that had no set
 }
 
 func (p *plan) newReducer(x *expander) *reducer {
-	return &reducer{x, stubborn.New(p.survey, x.machine, stubborn.Options{View: x.view, Observer: p.observer}), p.thorough}
+	analysis := stubborn.New(p.survey, x.machine, stubborn.Options{View: x.view, Observer: p.observer})
+	return &reducer{expander: x, analysis: analysis, thorough: p.thorough}
+}
+
+// After so many states in a row with no set, only one state in so many is tried.
+const (
+	discouraged = 1 << 10
+	retryEvery  = 1 << 5
+)
+
+// attempt is reduce for a state that is met for the first time. It gives up on a model that allows no reduction.
+func (r *reducer) attempt(allowed func() bool) bool {
+	if r.misses++; r.misses > discouraged && r.misses%retryEvery != 0 || !r.reduce(allowed) {
+		return false
+	}
+	r.misses = 0
+	return true
 }
 
 func (r *reducer) reduce(allowed func() bool) bool {

@@ -30,7 +30,7 @@ func (p *problem) withRival(ctx context.Context, first []byte) outcome {
 	start := sync.OnceFunc(func() {
 		started = true
 		go func() {
-			o := rival.depthFirst(budget.WithProgress(ctx, func(budget.Progress) {}), first)
+			o := rival.challenge(budget.WithProgress(ctx, func(budget.Progress) {}), first)
 			if o.settles() {
 				cancel()
 			}
@@ -53,6 +53,14 @@ func (p *problem) withRival(ctx context.Context, first []byte) outcome {
 		}
 	}
 	return o
+}
+
+// challenge first looks for a violation close by, which a depth-first search can pass for long.
+func (p *problem) challenge(ctx context.Context, first []byte) outcome {
+	if o := p.plain(leastEffort).breadthFirst(ctx, first, quest{}); o.found != nil {
+		return o
+	}
+	return p.depthFirst(ctx, first)
 }
 
 func (o outcome) settles() bool { return o.found != nil || o.err == nil }
