@@ -2,12 +2,112 @@ package advise
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
+	"github.com/chanopt/chanopt/internal/model"
+	"github.com/chanopt/chanopt/internal/prove"
 	"github.com/chanopt/chanopt/internal/rewrite"
 )
 
+// maxRounds is the most effort that one proof is given, in the rounds of package prove.
+const maxRounds = 4
+
+// search is the state of one call of Suggest.
+type search struct {
+	Options
+	ctx      context.Context
+	original *version
+	// baseline is what the recommendation must beat: the original, less any xr or xs that has to go.
+	baseline *version
+	// best is the recommendation so far. Every step to it has been proved on its text.
+	best  *version
+	judge *judge
+	// rounds is the effort of each proof. promising says that a proof failed for want of more.
+	rounds    int
+	promising bool
+	// culprit is the property that stopped a proof last, and is likeliest to stop the next.
+	culprit string
+	notes   notes
+}
+
 // Suggest searches until it is done or the context ends, and returns the best that it has proved.
 // The error is for options that do not fit the model.
-func Suggest(ctx context.Context, model *rewrite.Draft, options Options) (*Advice, error) {
-	return &Advice{Result: model}, nil
+func Suggest(ctx context.Context, draft *rewrite.Draft, options Options) (*Advice, error) {
+	if err := checkOptions(draft.Program, options); err != nil {
+		return nil, err
+	}
+	original, err := newVersion(ctx, draft)
+	if err != nil {
+		return &Advice{Result: draft, Answers: unchanged(options.Properties), CutShort: true}, nil //nolint:nilerr // running out of time is an answer
+	}
+	s := &search{Options: options, ctx: ctx, original: original, baseline: original, best: original, culprit: deadlock}
+	s.judge = newJudge(ctx, options)
+	defer s.judge.close()
+	if stop := prove.Unsupported(original.model); stop != nil {
+		s.notes.obstacle = stop
+	} else if s.removeBadHints() {
+		s.improve()
+		s.keepOnlyIfBetter()
+	}
+	return s.advice(), nil
+}
+
+func checkOptions(p *model.Program, options Options) error {
+	for _, name := range options.Properties {
+		if !slices.ContainsFunc(p.Properties, func(property *model.Property) bool { return property.Name == name }) {
+			return fmt.Errorf("the model has no property %q", name)
+		}
+	}
+	for _, kind := range options.Only {
+		if !slices.Contains(AllKinds(), kind) {
+			return fmt.Errorf("%q is no kind of alteration: the kinds are %s", kind, listKinds())
+		}
+	}
+	return checkKeep(p, options.Keep)
+}
+
+// improve repeats its stages until none finds anything, as each can open the way for another. That
+// is also why asking again about the result finds nothing. Proofs get more effort only after that.
+func (s *search) improve() {
+	stages := []func(){s.dropUnused, s.restructure, s.split, s.slimMessages}
+	for s.rounds = 1; s.ctx.Err() == nil; s.rounds++ {
+		s.promising = false
+		for idle, next := 0, 0; idle < len(stages) && s.ctx.Err() == nil; next++ {
+			before := s.best
+			stages[next%len(stages)]()
+			if idle++; s.best != before {
+				idle = 0
+			}
+		}
+		if !s.promising || s.rounds == maxRounds {
+			return
+		}
+	}
+}
+
+// keepOnlyIfBetter goes back to the baseline if, with the hints that were merely in doubt, it is the smaller.
+func (s *search) keepOnlyIfBetter() {
+	if s.best.droppedDoubtfulHints && !s.judge.isBetter(s.best, s.baseline) {
+		s.best = s.baseline
+	}
+}
+
+func (s *search) allows(kind Kind) bool { return s.Only == nil || slices.Contains(s.Only, kind) }
+
+func (s *search) advice() *Advice {
+	best := s.best
+	a := &Advice{
+		Alterations: best.sortedAlterations(), Answers: s.answers(), Result: best.draft,
+		Unstructured: s.original.model, Structured: s.original.model,
+	}
+	if best.structured != nil {
+		a.Unstructured, a.Structured = best.unstructured, best.structured
+	}
+	a.CutShort = s.ctx.Err() != nil
+	if a.Gain = s.judge.gain(s.original, best); !s.Hunt {
+		a.TradeOffs = s.tradeOffs()
+	}
+	a.Rejected, a.Doubtful, a.Untouched = s.rejected(), s.notes.doubtful, s.untouched()
+	return a
 }

@@ -107,14 +107,13 @@ func TestTwoUsers(t *testing.T) {
 	}
 }
 
-// The shorter buffer cuts an atomic sequence, which no reordering covers, and which the formula cannot see.
+// Both of user 0's moves are visible, so no reordering keeps the order in which the formula sees them.
 func TestOnlyEffectProves(t *testing.T) {
-	m := mustRead(t, `chan c = [2] of { bit };
-byte rounds;
-active proctype P() { do :: atomic { c!0; c!1 }; rounds = (rounds + 1) % 3 od }
-active proctype Q() { do :: c?0; c?1 od }
-ltl wraps { []<> (rounds == 0) }`)
-	request := prove.Request{Initial: m, Candidate: m, Structure: resized(m, 1), Properties: []string{"wraps"}, Rounds: 2}
+	request := prove.Request{
+		Initial:    mustLoad(t, testenv.Testdata("models", "paper", "two-dedicated.pml")),
+		Candidate:  mustLoad(t, testenv.Testdata("models", "paper", "two-shared.pml")),
+		Properties: []string{"user0_receive"}, Rounds: 2,
+	}
 	for method, want := range map[prove.Method]prove.Result{prove.Fits: prove.Unknown, prove.Reorder: prove.Unknown, prove.Effect: prove.Preserved} {
 		request.Methods = []prove.Method{method}
 		if a := mustCompare(t, request)[0]; a.Result != want {

@@ -89,6 +89,8 @@ type Stop struct {
 	Channels []*model.Channel
 	// OutOfEffort is set if more time or memory might help.
 	OutOfEffort bool
+	// Promising is set if, at some abstraction, a reordering ran out of nodes with nothing in its way.
+	Promising bool
 }
 
 // comparison is a request under way.
@@ -126,6 +128,7 @@ type attempt interface {
 // standing is how an attempt stands.
 type standing struct {
 	proved, refuted, hopeless bool
+	promising                 bool
 	nodes                     int
 	reason                    string
 	stop                      *Stop

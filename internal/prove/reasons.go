@@ -141,6 +141,9 @@ func (q *question) explainUnknown(ctx context.Context) {
 		stop = *q.answer.Stop
 	}
 	stop.OutOfEffort = stop.OutOfEffort || open
+	stop.Promising = slices.ContainsFunc(q.plans, func(p *plan) bool {
+		return p.method == Reorder && !slices.ContainsFunc(p.attempts, func(a attempt) bool { return !a.outcome().proved && !a.outcome().promising })
+	})
 	q.answer.Stop, q.answer.Reason = &stop, stop.Cause
 	if stop.At != (source.Span{}) {
 		q.answer.Reason = stop.At.Position().String() + ": " + stop.Cause

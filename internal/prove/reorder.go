@@ -49,6 +49,7 @@ func (a *reorderAttempt) try(ctx context.Context, round int) error {
 		a.ladder = a.newLadder(a.goal.compared)
 	}
 	l := a.ladder
+	a.promising = false
 	for i := 0; i < len(l.rungs); i++ {
 		r := l.rungs[i]
 		if r.spent {
@@ -65,6 +66,7 @@ func (a *reorderAttempt) try(ctx context.Context, round int) error {
 			}
 			return nil
 		case result.Obstacle == nil:
+			a.promising = true
 			l.refine(i, a.models[a.leader].Program, result.Unsure)
 			if len(result.Unsure) == 0 {
 				maxNodes /= 2 // a finer rung is seldom smaller

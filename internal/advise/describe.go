@@ -1,0 +1,213 @@
+package advise
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/chanopt/chanopt/internal/model"
+	"github.com/chanopt/chanopt/internal/source"
+	"github.com/chanopt/chanopt/internal/structure"
+)
+
+// alteration starts the description of a change to some channels of a version.
+func (s *search) alteration(v *version, kind Kind, channels []*model.Channel) Alteration {
+	a := Alteration{Kind: kind, Summary: listChannels(channels), At: v.model.Program.Proctypes[0].Span}
+	for _, ch := range channels {
+		for _, name := range channelNames(v, ch) {
+			if !slices.Contains(a.Channels, name) {
+				a.Channels = append(a.Channels, name)
+			}
+		}
+	}
+	if len(channels) > 0 {
+		a.At = s.declarationOf(channels[0])
+	}
+	return a
+}
+
+// declarationOf returns where the user declared a channel, which is where its stand-in stands if an edit made it.
+func (s *search) declarationOf(ch *model.Channel) source.Span {
+	for _, original := range structure.Channels(s.original.model.Program) {
+		if original.Var.Name == ch.Var.Name && ownerName(original) == ownerName(ch) {
+			return original.Span
+		}
+	}
+	return ch.Span
+}
+
+// inOriginal returns the place in the user's own text of a statement of any version: the nearest
+// one in the same file that reads the same.
+func (s *search) inOriginal(at, otherwise source.Span) source.Span {
+	if at == (source.Span{}) {
+		return otherwise
+	}
+	place, text := at.Position(), at.Text()
+	best, distance := at, -1
+	consider := func(span source.Span) {
+		other := span.Position()
+		if d := max(other.Line-place.Line, place.Line-other.Line); other.File == place.File && (distance < 0 || d < distance) && span.Text() == text {
+			best, distance = span, d
+		}
+	}
+	for _, t := range s.original.model.Program.Proctypes {
+		for _, e := range t.Edges {
+			consider(e.Span)
+		}
+		for _, hint := range t.Hints {
+			consider(hint.Span)
+		}
+	}
+	return best
+}
+
+func ownerName(ch *model.Channel) string {
+	if ch.Var.Owner == nil {
+		return ""
+	}
+	return ch.Var.Owner.Name
+}
+
+// channelNames returns the names that the topology gives the channels of one declaration.
+func channelNames(v *version, ch *model.Channel) []string {
+	var names []string
+	for _, live := range v.model.Survey.Layout.Channels {
+		if live.Decl == ch {
+			names = append(names, v.model.Survey.ChannelName(int(live.Number)))
+		}
+	}
+	if names == nil {
+		return []string{ownerName(ch) + "." + ch.Name()}
+	}
+	return names
+}
+
+var instancePrefix = regexp.MustCompile(`^(\w+)(:\d+)?\.`)
+
+// withoutOwner strips "Client." or "Client:2." from the name of a local channel.
+func withoutOwner(name, owner string) string {
+	if match := instancePrefix.FindStringSubmatch(name); match != nil && match[1] == owner {
+		return name[len(match[0]):]
+	}
+	return name
+}
+
+// listChannels writes a run of three or more elements of a plain array as link[1..5].
+func listChannels(channels []*model.Channel) string {
+	var parts []string
+	for i := 0; i < len(channels); i++ {
+		first, end := channels[i], i
+		for end+1 < len(channels) && channels[end+1].Var == first.Var && channels[end+1].Element == channels[end].Element+1 {
+			end++
+		}
+		name := first.Name()
+		if end-i >= 2 && len(first.Var.Path) == 1 {
+			name, i = fmt.Sprintf("%s[%d..%d]", first.Var.Name, first.Element, channels[end].Element), end
+		}
+		if first.Var.Owner != nil {
+			name = ownerName(first) + "." + name
+		}
+		parts = append(parts, name)
+	}
+	return strings.Join(parts, ", ")
+}
+
+func listKinds() string {
+	var names []string
+	for _, kind := range AllKinds() {
+		names = append(names, string(kind))
+	}
+	return strings.Join(names, ", ")
+}
+
+func slotCount(n int) string {
+	if n == 1 {
+		return "1 slot"
+	}
+	return fmt.Sprint(n, " slots")
+}
+
+// describe lists what a structure changes: by buffer for what is shared, and by declaration for the rest.
+func (p *prover) describe(to structure.Structure) []Alteration {
+	traffic := trafficOf(p.from.model.Survey)
+	var all []Alteration
+	told := make([]bool, len(p.channels))
+	for _, first := range p.channels {
+		capacity, shared := to.Capacity(first.ID), len(to.Sharers(first.ID)) > 1
+		if told[first.ID] || !shared && capacity == first.Capacity {
+			continue
+		}
+		group := slices.DeleteFunc(slices.Clone(p.channels), func(ch *model.Channel) bool {
+			if shared {
+				return to[ch.ID].Carrier != to[first.ID].Carrier
+			}
+			return ch.Var != first.Var || to.Capacity(ch.ID) != capacity || len(to.Sharers(ch.ID)) > 1
+		})
+		for _, ch := range group {
+			told[ch.ID] = true
+		}
+		a := p.alteration(p.from, Shorten, group)
+		switch a.Detail = endpoints(group, traffic); {
+		case shared:
+			a.Kind, a.Summary = Share, sharingSummary(group, to[first.ID])
+		case capacity == 0:
+			a.Kind, a.Summary = Rendezvous, a.Summary+": was "+slotCount(first.Capacity)
+		default:
+			a.Summary += fmt.Sprintf(": %s to %d", slotCount(first.Capacity), capacity)
+		}
+		all = append(all, a)
+	}
+	return all
+}
+
+func sharingSummary(group []*model.Channel, buffer structure.Placement) string {
+	summary := listChannels(group[:1]) + " with " + listChannels(group[1:])
+	if slices.ContainsFunc(group, func(ch *model.Channel) bool { return ch.Capacity != buffer.Capacity }) {
+		summary += ", in " + slotCount(buffer.Capacity)
+	}
+	if buffer.Tagged {
+		summary += ", with tags"
+	}
+	return summary
+}
+
+// endpoints names who sends and who receives, by proctype where there are many.
+func endpoints(channels []*model.Channel, traffic map[*model.Channel]*traffic) string {
+	var senders, receivers []string
+	for _, ch := range channels {
+		senders, receivers = append(senders, traffic[ch].senders...), append(receivers, traffic[ch].receivers...)
+	}
+	from, to := listInstances(senders), listInstances(receivers)
+	switch {
+	case from == "" || to == "":
+		return ""
+	case from == to && strings.Count(from, ", ") == 1:
+		return strings.Replace(from, ", ", " <-> ", 1)
+	case from == to:
+		return "among " + from
+	}
+	return from + " -> " + to
+}
+
+func listInstances(names []string) string {
+	const most = 2
+	slices.Sort(names)
+	names = slices.Compact(names)
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	var parts []string
+	for i := 0; i < len(names); {
+		proctype, _, _ := strings.Cut(names[i], ":")
+		count := 1
+		for i+count < len(names) && strings.HasPrefix(names[i+count], proctype+":") {
+			count++
+		}
+		if parts = append(parts, names[i]); count > 1 {
+			parts[len(parts)-1] = fmt.Sprintf("%d x %s", count, proctype)
+		}
+		i += count
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,170 @@
+package advise
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/chanopt/chanopt/internal/cost"
+	"github.com/chanopt/chanopt/internal/hints"
+	"github.com/chanopt/chanopt/internal/model"
+	"github.com/chanopt/chanopt/internal/prove"
+	"github.com/chanopt/chanopt/internal/rewrite"
+)
+
+func (s *search) hintOptions() hints.Options {
+	return hints.Options{Properties: s.required(), Fair: s.Fair, Lossy: s.Lossy}
+}
+
+func keyword(send bool) string {
+	if send {
+		return "xs"
+	}
+	return "xr"
+}
+
+// removeBadHints takes out every xr and xs that could change a verdict, for nothing can be proved
+// of Spin's answers while one is there. It reports whether the search can go on.
+func (s *search) removeBadHints() bool {
+	problems := hints.Check(s.best.model.Survey, s.hintOptions())
+	if len(problems) == 0 {
+		return true
+	}
+	s.notes.obstacle = &prove.Stop{Cause: "nothing can be proved while this stands: " + problems[0].Reason, At: problems[0].Hint.Span}
+	if !s.allows(Exclusive) {
+		return false
+	}
+	s.rounds = 1
+	bad := slices.DeleteFunc(slices.Clone(problems), func(p hints.Problem) bool { return p.Kind == hints.Unproved })
+	if !s.remove(bad) {
+		return false
+	}
+	s.baseline = s.best
+	if rest := hints.Check(s.best.model.Survey, s.hintOptions()); len(rest) > 0 {
+		if !s.remove(rest) {
+			return false
+		}
+		s.best.droppedDoubtfulHints = true
+		return true
+	}
+	s.notes.obstacle = nil
+	return true
+}
+
+// remove makes the best version one without the hints. Hints change no behaviour, and the proof says so of the text.
+func (s *search) remove(problems []hints.Problem) bool {
+	if len(problems) == 0 {
+		return true
+	}
+	v, err := s.undeclared(s.best, problems, true)
+	if err != nil {
+		return false
+	}
+	r := s.request(s.best, s.required())
+	r.Candidate, r.SkipHints = v.model, [2]bool{true, true}
+	answers, f := s.run(r)
+	if f != nil {
+		return false
+	}
+	for i := range answers {
+		answers[i].Reason = "the model behaves as before, and Spin's reduction no longer rests on an xr or xs that it should not trust"
+	}
+	v.record(answers)
+	s.best = v
+	return true
+}
+
+func (s *search) undeclared(v *version, problems []hints.Problem, warn bool) (*version, error) {
+	var gone []*model.Hint
+	var made []Alteration
+	for _, p := range problems {
+		a := s.alteration(v, Exclusive, declarationsAt(v.model.Survey, p.Hint.Channel))
+		a.Removes, a.At = true, s.inOriginal(p.Hint.Span, a.At)
+		a.Summary, a.Detail = "remove "+keyword(p.Hint.Send)+" "+p.Hint.Channel.Span.Expanded()+" from "+p.Proctype.Name, ""
+		if warn {
+			a.Warning = hintWarning(p)
+		}
+		gone, made = append(gone, p.Hint), append(made, a)
+	}
+	edits, err := rewrite.Undeclare(v.draft, gone)
+	if err != nil {
+		return nil, err
+	}
+	return v.edited(s.ctx, edits, made...)
+}
+
+func hintWarning(p hints.Problem) string {
+	what := "this " + keyword(p.Hint.Send)
+	switch {
+	case p.Kind == hints.Illegal:
+		what = "Spin rejects " + what
+	case p.Kind == hints.Wrong && p.Certain:
+		what += " is wrong"
+	case p.Kind == hints.Wrong:
+		what += " may be wrong"
+	case p.Kind == hints.Unsafe:
+		what += " is unsafe, and can make Spin miss an error"
+	default:
+		what += " could not be proved"
+	}
+	return what + ": " + p.Reason
+}
+
+// withoutSpoiltHints removes the hints that an alteration has made wrong.
+func (s *search) withoutSpoiltHints(v *version) (*version, error) {
+	if problems := hints.Check(v.model.Survey, s.hintOptions()); len(problems) > 0 {
+		return s.undeclared(v, problems, false)
+	}
+	return v, nil
+}
+
+// withHints returns the version with every xr and xs that is safe and that Spin can use; v itself if there is none.
+func (s *search) withHints(v *version) *version {
+	if !s.allows(Exclusive) {
+		return v
+	}
+	survey := v.model.Survey
+	claimed := func(o hints.Opportunity) []*model.Channel { return declarationsAt(survey, o.Channel) }
+	offers := slices.DeleteFunc(hints.Opportunities(survey, s.hintOptions()), func(o hints.Opportunity) bool {
+		return !o.Gains || s.keepsAny(claimed(o))
+	})
+	edits, err := rewrite.Declare(v.draft, survey, offers)
+	if err != nil {
+		offers = slices.DeleteFunc(offers, func(o hints.Opportunity) bool {
+			_, err := rewrite.Declare(v.draft, survey, []hints.Opportunity{o})
+			return err != nil
+		})
+		edits, err = rewrite.Declare(v.draft, survey, offers)
+	}
+	if err != nil || len(edits) == 0 {
+		return v
+	}
+	var made []Alteration
+	for len(offers) > 0 {
+		t := offers[0].Proctype
+		var words []string
+		var channels []*model.Channel
+		for ; len(offers) > 0 && offers[0].Proctype == t; offers = offers[1:] {
+			words, channels = append(words, keyword(offers[0].Send)+" "+offers[0].Text), append(channels, claimed(offers[0])...)
+		}
+		a := s.alteration(v, Exclusive, channels)
+		a.Summary, a.Detail, a.At = strings.Join(words, ", "), "in "+t.Name, s.original.model.Program.Proctypes[t.ID].Span
+		made = append(made, a)
+	}
+	hinted, err := v.edited(s.ctx, edits, made...)
+	if err != nil || len(hints.Check(hinted.model.Survey, s.hintOptions())) > 0 {
+		return v
+	}
+	return hinted
+}
+
+// dropIdleHints takes back the hints that this stage added, if the structure does as well without.
+func (st *stage) dropIdleHints() {
+	plain := st.unhinted
+	if plain == nil || plain.model == st.best.model || plain.model == st.from.model {
+		return
+	}
+	if c := st.judge.compare(st.best, plain); c.Verdict != cost.Better && c.Verdict != cost.Doubtful && st.proveText(st.from, plain) == nil {
+		plain.ratio = st.best.ratio * c.Ratio
+		st.best = plain
+	}
+}

@@ -1,0 +1,89 @@
+package advise
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/chanopt/chanopt/internal/cost"
+)
+
+// judge says which of two versions costs Spin less.
+type judge struct {
+	ctx context.Context
+	all *cost.Estimator
+	// safety sizes the search for deadlocks alone, which the claims must not be paid for with.
+	safety *cost.Estimator
+}
+
+func newJudge(ctx context.Context, o Options) *judge {
+	j := &judge{ctx: ctx, all: cost.New(cost.Options{Properties: o.Properties, Fair: o.Fair, Lossy: o.Lossy})}
+	j.safety = j.all
+	if slices.ContainsFunc(o.Properties, func(name string) bool { return name != deadlock && name != "assertions" }) {
+		j.safety = cost.New(cost.Options{Properties: []string{deadlock}, Lossy: o.Lossy})
+	}
+	return j
+}
+
+func (j *judge) close() {
+	j.all.Close()
+	j.safety.Close()
+}
+
+// compare says how a compares with b. What cannot be told in time is doubtful.
+func (j *judge) compare(a, b *version) cost.Comparison {
+	x, y := a.model.Program, b.model.Program
+	safety, err := j.safety.Compare(j.ctx, x, y, cost.DefaultEffort)
+	if err != nil {
+		return cost.Comparison{}
+	}
+	if j.safety == j.all || safety.Verdict == cost.Worse {
+		return safety
+	}
+	all, err := j.all.Compare(j.ctx, x, y, cost.DefaultEffort)
+	if err != nil {
+		return cost.Comparison{}
+	}
+	return all
+}
+
+func (j *judge) isBetter(a, b *version) bool { return j.compare(a, b).Verdict == cost.Better }
+
+// isAtMost reports whether the search for deadlocks is known to be no larger than this.
+func (j *judge) isAtMost(v *version, states int64) bool {
+	e, err := j.safety.Estimate(j.ctx, v.model.Program, states)
+	return err == nil && e.Exact && e.States <= float64(states)
+}
+
+// gain is by the search for deadlocks, which is the figure that users know of their model.
+func (j *judge) gain(before, after *version) Gain {
+	if before == after {
+		return Gain{}
+	}
+	c, err := j.safety.Compare(j.ctx, after.model.Program, before.model.Program, cost.DefaultEffort)
+	if err != nil {
+		return Gain{Ratio: after.ratio}
+	}
+	b, errBefore := j.safety.Estimate(j.ctx, before.model.Program, cost.DefaultEffort)
+	a, errAfter := j.safety.Estimate(j.ctx, after.model.Program, cost.DefaultEffort)
+	if errBefore != nil || errAfter != nil {
+		a, b = c.A, c.B
+	}
+	g := Gain{
+		StatesBefore: wholeStates(b), StatesAfter: wholeStates(a), ExactBefore: b.Exact, ExactAfter: a.Exact,
+		BytesBefore: b.Bytes, BytesAfter: a.Bytes, Ratio: after.ratio,
+	}
+	if g.OnlyBytes = after.ratio == 1 && (!a.Exact || !b.Exact || a.States == b.States); g.OnlyBytes {
+		g.StatesAfter, g.ExactAfter = g.StatesBefore, g.ExactBefore
+	} else if a.States > 0 && b.States > 0 {
+		g.Ratio = b.States / a.States
+	}
+	return g
+}
+
+func wholeStates(e cost.Estimate) int64 {
+	if e.States >= math.MaxInt64/2 {
+		return 0
+	}
+	return int64(e.States)
+}

@@ -1,0 +1,100 @@
+package advise
+
+import (
+	"slices"
+
+	"github.com/chanopt/chanopt/internal/cost"
+	"github.com/chanopt/chanopt/internal/hints"
+	"github.com/chanopt/chanopt/internal/model"
+	"github.com/chanopt/chanopt/internal/prove"
+	"github.com/chanopt/chanopt/internal/rewrite"
+	"github.com/chanopt/chanopt/internal/slim"
+	"github.com/chanopt/chanopt/internal/structure"
+)
+
+// messageEdit is a kind of edit to statements, with how its proof is reported.
+type messageEdit struct {
+	kind   Kind
+	method prove.Method
+	reason string
+}
+
+func messageEdits() []messageEdit {
+	const dead = "the edits change only values that nothing reads"
+	return []messageEdit{
+		{Blank, prove.Fits, dead},
+		{Mute, prove.Reorder, "the sends that are left out never block, and nothing can see them"},
+		{Reset, prove.Fits, dead},
+		{Fuse, prove.Reorder, "every run that is lost is a reordering of one that is kept"},
+	}
+}
+
+func (s *search) slimMessages() {
+	for _, edit := range messageEdits() {
+		if s.allows(edit.kind) && s.ctx.Err() == nil {
+			s.slim(edit)
+		}
+	}
+}
+
+// slim keeps each proposal that lowers the estimate, on top of those kept before it. Those that
+// gain nothing alone get one more chance together.
+func (s *search) slim(edit messageEdit) {
+	from := s.best
+	var kept, idle []slim.Proposal
+	for _, proposal := range slim.Propose(s.ctx, slim.Kind(edit.kind), from.draft, from.model, s.slimSetting()) {
+		if s.ctx.Err() != nil || s.keepsNamed(from, proposal.Channels) {
+			continue
+		}
+		if adopted, proved := s.offerEdits(edit, from, kept, proposal); adopted {
+			kept = append(kept, proposal)
+		} else if proved {
+			idle = append(idle, proposal)
+		}
+	}
+	if len(idle) > 1 {
+		s.offerEdits(edit, from, kept, idle...)
+	}
+}
+
+func (s *search) slimSetting() slim.Setting {
+	return slim.Setting{Properties: s.required(), Fair: s.Fair, Lossy: s.Lossy}
+}
+
+func (s *search) keepsNamed(v *version, names []string) bool {
+	return slices.ContainsFunc(structure.Channels(v.model.Program), func(ch *model.Channel) bool {
+		return s.keeps(ch) && slices.ContainsFunc(names, func(name string) bool { return isNamed(ch, name) })
+	})
+}
+
+// offerEdits writes the kept proposals and some more into the text that they were all made for.
+func (s *search) offerEdits(edit messageEdit, from *version, kept []slim.Proposal, more ...slim.Proposal) (adopted, proved bool) {
+	var edits []rewrite.Edit
+	for _, proposal := range slices.Concat(kept, more) {
+		edits = append(edits, proposal.Edits...)
+	}
+	v, err := from.edited(s.ctx, edits)
+	if err != nil || slim.Check(s.ctx, slim.Kind(edit.kind), from.model, v.model, s.slimSetting()) != nil ||
+		len(hints.Check(v.model.Survey, s.hintOptions())) > 0 {
+		return false, false
+	}
+	c := s.judge.compare(v, s.best)
+	var made []Alteration
+	for _, p := range more {
+		a := Alteration{Kind: edit.kind, Channels: p.Channels, Summary: p.Summary, Warning: p.Warning, At: s.inOriginal(p.At, p.At)}
+		if c.Ratio > 0 && len(more) == 1 {
+			a.Gain = 1 / c.Ratio
+		}
+		made = append(made, a)
+	}
+	if c.Verdict != cost.Better {
+		if c.Verdict == cost.Doubtful && s.ctx.Err() == nil {
+			s.notes.doubt(made)
+		}
+		return false, true
+	}
+	v.alterations = slices.Concat(s.best.alterations, made)
+	v.record(alike(s.required(), edit.method, edit.reason))
+	s.promote(v, c)
+	return true, true
+}

@@ -1,0 +1,112 @@
+package advise
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/chanopt/chanopt/internal/model"
+	"github.com/chanopt/chanopt/internal/prove"
+	"github.com/chanopt/chanopt/internal/structure"
+)
+
+const deadlock = "deadlock"
+
+// effectStates is the size up to which a model is worth the method effect, which visits all of its slice.
+const effectStates = 20_000
+
+// failure is a proof that did not succeed.
+type failure struct {
+	property string
+	prove.Stop
+}
+
+// required are the properties to prove. No structure may add a deadlock, whichever are asked for.
+func (s *search) required() []string {
+	if slices.Contains(s.Properties, deadlock) {
+		return s.Properties
+	}
+	return append([]string{deadlock}, s.Properties...)
+}
+
+// request uses one core, so that which proof fails first does not depend on how many there are.
+func (s *search) request(from *version, properties []string) prove.Request {
+	r := prove.Request{
+		Initial: from.model, Candidate: from.model, Properties: properties,
+		Methods: []prove.Method{prove.Fits, prove.Reorder}, Fair: s.Fair, Lossy: s.Lossy,
+		OnlyGains: s.Hunt, NoNewDeadlock: true, StopAtFirst: true, Rounds: s.rounds, Jobs: 1,
+	}
+	if s.judge.isAtMost(from, effectStates) {
+		r.Methods = append(r.Methods, prove.Effect)
+	}
+	return r
+}
+
+// run returns the answers if all are preserved, and otherwise the most definite failure.
+func (s *search) run(r prove.Request) ([]prove.Answer, *failure) {
+	answers, err := prove.Compare(s.ctx, r)
+	if err != nil {
+		return nil, &failure{Stop: prove.Stop{Cause: "the rewritten text is not the same model: " + err.Error()}}
+	}
+	var worst *failure
+	for _, a := range answers {
+		if a.Result != prove.Preserved && (worst == nil || len(worst.Channels) == 0 && len(a.Stop.Channels) > 0 || worst.OutOfEffort && !a.Stop.OutOfEffort) {
+			worst = &failure{a.Property, *a.Stop}
+		}
+	}
+	if worst != nil {
+		s.promising = s.promising || worst.Promising
+		return nil, worst
+	}
+	return answers, nil
+}
+
+// prover proves structures of one version, each once, without touching its text.
+type prover struct {
+	*search
+	from     *version
+	declared structure.Structure
+	channels []*model.Channel
+	failures map[string]*failure
+}
+
+func (s *search) newProver(from *version) *prover {
+	p := from.model.Program
+	return &prover{search: s, from: from, declared: structure.Declared(p), channels: structure.Channels(p), failures: map[string]*failure{}}
+}
+
+// fails returns nil if the structure preserves everything. It tries the last culprit alone first,
+// as most structures that are tried fail, and most for the same reason.
+func (p *prover) fails(to structure.Structure) *failure {
+	key := fmt.Sprint(to)
+	if f, tried := p.failures[key]; tried || slices.Equal(to, p.declared) {
+		return f
+	}
+	f := p.failsFor(to, []string{p.culprit})
+	if f == nil && len(p.required()) > 1 {
+		f = p.failsFor(to, p.required())
+	}
+	if p.failures[key] = f; f != nil && f.property != "" && p.ctx.Err() == nil {
+		p.culprit = f.property
+		p.notes.addBlocked(blocked{p.from, to, f.property})
+	}
+	return f
+}
+
+func (p *prover) failsFor(to structure.Structure, properties []string) *failure {
+	r := p.request(p.from, properties)
+	r.Structure, r.SkipHints = to, [2]bool{true, true} // they are judged on the text
+	_, f := p.run(r)
+	return f
+}
+
+// proveText proves a rewritten model against the one that it was made from, and records the proofs in it.
+func (s *search) proveText(from, to *version) *failure {
+	r := s.request(from, s.required())
+	r.Candidate, r.Rounds = to.model, s.rounds+1
+	answers, f := s.run(r)
+	if f == nil {
+		to.record(answers)
+		to.unstructured, to.structured = from.model, to.model
+	}
+	return f
+}

@@ -1,0 +1,35 @@
+package advise
+
+import (
+	"github.com/chanopt/chanopt/internal/prove"
+	"github.com/chanopt/chanopt/internal/structure"
+)
+
+// mayBeRendezvous leaves out, with a note, what no proof could make a rendezvous.
+func (st *stage) mayBeRendezvous(u unit) bool {
+	var why string
+	switch {
+	case !u.exchanges:
+		return false
+	case prove.ForbidsRendezvous(st.from.model.Program):
+		why = "Spin rejects one in a model that has enabled() or priorities"
+	case st.Lossy:
+		why = "with lossy channels a send never waits, and a rendezvous does"
+	case st.Fair:
+		why = "with weak fairness Spin needs its reduction turned off for one, and it can starve a sender"
+	default:
+		return true
+	}
+	st.noteTooShort(u.channels, 0, &failure{Stop: prove.Stop{Cause: why}})
+	return false
+}
+
+// withoutRendezvous gives each new rendezvous of a structure its capacity in another.
+func (st *stage) withoutRendezvous(s, buffered structure.Structure) structure.Structure {
+	for _, ch := range st.channels {
+		if s.Capacity(ch.ID) == 0 {
+			s = s.Resize(buffered.Capacity(ch.ID), ch.ID)
+		}
+	}
+	return s
+}

@@ -1,0 +1,176 @@
+package advise
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/chanopt/chanopt/internal/cost"
+	"github.com/chanopt/chanopt/internal/prove"
+	"github.com/chanopt/chanopt/internal/rewrite"
+	"github.com/chanopt/chanopt/internal/structure"
+)
+
+// stage searches the structures of one version. The alterations interact: a rendezvous or a shared
+// channel loses xr and xs, and a shorter buffer can weaken Spin's reduction. So each structure that
+// is proved is written out, given the hints that it can take, and weighed against the best so far.
+type stage struct {
+	*prover
+	units []unit
+	// chosen is the structure of search.best, and unhinted that version without the hints added here.
+	chosen   structure.Structure
+	unhinted *version
+	weighed  map[string]bool
+}
+
+func (s *search) restructure() {
+	st := &stage{prover: s.newProver(s.best), weighed: map[string]bool{}}
+	st.chosen, st.units = st.declared, st.findUnits()
+	fitted := st.fitted()
+	st.offer(fitted)
+	tightest := st.tighten(fitted, s.allows(Rendezvous))
+	st.offer(tightest)
+	shortest := tightest
+	if !slices.Equal(st.withoutRendezvous(tightest, fitted), tightest) {
+		shortest = st.tighten(fitted, false)
+		st.offer(shortest)
+	}
+	st.vary(tightest, shortest, fitted)
+	if s.allows(Share) {
+		st.share()
+	}
+	st.dropIdleHints()
+}
+
+// vary moves one unit at a time to what it is in another structure, as the best choice is per channel.
+// Only a hint can make a looser channel the better one.
+func (st *stage) vary(alternatives ...structure.Structure) {
+	for _, u := range st.units {
+		for _, other := range alternatives {
+			varied, looser := st.chosen, false
+			for _, ch := range u.channels {
+				looser = looser || other.Capacity(ch.ID) > varied.Capacity(ch.ID)
+				varied = varied.Resize(other.Capacity(ch.ID), ch.ID)
+			}
+			if st.ctx.Err() == nil && (!looser || u.takesHints) && !st.weighed[fmt.Sprint(varied)] && st.fails(varied) == nil {
+				st.offer(varied)
+			}
+		}
+	}
+}
+
+// offer makes a proved structure the recommendation if Spin stores less for it.
+func (st *stage) offer(to structure.Structure) bool {
+	key := fmt.Sprint(to)
+	if st.weighed[key] || st.ctx.Err() != nil {
+		return false
+	}
+	st.weighed[key] = true
+	plain, err := st.written(to)
+	if err != nil {
+		st.noteInexpressible(err)
+		return false
+	}
+	hinted := st.withHints(plain)
+	if hinted.model == st.from.model {
+		return false
+	}
+	c := st.judge.compare(hinted, st.best)
+	if c.Verdict == cost.Worse || c.Verdict != cost.Better && st.shares(to) {
+		st.noteNoGain(st.alterationsSince(hinted), c)
+		return false
+	}
+	if c.Verdict == cost.Better {
+		if st.adopt(st.from, hinted, c) {
+			st.chosen, st.unhinted = to, plain
+			return true
+		}
+		return false
+	}
+	return st.offerForBytes(to, plain, hinted, c)
+}
+
+// offerForBytes takes a structure that gains no states that anyone can see, if it only has fewer
+// slots and is known to cost no states either.
+func (st *stage) offerForBytes(to structure.Structure, plain, hinted *version, c cost.Comparison) bool {
+	if st.unhinted != nil && st.unhinted.model != st.best.model {
+		plain = hinted
+	}
+	smaller := plain.model != st.from.model && slots(to) < slots(st.chosen)
+	if !smaller || st.proveText(st.from, plain) != nil {
+		st.noteDoubt(hinted, c)
+		return false
+	}
+	sameStates := st.best == st.from && plain.answers[deadlock].Method == prove.Fits && st.onlyFits(to)
+	if verdict := st.judge.compare(plain, st.best).Verdict; verdict == cost.Worse || verdict == cost.Doubtful && !sameStates {
+		st.noteDoubt(hinted, c)
+		return false
+	}
+	plain.ratio = st.best.ratio
+	st.best, st.chosen, st.unhinted = plain, to, plain
+	return true
+}
+
+// onlyFits reports whether the structure has the very same states as the declared one.
+func (st *stage) onlyFits(to structure.Structure) bool {
+	r := st.request(st.from, []string{deadlock})
+	r.Structure, r.Methods, r.SkipHints = to, []prove.Method{prove.Fits}, [2]bool{true, true}
+	_, f := st.run(r)
+	return f == nil
+}
+
+func slots(s structure.Structure) int {
+	total := 0
+	for id, p := range s {
+		if p.Carrier == id {
+			total += p.Capacity
+		}
+	}
+	return total
+}
+
+// adopt makes a cheaper version the recommendation, if its text can be proved.
+func (s *search) adopt(from, cheaper *version, c cost.Comparison) bool {
+	if f := s.proveText(from, cheaper); f != nil {
+		s.noteUnproved(cheaper.alterations[min(len(from.alterations), len(cheaper.alterations)-1):], f)
+		return false
+	}
+	s.promote(cheaper, c)
+	return true
+}
+
+func (s *search) promote(cheaper *version, c cost.Comparison) {
+	if cheaper.ratio = s.best.ratio; c.Ratio > 0 {
+		cheaper.ratio /= c.Ratio
+	}
+	s.best = cheaper
+}
+
+// written returns the version that declares a structure, less the hints that no longer hold.
+func (p *prover) written(to structure.Structure) (*version, error) {
+	if slices.Equal(to, p.declared) {
+		return p.from.edited(p.ctx, nil)
+	}
+	edits, err := rewrite.Restructure(p.from.draft, p.from.model.Survey, to)
+	if err != nil {
+		return nil, err
+	}
+	v, err := p.from.edited(p.ctx, edits, p.describe(to)...)
+	if err != nil {
+		return nil, err
+	}
+	return p.withoutSpoiltHints(v)
+}
+
+func (st *stage) noteInexpressible(err error) {
+	if why := (*rewrite.Inexpressible)(nil); errors.As(err, &why) {
+		st.notes.reject(Rejection{Kind: Shorten, Reason: "a smaller structure was proved, but cannot be written: " + why.Reason, At: why.Span})
+	}
+}
+
+// alterationsSince returns those of a version that the best one lacks.
+func (s *search) alterationsSince(v *version) []Alteration {
+	return slices.DeleteFunc(slices.Clone(v.alterations), func(a Alteration) bool { return slices.ContainsFunc(s.best.alterations, a.same) })
+}
+
+func (a Alteration) same(b Alteration) bool { return a.Kind == b.Kind && a.Summary == b.Summary }

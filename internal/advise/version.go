@@ -1,0 +1,97 @@
+package advise
+
+import (
+	"context"
+	"slices"
+
+	"github.com/chanopt/chanopt/internal/prove"
+	"github.com/chanopt/chanopt/internal/rewrite"
+)
+
+// version is the model after some alterations. It does not change once it is proved.
+type version struct {
+	draft       *rewrite.Draft
+	model       *prove.Model
+	alterations []Alteration
+	// answers are, by property, the weightiest of the proofs that lead here from the original.
+	answers map[string]prove.Answer
+	// unstructured and structured are the ends of the last step that altered the structure.
+	unstructured, structured *prove.Model
+	droppedDoubtfulHints     bool
+	// ratio is how many times fewer states it is thought to have than the original.
+	ratio float64
+}
+
+func newVersion(ctx context.Context, draft *rewrite.Draft) (*version, error) {
+	m, err := prove.NewModel(ctx, draft.Program)
+	return &version{draft: draft, model: m, ratio: 1}, err
+}
+
+// edited returns the version that the edits make, which is yet to be proved.
+func (v *version) edited(ctx context.Context, edits []rewrite.Edit, made ...Alteration) (*version, error) {
+	next := *v
+	next.alterations = slices.Clone(v.alterations)
+	for _, a := range made {
+		next.alterations = append(slices.DeleteFunc(next.alterations, a.supersedes), a)
+	}
+	if len(edits) == 0 {
+		return &next, nil
+	}
+	var err error
+	if next.draft, err = v.draft.Apply(edits); err != nil {
+		return nil, err
+	}
+	next.model, err = prove.NewModel(ctx, next.draft.Program)
+	return &next, err
+}
+
+// supersedes reports whether an earlier change of capacity is no longer worth telling.
+func (a Alteration) supersedes(earlier Alteration) bool {
+	resizes := a.Kind == Shorten || a.Kind == Rendezvous
+	return resizes && earlier.Kind == Shorten && slices.Equal(a.Channels, earlier.Channels)
+}
+
+func (v *version) sortedAlterations() []Alteration {
+	sorted := slices.Clone(v.alterations)
+	slices.SortStableFunc(sorted, func(a, b Alteration) int { return slices.Index(AllKinds(), a.Kind) - slices.Index(AllKinds(), b.Kind) })
+	return sorted
+}
+
+// record adds the proofs of one more step. Preservation is transitive.
+func (v *version) record(answers []prove.Answer) {
+	merged := map[string]prove.Answer{}
+	for _, a := range answers {
+		weight := func(a prove.Answer) int { return slices.Index(prove.AllMethods(), a.Method) }
+		if earlier, known := v.answers[a.Property]; known {
+			nodes := earlier.Nodes + a.Nodes
+			if weight(earlier) > weight(a) || weight(earlier) == weight(a) && earlier.Nodes >= a.Nodes {
+				a = earlier
+			}
+			a.Nodes = nodes
+		}
+		merged[a.Property] = a
+	}
+	v.answers = merged
+}
+
+func alike(properties []string, method prove.Method, reason string) []prove.Answer {
+	var answers []prove.Answer
+	for _, name := range properties {
+		answers = append(answers, prove.Answer{Property: name, Result: prove.Preserved, Method: method, Reason: reason})
+	}
+	return answers
+}
+
+func unchanged(properties []string) []prove.Answer {
+	return alike(properties, prove.Fits, "the model is left as it is")
+}
+
+func (s *search) answers() []prove.Answer {
+	answers := unchanged(s.Properties)
+	for i, name := range s.Properties {
+		if a, proved := s.best.answers[name]; proved {
+			answers[i] = a
+		}
+	}
+	return answers
+}
