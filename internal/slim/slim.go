@@ -4,7 +4,6 @@ package slim
 
 import (
 	"context"
-	"errors"
 
 	"github.com/chanopt/chanopt/internal/prove"
 	"github.com/chanopt/chanopt/internal/rewrite"
@@ -38,12 +37,42 @@ type Proposal struct {
 }
 
 // Propose returns the edits of one kind that may lower Spin's count. m is the model of d.Program.
+// Check accepts all of them together.
 func Propose(ctx context.Context, kind Kind, d *rewrite.Draft, m *prove.Model, s Setting) []Proposal {
-	return nil
+	p, err := newProof(ctx, kind, m, s, 0)
+	if err != nil {
+		return nil
+	}
+	w := newWriter(p, d)
+	if err := w.admits(ctx); err != nil {
+		return nil
+	}
+	switch kind {
+	case Reset:
+		return w.proposeResets(ctx)
+	case Blank:
+		return w.proposeBlanks(ctx)
+	case Mute:
+		return w.proposeMutes(ctx)
+	}
+	return w.proposeFusions(ctx)
 }
 
 // Check returns nil if after differs from before by edits of one kind alone, which change the verdict
-// of no listed property and add no deadlock. The error says where and why that was not proved.
+// of no listed property and add no deadlock. Any other error than the context's is a *source.Error,
+// which says where and why that was not proved.
 func Check(ctx context.Context, kind Kind, before, after *prove.Model, s Setting) error {
-	return errors.New("no proof is known for " + string(kind))
+	return checkWithout(ctx, kind, before, after, s, 0)
+}
+
+// checkWithout is Check with one condition waived, by which tests show that each is needed.
+func checkWithout(ctx context.Context, kind Kind, before, after *prove.Model, s Setting, waived condition) error {
+	p, err := newProof(ctx, kind, before, s, waived)
+	if err != nil {
+		return err
+	}
+	if err := p.checkProgram(ctx, after.Program); err != nil {
+		return err
+	}
+	return p.checkHints(after.Survey)
 }

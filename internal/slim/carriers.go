@@ -1,0 +1,61 @@
+package slim
+
+import (
+	"github.com/chanopt/chanopt/internal/dataflow"
+	"github.com/chanopt/chanopt/internal/model"
+)
+
+// carriers reports, by Var.ID, which variables hold a message or a part of one: those that are
+// sent or received, and those that exchange values with them.
+func carriers(p *model.Program) []bool {
+	carries, linked := make([]bool, len(p.Vars)), make([][]*model.Var, len(p.Vars))
+	var pending []*model.Var
+	add := func(v *model.Var) { pending = append(pending, v) }
+	link := func(target *model.Var, value *model.Expr) {
+		dataflow.VarsIn(value, func(v *model.Var) {
+			linked[v.ID], linked[target.ID] = append(linked[v.ID], target), append(linked[target.ID], v)
+		})
+	}
+	for _, t := range p.Proctypes {
+		for _, e := range t.Edges {
+			for _, s := range e.Stores {
+				if s.Target != nil {
+					link(s.Target.Var, s.Value)
+				}
+			}
+			if e.Spawn != nil {
+				dataflow.SpawnArgs(e.Spawn, func(param *model.Var, _ int, arg *model.Expr) { link(param, arg) })
+			}
+			for i := 0; e.Message != nil && i < len(e.Message.Fields); i++ {
+				dataflow.VarsIn(e.Message.Fields[i].Value, add)
+				dataflow.VarsIn(e.Message.Fields[i].Target, add)
+			}
+		}
+	}
+	for ; len(pending) > 0; pending = pending[1:] {
+		if v := pending[0]; !carries[v.ID] {
+			carries[v.ID], pending = true, append(pending, linked[v.ID]...)
+		}
+	}
+	return carries
+}
+
+// storedVariables reports, by Var.ID, which variables are in Spin's states. It leaves out a plain
+// global that is only assigned and printed.
+func storedVariables(p *model.Program) []bool {
+	stored := make([]bool, len(p.Vars))
+	for _, t := range p.Proctypes {
+		for _, e := range t.Edges {
+			if e.Action != model.Print {
+				dataflow.Reads(e, func(v *model.Var) { stored[v.ID] = true })
+			}
+			for _, target := range dataflow.Targets(e) {
+				stored[target.Var.ID] = stored[target.Var.ID] || e.Action == model.Receive
+			}
+		}
+	}
+	for _, v := range p.Vars {
+		stored[v.ID] = !v.Hidden && (stored[v.ID] || v.Owner != nil || len(v.Path) > 1)
+	}
+	return stored
+}

@@ -1,0 +1,60 @@
+package slim
+
+import (
+	"context"
+
+	"github.com/chanopt/chanopt/internal/ast"
+	"github.com/chanopt/chanopt/internal/flow"
+	"github.com/chanopt/chanopt/internal/model"
+	"github.com/chanopt/chanopt/internal/rewrite"
+)
+
+// checkMute proves that a send is a skip to all but its channel, which nothing looks at.
+func (p *proof) checkMute(ctx context.Context, send *model.Edge) error {
+	return firstError(p.arcs[send], func(s step) error {
+		if err := p.checkWellFormed(s.Arc); err != nil {
+			return err
+		}
+		if !cannotFail(send.Message.Channel, s.Arc) || !all(send.Message.Fields, func(f model.Field) bool { return cannotFail(f.Value, s.Arc) }) {
+			return p.refuse(noFault, send.Span, "evaluating the arguments of `%s` may be an error", send.Text)
+		}
+		return firstError(flow.Numbers(p.channelsOf(s.Arc)), func(number int) error { return p.checkUnheard(ctx, send, number) })
+	})
+}
+
+func (p *proof) checkUnheard(ctx context.Context, send *model.Edge, number int) error {
+	uses, name := &p.traffic.channels[number], p.survey.ChannelName(number)
+	switch {
+	case uses.receivers.first != nil:
+		return p.refuse(unheard, uses.receivers.first.Span, "this may receive from `%s`", name)
+	case uses.tested != nil:
+		return p.refuse(unheard, *uses.tested, "this may look at `%s`", name)
+	case p.isRendezvous(number) || !p.setting.Lossy && !p.neverFull(ctx, number):
+		return p.refuse(neverBlocks, send.Span, "`%s` may block, as `%s` is not proved to have room", send.Text, name)
+	}
+	return nil
+}
+
+func (w *writer) proposeMutes(ctx context.Context) []Proposal {
+	var changes []*change
+	for _, s := range w.sites {
+		if _, is := s.uses[0].Stmt.(*ast.Send); !is {
+			continue
+		}
+		edges := s.edges()
+		mutable := func(e *model.Edge) bool {
+			return e.Action == model.Send && !besideDubiousElse(e) && w.checkMute(ctx, e) == nil
+		}
+		if channels := w.channelsAtAll(edges); len(channels) > 0 && all(edges, mutable) {
+			changes = append(changes, &change{
+				at: edges[0].Span, edits: []rewrite.Edit{replace(s.Range, "skip")}, groups: w.declaredNames(channels), channels: channels,
+			})
+		}
+	}
+	return w.proposals(ctx, changes, func(names []string, _ int) string { return "leave out the sends to " + enumerate(names) })
+}
+
+// besideDubiousElse reports whether a statement is, or is an option beside, an else that turns Spin's reduction off.
+func besideDubiousElse(e *model.Edge) bool {
+	return !all(e.From.Edges, func(option *model.Edge) bool { return !option.DubiousElse })
+}
