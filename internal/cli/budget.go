@@ -18,6 +18,8 @@ import (
 	"github.com/chanopt/chanopt/internal/budget"
 )
 
+const defaultTimeout = duration(30 * time.Second)
+
 // budgetFlags are the time, memory and cores that a command may use.
 type budgetFlags struct {
 	timeout duration
@@ -27,7 +29,7 @@ type budgetFlags struct {
 
 // add registers --timeout, --max-memory and --jobs.
 func (f *budgetFlags) add(command *cobra.Command) {
-	f.timeout, f.memory = duration(30*time.Second), 2<<30
+	f.timeout, f.memory = defaultTimeout, 2<<30
 	flags := command.Flags()
 	flags.Var(&f.timeout, "timeout", "stop after this `TIME` for each model, with what is known; 0 is no limit")
 	flags.Var(&f.memory, "max-memory", "use at most this `SIZE` of memory")

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/chanopt/chanopt/internal/budget"
 	"github.com/chanopt/chanopt/internal/source"
 )
 
@@ -43,7 +45,7 @@ type bugError struct {
 
 func (e *bugError) Error() string { return fmt.Sprint(e.cause) }
 
-// finish reports how a command ended. Any error that a command returns means bad usage or bad input.
+// finish reports how a command ended.
 func (a *app) finish(command *cobra.Command, err error) status {
 	if err == nil {
 		err = a.stdout.err
@@ -60,19 +62,28 @@ func (a *app) finish(command *cobra.Command, err error) status {
 
 // fail prints an error, with its source line if it has one, and raises the exit status.
 func (a *app) fail(err error) status {
-	a.raise(statusBadInput)
+	a.raise(statusOf(err))
 	var bug *bugError
 	var placed interface{ Render() string }
 	switch {
 	case errors.As(err, &bug):
-		a.raise(statusBug)
 		a.stderr.printf("%s\n\n%v\n%s", BugNotice, bug.cause, bug.stack)
 	case errors.As(err, &placed):
 		a.stderr.printf("%s", placed.Render())
 	default:
-		a.stderr.printf("chanopt: %s\n", printableLines(err.Error()))
+		a.stderr.printf("chanopt: %s\n", printableLines(budget.Reason(err)))
 	}
 	return a.status
+}
+
+func statusOf(err error) status {
+	switch {
+	case errors.As(err, new(*bugError)):
+		return statusBug
+	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled), errors.As(err, new(*budget.OutOfMemoryError)):
+		return statusUnknown
+	}
+	return statusBadInput
 }
 
 // BugNotice is what the program says when it crashes.

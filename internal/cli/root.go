@@ -54,7 +54,12 @@ Exit status: 0 done; 1 a property fails or is not preserved; 2 bad usage or bad 
 	root.SetVersionTemplate("chanopt {{.Version}}\n")
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usagef("%v", err) })
 	root.AddCommand(
+		newSuggestCommand(a),
+		newCompareCommand(a),
+		newTopologyCommand(a),
+		newAutomatonCommand(a),
 		newLintCommand(a),
+		newVerifyCommand(a),
 		newMPICommand(a),
 		newLSPCommand(a),
 	)

@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/chanopt/chanopt/automata"
+	"github.com/chanopt/chanopt/emulation"
+	"github.com/chanopt/chanopt/internal/cost"
+	"github.com/chanopt/chanopt/internal/handle"
+	"github.com/chanopt/chanopt/internal/prove"
+	"github.com/chanopt/chanopt/internal/transit"
+)
+
+type compareFlags struct {
+	propertyFlags
+	show    showFlags
+	methods []string
+	traces  bool
+}
+
+// comparison is the answer of compare.
+type comparison struct {
+	evidence
+	cost        *cost.Comparison     // of the candidate with the initial model; nil if time ran out
+	differences *transit.Differences // nil unless asked for
+}
+
+func newCompareCommand(a *app) *cobra.Command {
+	var f compareFlags
+	command := &cobra.Command{
+		Use:   "compare INITIAL CANDIDATE",
+		Short: "Prove that your own change of structure preserves the properties",
+		Long: `Prove that each property has the same verdict in two models that differ only in their channels,
+and estimate which of the two is smaller.`,
+		Example: `  chanopt compare dedicated.pml shared.pml
+  chanopt compare dedicated.pml shared.pml --traces --graph both.svg`,
+		Args: arguments(2, 2),
+		RunE: func(_ *cobra.Command, args []string) error { return a.compare(args, &f) },
+	}
+	f.add(command, "the difference")
+	f.show.add(command, drawAutomata, drawTopology, drawTrace)
+	command.Flags().StringSliceVar(&f.methods, "method", nil, "use only the methods `NAME,...`: fits, reorder, effect, verdict")
+	command.Flags().BoolVar(&f.traces, "traces", false, "list the difference sub-traces, each with its emulation")
+	return command
+}
+
+func (a *app) compare(paths []string, f *compareFlags) error {
+	if paths[0] == "-" && paths[1] == "-" {
+		return usagef("only one of the models can come from standard input")
+	}
+	var models [2]*automata.Model
+	for side, path := range paths {
+		var err error
+		if models[side], err = a.open(path, &f.inputFlags); err != nil {
+			return err
+		}
+		if err := checkOutputs(models[side], f.graph, f.show.report); err != nil {
+			return err
+		}
+	}
+	interrupt, release := interruptible()
+	defer release()
+	ctx, stop := a.start(interrupt, &f.budgetFlags)
+	c, err := compareModels(ctx, models, f)
+	if stop(); err != nil {
+		return err
+	}
+	for _, answer := range c.answers {
+		a.raise(map[prove.Result]status{prove.NotPreserved: statusFailed, prove.Unknown: statusUnknown}[answer.Result])
+	}
+	page := c.page(f)
+	if f.json {
+		_ = a.stdout.json(c.json())
+	} else {
+		a.stdout.page(page)
+	}
+	if f.show.report != "" {
+		page.Add(c.chartSection(), proofSection(c.answers))
+		if err := writeReport(f.show.report, page, c.figures()); err != nil {
+			return err
+		}
+	}
+	return a.writeGraph(f.graph, func() string { return c.picture(f.show.draw.value) })
+}
+
+func compareModels(ctx context.Context, models [2]*automata.Model, f *compareFlags) (*comparison, error) {
+	options := emulation.Options{Properties: f.selection(models[0]), Fair: f.fair, Lossy: f.lossy, Jobs: f.jobs}
+	for _, method := range f.methods {
+		options.Methods = append(options.Methods, emulation.Method(method))
+	}
+	compared, err := emulation.Compare(ctx, models[0], models[1], options)
+	if err != nil {
+		return nil, err
+	}
+	c := &comparison{evidence: evidence{names: [2]string{models[0].Name(), models[1].Name()}}}
+	c.request, c.answers = (*handle.Comparison)(compared).Parts()
+	ctx, cancel := afterword(ctx)
+	defer cancel()
+	estimator := cost.New(cost.Options{Properties: c.request.Properties, Fair: f.fair, Lossy: f.lossy})
+	sizes, err := estimator.Compare(ctx, inner(models[1]).Draft().Program, inner(models[0]).Draft().Program, cost.QuickEffort)
+	if estimator.Close(); err == nil {
+		c.cost = &sizes
+	}
+	if !f.traces {
+		c.gather(ctx, glanceNodes)
+	} else if c.gather(ctx, 0); c.automata[0] != nil {
+		c.differences = transit.Compare(ctx, c.automata)
+	}
+	return c, nil
+}

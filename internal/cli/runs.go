@@ -1,0 +1,167 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/chanopt/chanopt/internal/machine"
+	"github.com/chanopt/chanopt/internal/picture"
+	"github.com/chanopt/chanopt/internal/prove"
+	"github.com/chanopt/chanopt/internal/report"
+	"github.com/chanopt/chanopt/internal/source"
+	"github.com/chanopt/chanopt/internal/trail"
+)
+
+// maxShownSteps is how much of the end of a run is printed. JSON has all of it.
+const maxShownSteps = 200
+
+// runSection shows a violation as source lines.
+func runSection(title string, t *trail.Trail) report.Section {
+	s := report.Section{Title: title}
+	first := max(len(t.Steps)-maxShownSteps, 0)
+	if first > 0 {
+		s.AddToned(report.Faint, "", fmt.Sprintf("(%s before these; --json has them all)", counted(first, "step")))
+	}
+	number := 0
+	for i, step := range t.Steps {
+		if i == t.Cycle {
+			s.Add("", "-- from here on, this repeats forever --")
+		}
+		if !step.Implicit {
+			if number++; i >= first {
+				s.AddToned(report.Faint, append([]string{grouped(number)}, stepCells(step)...)...)
+			}
+		}
+	}
+	if t.Cycle == len(t.Steps) {
+		s.Add("", "-- nothing can move, and this state repeats forever --")
+	}
+	return s
+}
+
+func stepCells(s trail.Step) []string {
+	var effects []string
+	if s.Message != nil && picture.Message(s.Message) != s.Text {
+		effects = append(effects, picture.Message(s.Message))
+	}
+	for _, change := range s.Changes {
+		if change.Value != "?" && change.String() != s.Text {
+			effects = append(effects, change.String())
+		}
+	}
+	if s.Failure.Fault != machine.NoFault {
+		effects = append(effects, s.Failure.Fault.String())
+	}
+	noted := ""
+	if effects != nil {
+		noted = "[" + strings.Join(effects, "; ") + "]"
+	}
+	return []string{s.Instance, place(s.Span), s.Text, noted}
+}
+
+// stuckSection shows where the processes of a deadlock wait.
+func stuckSection(t *trail.Trail) report.Section {
+	s := report.Section{Title: "Waiting for ever"}
+	if last := len(t.Steps) - 1; last >= 0 && t.Steps[last].Failure.Fault.Fatal() {
+		return s
+	}
+	for _, at := range t.End {
+		if !at.ValidEnd {
+			s.Add(at.Instance, place(at.Span), at.Text)
+		}
+	}
+	return s
+}
+
+// exampleSection shows a difference sub-trace and its emulation. The names are those of the two models.
+func exampleSection(names [2]string, e *prove.Example) report.Section {
+	s := report.Section{Title: "A typical difference, and its emulation"}
+	if e == nil {
+		return s
+	}
+	if e.InCandidate {
+		names[0], names[1] = names[1], names[0]
+	}
+	add := func(heading string, steps []trail.Step) {
+		if len(steps) > 0 {
+			s.AddToned(report.Strong, heading)
+		}
+		for _, step := range steps {
+			if !step.Implicit {
+				s.Add(append([]string{""}, stepCells(step)...)...)
+			}
+		}
+	}
+	add("after", e.Difference.Steps[picture.LeadUp(e):e.Start])
+	add("only "+names[0]+" can do", e.Difference.Steps[e.Start:])
+	add(names[1]+" gets to the same state by", e.Emulation.Steps[e.Start:])
+	return s
+}
+
+// placeJSON is where something stands in the source.
+type placeJSON struct {
+	File   string `json:"file,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	Column int    `json:"column,omitempty"`
+}
+
+func newPlaceJSON(at source.Span) placeJSON { return placeJSON(at.Position()) }
+
+type runJSON struct {
+	In    string     `json:"in,omitempty"` // initial or candidate
+	Steps []stepJSON `json:"steps"`
+	Cycle *int       `json:"cycle,omitempty"` // the first step that repeats
+}
+
+type stepJSON struct {
+	Process   string `json:"process"`
+	Statement string `json:"statement"`
+	placeJSON
+	Channel string   `json:"channel,omitempty"`
+	Message []string `json:"message,omitempty"`
+	Changes []string `json:"changes,omitempty"`
+}
+
+func sideName(inCandidate bool) string {
+	if inCandidate {
+		return "candidate"
+	}
+	return "initial"
+}
+
+func newRunJSON(in string, t *trail.Trail, from int) *runJSON {
+	if t == nil {
+		return nil
+	}
+	run := &runJSON{In: in, Steps: []stepJSON{}}
+	for i := from; i <= len(t.Steps); i++ {
+		if i == t.Cycle {
+			run.Cycle = new(len(run.Steps))
+		}
+		if i == len(t.Steps) || t.Steps[i].Implicit {
+			continue
+		}
+		s := t.Steps[i]
+		step := stepJSON{Process: s.Instance, Statement: s.Text, placeJSON: newPlaceJSON(s.Span)}
+		if s.Message != nil {
+			step.Channel, step.Message = s.Message.Channel, s.Message.Values
+		}
+		for _, change := range s.Changes {
+			step.Changes = append(step.Changes, change.String())
+		}
+		run.Steps = append(run.Steps, step)
+	}
+	return run
+}
+
+type exampleJSON struct {
+	Difference *runJSON `json:"difference"`
+	Emulation  *runJSON `json:"emulation"`
+}
+
+func newExampleJSON(e *prove.Example) *exampleJSON {
+	if e == nil {
+		return nil
+	}
+	return &exampleJSON{newRunJSON(sideName(e.InCandidate), e.Difference, e.Start), newRunJSON(sideName(!e.InCandidate), e.Emulation, e.Start)}
+}

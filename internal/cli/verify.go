@@ -1,0 +1,176 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/chanopt/chanopt/automata"
+	"github.com/chanopt/chanopt/internal/handle"
+	"github.com/chanopt/chanopt/internal/hints"
+	"github.com/chanopt/chanopt/internal/model"
+	"github.com/chanopt/chanopt/internal/picture"
+	"github.com/chanopt/chanopt/internal/verify"
+)
+
+type verifyFlags struct {
+	propertyFlags
+	noReduce, compact bool
+	search            choice
+	seed              uint64
+}
+
+// verification is the answer for one model.
+type verification struct {
+	model      *automata.Model
+	properties []*model.Property
+	results    []verify.Result
+	badHints   []hints.Problem
+}
+
+func newVerifyCommand(a *app) *cobra.Command {
+	f := verifyFlags{search: newChoice("dfs", "bfs", "dfid", "random")}
+	command := &cobra.Command{
+		Use:   "verify MODEL...",
+		Short: "Check whether the properties hold",
+		Long: `Check whether the properties hold, with no C compiler. A violation is shown as source lines.
+With many models, print a line for each.`,
+		Example: `  chanopt verify model.pml --property deadlock --graph deadlock.svg
+  chanopt verify model.pml --ltl '[] (count <= 3)' --search bfs
+  chanopt verify models/*.pml`,
+		Args: arguments(1, -1),
+		RunE: func(_ *cobra.Command, args []string) error { return a.verify(args, &f) },
+	}
+	f.add(command, "the first violation as a message sequence chart")
+	flags := command.Flags()
+	flags.BoolVar(&f.noReduce, "no-reduce", false, "explore every state")
+	flags.Var(&f.search, "search", "the order of the search; bfs and dfid give a shortest violation")
+	flags.Uint64Var(&f.seed, "seed", 0, "the `NUMBER` that --search random starts from")
+	flags.BoolVar(&f.compact, "compact", false, "store only hashes: finds violations, but never says that a property holds")
+	return command
+}
+
+func (a *app) verify(paths []string, f *verifyFlags) error {
+	interrupt, release := interruptible()
+	defer release()
+	if len(paths) > 1 {
+		if f.graph != "" {
+			return usagef("--graph takes one model")
+		}
+		return a.eachFile(interrupt, paths, f.json, []string{"holds", "fails", "unknown"}, func(path string) (fileAnswer, error) {
+			v, err := a.verifyFile(interrupt, path, f)
+			if err != nil {
+				return fileAnswer{}, err
+			}
+			return v.line(), nil
+		})
+	}
+	v, err := a.verifyFile(interrupt, paths[0], f)
+	if err != nil {
+		return err
+	}
+	if f.json {
+		_ = a.stdout.json(v.json())
+	} else {
+		a.stdout.page(v.page(f))
+	}
+	return a.writeGraph(f.graph, v.chart)
+}
+
+func (a *app) verifyFile(interrupt context.Context, path string, f *verifyFlags) (*verification, error) {
+	m, err := a.open(path, &f.inputFlags)
+	if err != nil {
+		return nil, err
+	}
+	v := &verification{model: m}
+	if v.properties, err = inner(m).Select(f.selection(m)); err != nil {
+		return nil, err
+	}
+	if err := checkOutputs(m, f.graph); err != nil {
+		return nil, err
+	}
+	ctx, stop := a.start(interrupt, &f.budgetFlags)
+	defer stop()
+	v.judgeHints(ctx, f)
+	v.checkAll(ctx, verify.Options{
+		Fair: f.fair, Lossy: f.lossy, NoReduce: f.noReduce, Compact: f.compact,
+		Search: verify.Search(f.search.value), Seed: f.seed, Jobs: f.jobs,
+	})
+	stop()
+	for _, p := range v.badHints {
+		a.stderr.printf("%s: %s: %s\n", printableLines(p.Hint.Span.Position().String()), a.stderr.paint(yellow, "warning"), printableLines(hintWarning(p)))
+	}
+	a.raise(map[verify.Verdict]status{verify.Fails: statusFailed, verify.Unknown: statusUnknown}[v.verdict()])
+	return v, nil
+}
+
+func (v *verification) judgeHints(ctx context.Context, f *verifyFlags) {
+	hasHints := func(t *model.Proctype) bool { return len(t.Hints) > 0 }
+	if !slices.ContainsFunc(inner(v.model).Draft().Program.Proctypes, hasHints) {
+		return
+	}
+	if analysed, err := inner(v.model).Analysed(ctx); err == nil {
+		problems := hints.Check(analysed.Survey, hints.Options{Properties: handle.Names(v.properties), Fair: f.fair, Lossy: f.lossy})
+		v.badHints = slices.DeleteFunc(problems, func(p hints.Problem) bool { return p.Kind == hints.Unproved })
+	}
+}
+
+func hintWarning(p hints.Problem) string {
+	keyword, state := "xr", "is "+p.Kind.String()
+	if p.Hint.Send {
+		keyword = "xs"
+	}
+	if p.Kind == hints.Wrong && !p.Certain {
+		state = "may be wrong"
+	}
+	return fmt.Sprintf("%s %s %s: %s. chanopt ignores it, but Spin does not", keyword, p.Hint.Channel.Span.Text(), state, p.Reason)
+}
+
+// checkAll gives each property a short turn first, so that a hard one does not keep the easy ones from an answer.
+func (v *verification) checkAll(ctx context.Context, o verify.Options) {
+	program := inner(v.model).Draft().Program
+	v.results = make([]verify.Result, len(v.properties))
+	deadline, limited := ctx.Deadline()
+	turn := min(time.Second, time.Until(deadline)/time.Duration(4*len(v.properties)))
+	var postponed []int
+	for i, p := range v.properties {
+		if !limited || i == len(v.properties)-1 && postponed == nil {
+			v.results[i] = verify.Check(ctx, program, p, o)
+			continue
+		}
+		short, cancel := context.WithTimeout(ctx, turn)
+		v.results[i] = verify.Check(short, program, p, o)
+		if cancel(); errors.Is(v.results[i].Err, context.DeadlineExceeded) {
+			postponed = append(postponed, i)
+		}
+	}
+	for _, i := range postponed {
+		states := v.results[i].States
+		if v.results[i] = verify.Check(ctx, program, v.properties[i], o); v.results[i].Err != nil {
+			v.results[i].States = max(v.results[i].States, states)
+		}
+	}
+}
+
+// verdict is the gravest of the model's verdicts.
+func (v *verification) verdict() verify.Verdict {
+	for _, verdict := range []verify.Verdict{verify.Fails, verify.Unknown} {
+		if slices.ContainsFunc(v.results, func(r verify.Result) bool { return r.Verdict == verdict }) {
+			return verdict
+		}
+	}
+	return verify.Holds
+}
+
+func (v *verification) chart() string {
+	for i, r := range v.results {
+		if r.Trail != nil {
+			return picture.Run(v.model.Name()+": "+v.properties[i].Name+" fails", r.Trail, r.Reason)
+		}
+	}
+	return ""
+}

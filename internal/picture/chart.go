@@ -1,0 +1,111 @@
+package picture
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/chanopt/chanopt/internal/diagram"
+	"github.com/chanopt/chanopt/internal/machine"
+	"github.com/chanopt/chanopt/internal/prove"
+	"github.com/chanopt/chanopt/internal/trail"
+)
+
+// Run draws a violation as a message sequence chart.
+func Run(title string, t *trail.Trail, outcome string) string {
+	c := chart(title, t, 0, -1, lifelines(t.Steps))
+	c.Outcome = outcome
+	return c.DOT()
+}
+
+// Example draws a difference sub-trace beside its emulation. The titles name the initial model and the candidate.
+func Example(titles [2]string, e *prove.Example) string {
+	if e.InCandidate {
+		titles[0], titles[1] = titles[1], titles[0]
+	}
+	from := LeadUp(e)
+	names := lifelines(slices.Concat(e.Difference.Steps[from:], e.Emulation.Steps[from:]))
+	return diagram.SideBySide(
+		chart("Only in "+titles[0], e.Difference, from, e.Start, names),
+		chart("Emulated in "+titles[1], e.Emulation, from, -1, names))
+}
+
+// LeadUp returns the step from which an example is worth showing: the first send, among the last
+// few steps before it, of a message that it receives.
+func LeadUp(e *prove.Example) int {
+	const reach = 8
+	steps := e.Difference.Steps
+	for i := max(e.Start-reach, 0); i < e.Start; i++ {
+		if sent := steps[i].Message; sent != nil && !sent.Received && slices.ContainsFunc(steps[e.Start:], func(s trail.Step) bool {
+			return s.Message != nil && s.Message.ID == sent.ID
+		}) {
+			return i
+		}
+	}
+	return e.Start
+}
+
+func lifelines(steps []trail.Step) []string {
+	pids := map[string]int{}
+	for _, s := range steps {
+		pids[s.Instance] = s.Pid
+	}
+	names := slices.Sorted(maps.Keys(pids))
+	slices.SortStableFunc(names, func(a, b string) int { return pids[a] - pids[b] })
+	return names
+}
+
+func chart(title string, t *trail.Trail, from, marked int, names []string) diagram.Chart {
+	c := diagram.Chart{Title: title, Lifelines: names}
+	for i := from; i < len(t.Steps); i++ {
+		s := t.Steps[i]
+		if s.Implicit {
+			continue
+		}
+		row := chartStep(s, slices.Index(names, s.Instance))
+		row.Marked = i == marked || s.Failure.Fault != machine.NoFault
+		if last := len(c.Steps) - 1; row.Kind == diagram.Receive && s.Message.Rendezvous && last >= 0 && c.Steps[last].Kind == diagram.Send {
+			send := &c.Steps[last]
+			send.Kind, send.Partner, send.PartnerText, send.Changes = diagram.Rendezvous, row.Lifeline, row.Text, row.Changes
+			continue
+		}
+		if c.Steps = append(c.Steps, row); t.Cycle != trail.NoCycle && i >= t.Cycle {
+			c.Cycle++
+		}
+	}
+	return c
+}
+
+func chartStep(s trail.Step, lifeline int) diagram.Step {
+	row := diagram.Step{Lifeline: lifeline, Text: s.Text}
+	if !s.Span.IsZero() {
+		at := s.Span.Position()
+		row.Where = fmt.Sprintf("%s:%d", filepath.Base(at.File), at.Line)
+	}
+	for _, change := range s.Changes {
+		row.Changes = append(row.Changes, change.String())
+	}
+	if m := s.Message; m != nil {
+		row.Kind, row.Text, row.Message = diagram.Send, Message(m), m.ID
+		if m.Received {
+			row.Kind = diagram.Receive
+		}
+	}
+	return row
+}
+
+// Message spells a send or a receive with its real channel and values.
+func Message(m *trail.Message) string {
+	values := strings.Join(m.Values, ",")
+	switch {
+	case m.Copied:
+		return m.Channel + "?<" + values + ">"
+	case m.Received:
+		return m.Channel + "?" + values
+	case m.Dropped:
+		return m.Channel + "!" + values + " (lost)"
+	}
+	return m.Channel + "!" + values
+}
