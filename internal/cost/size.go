@@ -30,8 +30,8 @@ func (s size) bounds() (low, high float64) {
 // errors, so it compares figure with figure, and asks for less than disjoint bounds.
 func (s size) below(other size) bool {
 	doubt := 10 * (s.missed + other.missed)
-	// Where next to nothing was missed, the typical figure need only not say the opposite.
-	leeway := max(0, 0.4-10*doubt)
+	// Where little was missed, the other figures need only not say the opposite.
+	leeway := max(0, 0.7-1.4*doubt)
 	return s.possible*math.Exp(0.15+doubt) < other.possible && s.typical*math.Exp(doubt-leeway) < other.typical &&
 		s.recaptured[0] < other.recaptured[1]*math.Exp(leeway)
 }

@@ -42,7 +42,7 @@ func (t *trial) disguised(e *model.Edge) bool {
 	}
 	shared := false
 	e.Walk(func(x *model.Expr) {
-		shared = shared || t.sharedVariable(x) && !x.Var.Exclusive || x.Op > model.OpNextPid
+		shared = shared || t.sharedVariable(x) && (x.Var.Owner != nil || !x.Var.Exclusive) || x.Op > model.OpNextPid
 	})
 	leaves := l.Watched(e.From) && e.To != e.From && l.LocalAt(t.proctype, e.From)
 	slipsIn := t.held[e.From].atomic && t.marked(e.To)

@@ -11,7 +11,7 @@ import (
 // deadResets are the resets that spin -o1 switches off. Spin clears a plain local that is dead
 // after a store, or after a guard or receive that reads it, and never inside a d_step.
 func deadResets(p *model.Program) machine.Resets {
-	if len(p.EmbeddedC) > 0 {
+	if len(p.EmbeddedC) > 0 || readsRemoteLocal(p) {
 		return nil
 	}
 	liveness := dataflow.LivenessOf(p)
@@ -38,6 +38,13 @@ func deadResets(p *model.Program) machine.Resets {
 		resets[t.ID].AfterEdge = after
 	}
 	return resets
+}
+
+// readsRemoteLocal reports a reference such as P:x, for which Spin neither resets nor merges.
+func readsRemoteLocal(p *model.Program) bool {
+	found := false
+	machine.WalkProgram(p, func(e *model.Expr) { found = found || e.Op == model.OpRemoteVar })
+	return found
 }
 
 // unstored returns the globals that are not in Spin's state vector: the hidden ones, and the

@@ -92,6 +92,7 @@ func query(e *model.Expr) (*model.Expr, Ends) {
 type Locality struct {
 	exclusive  Exclusive
 	watched    map[*model.Location]bool
+	unmerged   bool
 	rendezvous bool          // the model declares one
 	unsafeRun  []bool        // by proctype ID: starting one is global
 	atomics    [][]*sequence // by proctype ID, then edge ID
@@ -105,7 +106,7 @@ type sequence struct {
 
 // NewLocality classifies a model. Whether it has a rendezvous decides if sends are merged.
 func NewLocality(p *model.Program, exclusive Exclusive, rendezvous bool) *Locality {
-	l := &Locality{exclusive: exclusive, rendezvous: rendezvous, watched: map[*model.Location]bool{}}
+	l := &Locality{exclusive: exclusive, rendezvous: rendezvous, unmerged: readsRemoteLocal(p), watched: map[*model.Location]bool{}}
 	machine.WalkProgram(p, func(e *model.Expr) {
 		if e.Op == model.OpRemoteLabel && e.Location != nil {
 			l.watched[e.Location] = true

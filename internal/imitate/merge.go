@@ -70,7 +70,7 @@ func breakCycles(t *model.Proctype, merges []bool) {
 
 // Merges reports whether Spin runs the statement after an edge in the same transition.
 func (l *Locality) Merges(e *model.Edge) bool {
-	if len(e.To.Edges) != 1 || !l.mayLead(e) {
+	if l.unmerged || len(e.To.Edges) != 1 || !l.mayLead(e) {
 		return false
 	}
 	next := e.To.Edges[0]
