@@ -1,0 +1,87 @@
+package mpi
+
+import (
+	"fmt"
+	"slices"
+)
+
+// link is all that one rank sends to another. It becomes one channel, whose order keeps messages
+// from overtaking.
+type link struct {
+	from, to int
+	sends    []*Call
+	lastWith map[int]int // for each tag, the index in sends of the last message that has it
+
+	// Set by plan:
+	awaited    bool // a sender waits until some message of it is matched
+	background bool // an IRecv takes messages from it while its rank does other things
+	rendezvous bool
+	inOrder    bool // whatever a receive takes is the oldest message
+}
+
+func (l *link) name() string { return fmt.Sprintf("from%dto%d", l.from, l.to) }
+
+// tagFor returns the tag that a message of the link needs in order to fit a receive, or Any.
+func (l *link) tagFor(receive *Call) int {
+	if l.sends[0].Tag == Any {
+		return Any
+	}
+	return receive.Tag
+}
+
+// offers reports whether some message of the link fits a receive of the rank that it leads to.
+func (l *link) offers(receive *Call) bool {
+	if receive.Peer != Any && receive.Peer != l.from {
+		return false
+	}
+	_, sent := l.lastWith[receive.Tag]
+	return sent || l.tagFor(receive) == Any
+}
+
+// network holds, for each rank, the links that lead to it, in the order of their sources.
+type network [][]*link
+
+func newNetwork(m *Model) network {
+	n := make(network, len(m.Ranks))
+	for rank, calls := range m.Ranks {
+		for _, c := range calls {
+			if !c.sends() {
+				continue
+			}
+			if in := n[c.Peer]; len(in) == 0 || in[len(in)-1].from != rank {
+				n[c.Peer] = append(in, &link{from: rank, to: c.Peer, lastWith: map[int]int{}})
+			}
+			l := n[c.Peer][len(n[c.Peer])-1]
+			l.lastWith[c.Tag] = len(l.sends)
+			l.sends = append(l.sends, c)
+		}
+	}
+	return n
+}
+
+// all returns every link, by source and then by destination.
+func (n network) all() []*link {
+	links := slices.Concat(n...)
+	slices.SortStableFunc(links, func(a, b *link) int { return a.from - b.from })
+	return links
+}
+
+// carrying returns the link of a send.
+func (n network) carrying(send *Call) *link {
+	in := n[send.Peer]
+	return in[slices.IndexFunc(in, func(l *link) bool { return l.from == send.Rank })]
+}
+
+// offering returns the links that have a message which fits the call; none unless it is a receive.
+func (n network) offering(c *Call) []*link {
+	if !c.receives() {
+		return nil
+	}
+	var links []*link
+	for _, l := range n[c.Rank] {
+		if l.offers(c) {
+			links = append(links, l)
+		}
+	}
+	return links
+}

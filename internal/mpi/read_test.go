@@ -1,0 +1,162 @@
+package mpi
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf16"
+
+	"github.com/chanopt/chanopt/internal/load"
+	"github.com/chanopt/chanopt/internal/matrix"
+	"github.com/chanopt/chanopt/internal/source"
+	"github.com/chanopt/chanopt/internal/testenv"
+	"github.com/chanopt/chanopt/internal/verify"
+)
+
+func TestThePapersExample(t *testing.T) {
+	m, err := ReadFile(testenv.Testdata("mpi", "race.txt"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := m.Matrix(), (matrix.Matrix{{0, 2, 1}, {0, 0, 0}, {0, 0, 0}}); !reflect.DeepEqual(got, want) {
+		t.Errorf("the matrix is %v, want %v", got, want)
+	}
+	if got := m.Census().WildcardRatio(); got != 0.5 {
+		t.Errorf("the share of wildcards is %v, want 0.5", got)
+	}
+}
+
+func TestMatrixAndComplexity(t *testing.T) {
+	for text, want := range map[string]float64{
+		"P0=Recv(1,0);Recv(1,0);Recv(*,0);Recv(1,*);Recv(1,9) P1=Send(0,0)":                 4.25,
+		"P0=Send(0,0);Send(1,0);Recv(*,0) P1=Send(0,0);Send(1,0);Recv(0,0);IRecv(1,0,-123)": 8,
+	} {
+		if got := mustRead(t, text).Matrix(); got.Complexity() != want {
+			t.Errorf("%s: %v measures %v, want %v", text, got, got.Complexity(), want)
+		}
+	}
+}
+
+const clean = "P0=ISend(1,2,-7);Wait(-7);Barrier;\nP1=Recv(*,*);Barrier;\n"
+
+func inUTF16(text string) string {
+	encoded := []byte{0xff, 0xfe}
+	for _, unit := range utf16.Encode([]rune(text)) {
+		encoded = append(encoded, byte(unit), byte(unit>>8))
+	}
+	return string(encoded)
+}
+
+var spellings = []string{
+	"Proc0 = ISend(1, 2, -7); Wait(-7); Barrier\n\nProc1 = Recv(*, *); Barrier",
+	"P_1 := recv(*,*); barrier()\nP_0 := MPI_Isend(01,2,-007); MPI_Wait(-7); BARRIER",
+	"# title\nP0 = // first\n  ISend(1,2,-7)\n  Wait(-7) /* both\nwait */ Barrier\nP1 =\tRecv(*,*);;Barrier # caf\xe9",
+	"P0=ISend(1,2,−7);\u00a0Wait(−7);Barrier P1=Recv(∗,∗);Barrier",
+	"\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n") + "\x1a",
+	strings.ReplaceAll(clean, "\n", "\r"),
+	inUTF16(clean),
+}
+
+func TestSpellingsReadTheSame(t *testing.T) {
+	want := mustTranslate(t, clean, Zero).Promela
+	for _, text := range spellings {
+		if got := mustTranslate(t, text, Zero).Promela; got != want {
+			t.Errorf("%q gives\n%s\nwant\n%s", text, got, want)
+		}
+	}
+}
+
+var faults = map[string]string{
+	"":                                 "1:1: a path model starts with a rank",
+	"chan c = [1] of { int };":         "1:1: a path model starts with a rank",
+	"P0 Barrier":                       "1:4: expected `=` after `P0`, not `Barrier`",
+	"P0=\nP0=":                         "2:1: rank 0 is given twice",
+	"P1=Barrier":                       "1:1: there is a rank 1 but no rank 0",
+	"P99999999999999999999=":           "1:1: a path model may have at most 1024 ranks",
+	"P0=Bcast(0)":                      "1:4: expected Send, Ssend, ISend, Recv, IRecv, Wait, Barrier or the next rank, not `Bcast`",
+	"P0=Recv(0,1\n\n":                  "1:12: expected `,` or `)` in this Recv, not the end of the file",
+	"P0=Recv(0,)":                      "1:11: expected a number or `*` in this Recv, not `)`",
+	"P0=Recv(0,1,2)":                   "1:13: this argument is one too many: write `Recv(source,tag)`",
+	"P0=Wait":                          "1:4: the arguments are missing: write `Wait(request)`",
+	"P0=Recv(1,0)":                     "1:9: there is no rank `1`: the ranks are 0 to 0",
+	"P0=Recv(-1,0)":                    "1:9: there is no rank `-1`",
+	"P0=Ssend(*,0)":                    "1:10: a send needs one destination",
+	"P0=Recv(0,-1)":                    "1:11: a tag is `*` or a number from 0 to 2147483647, not `-1`",
+	"P0=Recv(0,2147483648)":            "1:11: a tag is",
+	"P0=IRecv(0,0,*)":                  "1:14: a request is a number",
+	"P0=Wait(1);ISend(0,0,1)":          "1:9: no earlier ISend or IRecv of rank 0 has the request `1`",
+	"P0=ISend(0,0,1)\nP1=Wait(1)":      "2:9: no earlier ISend or IRecv of rank 1",
+	"P0=ISend(0,5);Wait(5);Ssend(0,1)": "1:23: rank 0 sends to rank 0 both with and without a tag",
+	"P0=Barrier /* never closed":       "not a comment that has no `*/`",
+	"P0=Barrier\x00":                   "not the character U+0000",
+	"P0=Barrier；":                      "1:11: expected Send, Ssend, ISend, Recv, IRecv, Wait, Barrier or the next rank, not `；` (U+FF1B)",
+	"P0=Barrier\xff":                   "not a byte that is not text",
+}
+
+func TestFaultsAreNamedAndPlaced(t *testing.T) {
+	check := func(text, want string) {
+		if _, err := Read("m.txt", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.40q: got %v, want %s", text, err, want)
+		}
+	}
+	for text, want := range faults {
+		check(text, want)
+	}
+	check("P0="+strings.Repeat("Barrier;", maxCalls+1), "at most 20000 calls")
+	check(strings.Repeat(" ", maxBytes+1), "at most 8 MiB")
+	if _, err := ReadFile(t.TempDir()); err == nil || !strings.Contains(err.Error(), "cannot read the file") {
+		t.Errorf("a folder gives %v", err)
+	}
+}
+
+func TestAFileNameStaysInItsComment(t *testing.T) {
+	m := mustRead(t, clean)
+	m.Name = "a\n#error *\\\n"
+	translation, _ := Translate(m, Infinite)
+	if got := translation.Check(t.Context(), 1); got.Verdict != verify.Holds {
+		t.Errorf("got %+v for\n%s", got, translation.Promela)
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	for _, text := range spellings {
+		f.Add([]byte(text))
+	}
+	for text := range faults {
+		f.Add([]byte(text))
+	}
+	paths, _ := filepath.Glob(testenv.Testdata("mpi", "*.txt"))
+	for _, path := range paths {
+		content, _ := os.ReadFile(path)
+		f.Add(content)
+	}
+	f.Fuzz(func(t *testing.T, content []byte) {
+		m, err := Read("m.txt", content)
+		if err != nil {
+			if placed := new(source.Error); !errors.As(err, &placed) || !strings.HasPrefix(placed.Render(), "m.txt:") {
+				t.Fatalf("an error with no place: %v", err)
+			}
+			return
+		}
+		m.Matrix()
+		for _, b := range []Buffering{Infinite, Zero} {
+			translation, err := Translate(m, b)
+			if err != nil {
+				continue
+			}
+			if _, _, err := load.Text("m.pml", translation.Promela, load.Options{}); err != nil {
+				t.Fatalf("%v\n%s", err, translation.Promela)
+			}
+			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+			if d := translation.Check(ctx, 1).Deadlock; d != nil && (len(d.Waiting) == 0 || len(m.Chart(d).Steps) == 0) {
+				t.Errorf("a deadlock in which no rank waits\n%s", translation.Promela)
+			}
+			cancel()
+		}
+	})
+}
