@@ -5,6 +5,8 @@ package rewrite
 import (
 	"bytes"
 	"maps"
+	"slices"
+	"sync"
 
 	"github.com/chanopt/chanopt/internal/ast"
 	"github.com/chanopt/chanopt/internal/load"
@@ -20,6 +22,10 @@ type Draft struct {
 
 	original *Draft
 	edited   map[string][]byte // by file name
+	formulas []string          // those of Options, with the edits to them
+
+	cataloguing sync.Once
+	catalogued  *catalog
 }
 
 // Edit is a change to one of the files of a draft.
@@ -30,7 +36,7 @@ type Edit struct {
 
 // NewDraft returns the draft of a model as it was read, with these options.
 func NewDraft(tree *ast.File, program *model.Program, options load.Options) *Draft {
-	d := &Draft{Tree: tree, Program: program, Options: options}
+	d := &Draft{Tree: tree, Program: program, Options: options, formulas: options.Formulas}
 	d.original = d
 	return d
 }
@@ -44,17 +50,21 @@ func (d *Draft) Apply(edits []Edit) (*Draft, error) {
 	for _, e := range edits {
 		byFile[e.File] = append(byFile[e.File], e.Edit)
 	}
-	next := &Draft{Options: d.Options, original: d.original, edited: map[string][]byte{}}
+	next := &Draft{Options: d.Options, original: d.original, edited: map[string][]byte{}, formulas: slices.Clone(d.formulas)}
 	maps.Copy(next.edited, d.edited)
 	for file, own := range byFile {
 		text, err := file.Apply(own)
 		if err != nil {
 			return nil, err
 		}
-		next.edited[file.Name] = text
+		if i := slices.Index(formulaFiles(d.Tree), file); i >= 0 {
+			next.formulas[i] = string(text)
+		} else {
+			next.edited[file.Name] = text
+		}
 	}
 	options := d.Options
-	options.Overlay = map[string][]byte{}
+	options.Formulas, options.Overlay = next.formulas, map[string][]byte{}
 	for _, file := range d.Tree.Sources {
 		if !file.Virtual {
 			options.Overlay[file.Name] = file.Original
@@ -65,6 +75,17 @@ func (d *Draft) Apply(edits []Edit) (*Draft, error) {
 	var err error
 	next.Tree, next.Program, err = load.Text(main, string(options.Overlay[main]), options)
 	return next, err
+}
+
+// formulaFiles returns the text of each of Options.Formulas.
+func formulaFiles(tree *ast.File) []*source.File {
+	var files []*source.File
+	for _, unit := range tree.Units {
+		if file := unit.Span().Outermost().File; file != nil && file.Virtual {
+			files = append(files, file)
+		}
+	}
+	return files
 }
 
 // Change is a file that differs from the original's.

@@ -1,0 +1,63 @@
+package rewrite
+
+import (
+	"strings"
+
+	"github.com/chanopt/chanopt/internal/source"
+)
+
+// deleteStatement deletes a declaration with the semicolon and the spaces after it.
+func (c *catalog) deleteStatement(r source.Range) []Edit {
+	text := r.File.Text
+	semicolon := skip(c.code[r.File], r.End, blanks)
+	if !strings.HasPrefix(text[semicolon:], ";") {
+		r.End = skip(text, r.End, blanks)
+		return []Edit{replace(r, "")}
+	}
+	separator := source.Range{File: r.File, Start: semicolon, End: skip(text, semicolon+1, blanks)}
+	r.End = skip(text, r.End, blanks)
+	return []Edit{replace(r, ""), replace(separator, "")}
+}
+
+// deleteItems deletes some items of a list with their commas, but neither all items nor any comment.
+// It returns nil if more than a comma stands between two items.
+func (c *catalog) deleteItems(items []source.Range, gone []bool) []Edit {
+	lastKept := len(items) - 1
+	for gone[lastKept] {
+		lastKept--
+	}
+	var edits []Edit
+	for i, item := range items {
+		if !gone[i] {
+			continue
+		}
+		before := i // the comma that goes follows this item
+		if i > lastKept {
+			before--
+		}
+		gap := between(items[before], items[before+1])
+		if gap.End < gap.Start || strings.TrimSpace(c.codeIn(gap)) != "," {
+			return nil
+		}
+		if strings.Trim(gap.Text(), blanks+"\n\\") != "," {
+			gap.Start += strings.IndexByte(c.codeIn(gap), ',')
+			gap.End = gap.Start + 1
+		}
+		edits = append(edits, replace(item, ""), replace(gap, ""))
+	}
+	return edits
+}
+
+// withItsLine widens a deletion that ends its line to the spaces before it, or to the whole line.
+func withItsLine(e Edit) Edit {
+	text := e.File.Text
+	if e.End != lineEnd(text, e.End) {
+		return e
+	}
+	start := lineStart(text, e.Start)
+	e.Start = start + len(strings.TrimRight(text[start:e.Start], blanks))
+	if continued := strings.HasSuffix(text[:start], "\\\n"); e.Start == start && e.End < len(text) && !continued {
+		e.End++
+	}
+	return e
+}

@@ -1,0 +1,53 @@
+package rewrite
+
+import (
+	"slices"
+
+	"github.com/chanopt/chanopt/internal/ast"
+	"github.com/chanopt/chanopt/internal/model"
+	"github.com/chanopt/chanopt/internal/source"
+)
+
+// Undeclare removes channels from xr and xs declarations, and the declarations that are left empty.
+func Undeclare(d *Draft, wrong []*model.Hint) ([]Edit, error) {
+	c := d.catalog()
+	edits, denied := c.grant(c.removals(wrong))
+	if len(denied) > 0 {
+		return nil, denied[0].refusal
+	}
+	return c.finish(edits)
+}
+
+// removals returns one wish for each declaration that loses a hint.
+func (c *catalog) removals(wrong []*model.Hint) []*wish {
+	gone := map[source.Span]bool{}
+	var wishes []*wish
+	for _, h := range wrong {
+		gone[h.Channel.Span] = true
+		if slices.ContainsFunc(wishes, func(w *wish) bool { return w.span == h.Span }) {
+			continue
+		}
+		wishes = append(wishes, &wish{
+			span:    h.Span,
+			edits:   func(at source.Spelling) []Edit { return c.withoutHints(c.exclusives[h.Span], gone, at) },
+			refusal: refuse(h.Span, c.created[h.Channel.Var], "%s cannot be removed: its text also serves another process", quote(h.Span)),
+		})
+	}
+	return wishes
+}
+
+func (c *catalog) withoutHints(x *ast.Exclusive, gone map[source.Span]bool, at source.Spelling) []Edit {
+	items, deleted, spelled := make([]source.Range, len(x.Channels)), make([]bool, len(x.Channels)), true
+	for i, channel := range x.Channels {
+		var ok bool
+		items[i], ok = inside(channel.Span(), at)
+		deleted[i], spelled = gone[channel.Span()], spelled && ok
+	}
+	switch {
+	case !slices.Contains(deleted, false):
+		return c.deleteStatement(at.Range)
+	case spelled:
+		return c.deleteItems(items, deleted)
+	}
+	return nil
+}
