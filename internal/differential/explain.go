@@ -1,22 +1,35 @@
 package differential
 
 import (
-	"context"
+	"slices"
 
 	"github.com/chanopt/chanopt/internal/model"
 	"github.com/chanopt/chanopt/internal/spin"
+	"github.com/chanopt/chanopt/internal/trail"
 	"github.com/chanopt/chanopt/internal/verify"
 )
 
-// explain names the known difference from Spin that accounts for a disagreement, if one does.
-func (t *trial) explain(ctx context.Context, p *model.Property, ours verify.Result, theirs spin.Result) string {
+// explain names the difference from Spin, of those in docs/promela.md, whose conditions a
+// disagreement meets. It returns "" if there is none.
+func (t *trial) explain(p *model.Property, ours verify.Result, theirs spin.Result) string {
+	onlyWeFail := ours.Verdict == verify.Fails
+	onlySpinFails := theirs.Verdict == spin.Fails
 	switch {
-	case t.Fair && ours.Verdict == verify.Fails && ours.Run.Cycle == len(ours.Run.Steps):
+	case t.Fair && onlyWeFail && ours.Run.Cycle == len(ours.Run.Steps):
 		return "pan -f passes a run that ends in violation"
+	case t.Fair && onlyWeFail && passesOver(ours.Trail):
+		return "pan -f misses a cycle in which a blocked process never moves"
 	case t.Fair && theirs.Error == "accept stutter":
 		return "pan -f takes an end just after an accept label for a cycle"
-	case p.Kind == model.Trace && t.program.Channels[0].Capacity == 0 && ours.Verdict == verify.Holds:
+	case p.Kind == model.Trace && onlySpinFails && t.program.Channels[0].Capacity == 0:
 		return "a rendezvous send that nobody receives is an event to Spin's trace"
 	}
 	return ""
+}
+
+// passesOver reports whether the run has a cycle in which some process begins no move.
+func passesOver(run *trail.Trail) bool {
+	return run.Cycle != trail.NoCycle && slices.ContainsFunc(run.End, func(p trail.Resting) bool {
+		return !slices.ContainsFunc(run.Steps[run.Cycle:], func(s trail.Step) bool { return s.Pid == p.Pid && !s.Continue })
+	})
 }

@@ -131,10 +131,10 @@ func (r *Runner) Justify(s Step) {
 		return
 	}
 	base := len(r.places)
-	switch {
-	case s.Kind == Statement:
+	switch s.Kind {
+	case Statement:
 		r.takeable(s.Edge, false)
-	case s.Kind == Death:
+	case Death:
 		r.canDie(s.Pid)
 	default:
 		r.anyExecutable(r.Location(s.Pid).Edges)

@@ -133,7 +133,7 @@ func (r *replayer) loopsBadly(cycle []machine.Step) bool {
 	if len(cycle) == 0 {
 		return !r.monitor.endless && r.stuck() && r.acceptsForever(r.statesAfter(r.sights[:start]), r.sights[start:])
 	}
-	if !r.follow(cycle) || !r.follow(cycle) || r.failure.Fault.Fatal() {
+	if !r.follow(slices.Concat(cycle, cycle)) || r.failure.Fault.Fatal() {
 		return false
 	}
 	length := (len(r.sights) - 1 - start) / 2

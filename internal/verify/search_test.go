@@ -28,6 +28,13 @@ func TestEverySearchCountsEveryState(t *testing.T) {
 	}
 }
 
+func TestLastIsStoredWhereverItsNameStands(t *testing.T) {
+	p := loadText(t, `bit g; active proctype A() { do :: g od; _last == 0 } active proctype B() { g = 1 }`)
+	if r := check(t, p, "deadlock", Options{NoReduce: true}); r.States != 5 {
+		t.Errorf("got %d states, and Spin has 5", r.States)
+	}
+}
+
 func TestJobsShareAReducedSearch(t *testing.T) {
 	// The counters can go on forever by private steps, and must not keep B waiting.
 	p := loadText(t, `byte seen;
@@ -66,12 +73,12 @@ func TestACycleIsShortAndFair(t *testing.T) {
 }
 
 func TestASeedRepeatsARandomSearch(t *testing.T) {
-	p := loadText(t, grid+` active proctype B() { assert(a[0] + a[1] + a[2] < 80) }`)
+	p := loadText(t, grid+` active proctype B() { do :: assert(a[0] != 20 || a[1] != 3) od }`)
 	raced := check(t, p, "assertions", Options{Search: Random, Seed: 5, Jobs: 3})
 	again := check(t, p, "assertions", Options{Search: Random, Seed: raced.Seed, Jobs: 1})
 	other := check(t, p, "assertions", Options{Search: Random, Seed: 99, Jobs: 1})
-	if raced.Verdict != Fails || raced.States != again.States || !reflect.DeepEqual(raced.Run, again.Run) || other.States == raced.States {
-		t.Errorf("%s; states: %d, again %d, with another seed %d", raced.Verdict, raced.States, again.States, other.States)
+	if raced.Verdict != Fails || raced.Transitions != again.Transitions || !reflect.DeepEqual(raced.Run, again.Run) || other.Transitions == raced.Transitions {
+		t.Errorf("%s; transitions: %d, again %d, with another seed %d", raced.Verdict, raced.Transitions, again.Transitions, other.Transitions)
 	}
 }
 
