@@ -3,10 +3,10 @@ package cost
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/chanopt/chanopt/internal/model"
 	"github.com/chanopt/chanopt/internal/testenv"
 )
 
@@ -22,13 +22,20 @@ func TestSmallerCanBeWorse(t *testing.T) {
 	conway, snoopy := read("erigone/pcdp-erigone/conway.pml"), read("spin/snoopy.pml")
 	hinted := strings.NewReplacer("Generator() {", "Generator() { xs inC;", "Compress() {", "Compress() { xr inC; xs pipe;",
 		"Output() {", "Output() { xr pipe; xs outC;", "Printer() {", "Printer() { xr outC;").Replace(conway)
-	for name, pair := range map[string][2]string{
-		"conway": {capacities.ReplaceAllString(conway, "= [0] of"), hinted},
-		"snoopy": {regexp.MustCompile(`\[QSZ\]`).ReplaceAllString(snoopy, "[1]"), snoopy},
+	e := New(deadlock)
+	defer e.Close()
+	best := parse(t, hinted)
+	for _, c := range []struct {
+		name          string
+		worse, better *model.Program
+	}{
+		{"conway as written", parse(t, conway), best},
+		{"conway with rendezvous", parse(t, capacities.ReplaceAllString(conway, "= [0] of")), best},
+		{"snoopy with one slot", parse(t, strings.ReplaceAll(snoopy, "[QSZ]", "[1]")), parse(t, snoopy)},
 	} {
-		c := compared(t, deadlock, parse(t, pair[0]), parse(t, pair[1]))
-		if t.Logf("%s: %+v", name, c); c.Verdict != Worse {
-			t.Errorf("%s: the smaller structure is %v", name, c.Verdict)
+		got, err := e.Compare(t.Context(), c.worse, c.better, ThoroughEffort)
+		if t.Logf("%s: %+v", c.name, got); err != nil || got.Verdict != Worse {
+			t.Errorf("%s is %v (%v)", c.name, got.Verdict, err)
 		}
 	}
 }

@@ -16,8 +16,9 @@ import (
 
 // Efforts for Estimate and Compare: the most states to count, for each model.
 const (
-	QuickEffort   = 16_000
-	DefaultEffort = 256_000
+	QuickEffort    = 16_000
+	DefaultEffort  = 256_000
+	ThoroughEffort = 1_024_000 // adds counting only
 )
 
 const firstEffort = 4000

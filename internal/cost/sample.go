@@ -14,7 +14,7 @@ const (
 	// fewestTraces makes a walk long enough to learn from, however many searches share an effort.
 	fewestTraces = 2
 	// mostSteps and mostSampleBytes bound the memory of a walk.
-	mostSteps       = 1 << 20
+	mostSteps       = DefaultEffort
 	mostSampleBytes = 32 << 20
 )
 

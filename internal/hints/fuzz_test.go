@@ -90,9 +90,9 @@ func TestAcceptedHintsHideNothingFromTheImitation(t *testing.T) {
 	}
 }
 
-func verdicts(t *testing.T, text string, o spin.Options, properties ...string) []string {
+func verdicts(t *testing.T, text string, o spin.Options) []string {
 	t.Helper()
-	results, err := spin.Verify(t.Context(), spin.Model{Text: []byte(text)}, o, properties...)
+	results, err := spin.Verify(t.Context(), spin.Model{Text: []byte(text)}, o)
 	if err != nil {
 		t.Fatal(err)
 	}

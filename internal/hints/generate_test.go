@@ -9,6 +9,9 @@ import (
 // markers is how many values of g the formulas of a random model look for.
 const markers = 6
 
+// twists is how many kinds of statement there are besides a bare send or receive.
+const twists = 22
+
 // generator makes small models that end, rich in what hints are sensitive to. Each process has a
 // comment such as /*P0*/ where its hints go. Whether a marker is reached is a formula of its own,
 // so that one error does not hide the loss of another.
@@ -16,6 +19,7 @@ type generator struct {
 	*rand.Rand
 	process int
 	marker  int
+	twists  [2]int // a model has few, or some rule would refuse every hint
 	sender  [3]int
 	reader  [3]int
 }
@@ -27,7 +31,7 @@ func (g *generator) chance(percent int) bool { return g.IntN(100) < percent }
 // channel mostly returns one whose end belongs to this process, if it has any.
 func (g *generator) channel(owners [3]int) (string, bool) {
 	for _, c := range g.Perm(3) {
-		if owners[c] == g.process || g.chance(2) {
+		if owners[c] == g.process || g.chance(1) {
 			return string("abc"[c]), true
 		}
 	}
@@ -36,15 +40,15 @@ func (g *generator) channel(owners [3]int) (string, bool) {
 
 func (g *generator) mark() string {
 	g.marker++
-	return fmt.Sprint(1 + g.marker%markers)
+	return fmt.Sprint(3 + g.marker%(markers-2))
 }
 
 func (g *generator) operation() string {
 	if c, ok := g.channel(g.sender); ok && g.chance(55) {
-		return c + g.pick("!1", "!2", "!1", "!2", "!1", "!l", "!1", "!2", "!l", "!1", "!2", "!g", "!!1", "!v[g%2]")
+		return c + g.pick("!1", "!2")
 	}
 	if c, ok := g.channel(g.reader); ok {
-		return c + g.pick("?_", "?_", "?l", "?l", "?_", "?l", "?_", "?1", "?2", "?_", "?l", "?<l>", "??2")
+		return c + g.pick("?_", "?l")
 	}
 	return "l < 9"
 }
@@ -67,7 +71,12 @@ func (g *generator) guard() string {
 }
 
 func (g *generator) statement() string {
-	switch op := g.guard; g.IntN(36) {
+	if g.chance(60) {
+		return g.operation()
+	}
+	to, sends := g.channel(g.sender)
+	from, receives := g.channel(g.reader)
+	switch op := g.guard; g.twists[g.IntN(2)] {
 	case 0, 1:
 		return fmt.Sprintf("atomic { g = %s; %s; g = 0 }", g.mark(), op())
 	case 2, 3:
@@ -89,26 +98,40 @@ func (g *generator) statement() string {
 	case 13:
 		return fmt.Sprintf("if :: l == %d -> g = %s :: else fi", 1+g.IntN(2), g.mark())
 	case 14:
-		return g.pick("assert("+g.test()+")", "l = v[g%2]", "assert(_nr_pr != 2)", "g = "+g.mark(), g.pick("a = b", "b = c", "g = 0"))
+		return "assert(" + g.test() + ")"
+	case 18:
+		return g.pick("l = v[g%2]; g = l + 2", "g = 1", "assert(_nr_pr != 2)", "if :: _nr_pr == 2 -> g = 6 :: else fi")
+	case 19, 20:
+		if sends && (!receives || g.chance(50)) {
+			return to + g.pick("!2; "+to+"!!1", "!2; "+to+"!!1", "!g", "!v[g%2]")
+		} else if receives {
+			return from + g.pick("?l; g = l", "?g", "?g", "?<l>", "??2", "?1")
+		}
+		return "g = 1"
+	case 21:
+		return g.pick("a = b", "b = c", "g = 0")
 	case 15:
 		return fmt.Sprintf("do :: n < 2 -> %s; n++ :: else -> break od", op())
 	case 16:
 		return fmt.Sprintf("atomic { %s; g = %s }", op(), g.mark())
 	case 17:
 		return fmt.Sprintf("d_step { if :: %s -> l = 0 :: l = %s fi }; g = l", op(), g.mark())
-	default:
-		return op()
 	}
+	return "skip"
 }
 
 func randomModel(seed uint64) string {
 	g := generator{Rand: rand.New(rand.NewPCG(seed, 0))}
+	g.twists = [2]int{g.IntN(twists), g.IntN(twists)}
 	var text strings.Builder
 	processes := 2 + g.IntN(2)
 	text.WriteString("byte g;\n")
 	for c, name := range "abc" {
 		g.sender[c] = g.IntN(processes)
 		g.reader[c] = (g.sender[c] + 1 + g.IntN(processes-1)) % processes
+		if c >= processes-1 && g.chance(50) {
+			g.sender[c], g.reader[c] = -1, -1
+		}
 		fmt.Fprintf(&text, "chan %c = [%s] of { byte };\n", name, g.pick("1", "1", "1", "1", "1", "2", "2", "2", "2", "0"))
 	}
 	late := g.IntN(3 * processes)
