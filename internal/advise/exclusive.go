@@ -163,7 +163,7 @@ func (st *stage) dropIdleHints() {
 	if plain == nil || plain.model == st.best.model || plain.model == st.from.model {
 		return
 	}
-	if c := st.judge.compare(st.best, plain); c.Verdict != cost.Better && c.Verdict != cost.Doubtful && st.proveText(st.from, plain) == nil {
+	if c := st.judge.glance(st.best, plain); c.Verdict != cost.Better && c.Verdict != cost.Doubtful && st.proveText(st.from, plain) == nil {
 		plain.ratio = st.best.ratio * c.Ratio
 		st.best = plain
 	}

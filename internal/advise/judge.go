@@ -8,12 +8,11 @@ import (
 	"github.com/chanopt/chanopt/internal/cost"
 )
 
-// judge says which of two versions costs Spin less.
+// judge says which of two versions costs Spin less. It goes by the search for deadlocks, on which
+// the searches for claims are built, and lets those only object.
 type judge struct {
-	ctx context.Context
-	all *cost.Estimator
-	// safety sizes the search for deadlocks alone, which the claims must not be paid for with.
-	safety *cost.Estimator
+	ctx         context.Context
+	safety, all *cost.Estimator
 }
 
 func newJudge(ctx context.Context, o Options) *judge {
@@ -32,20 +31,30 @@ func (j *judge) close() {
 
 // compare says how a compares with b. What cannot be told in time is doubtful.
 func (j *judge) compare(a, b *version) cost.Comparison {
+	return j.compareWith(a, b, cost.DefaultEffort)
+}
+
+// glance is compare with little effort: enough for a large difference, or a small model.
+func (j *judge) glance(a, b *version) cost.Comparison { return j.compareWith(a, b, cost.QuickEffort) }
+
+func (j *judge) compareWith(a, b *version, effort int64) cost.Comparison {
 	x, y := a.model.Program, b.model.Program
-	safety, err := j.safety.Compare(j.ctx, x, y, cost.DefaultEffort)
+	safety, err := j.safety.Compare(j.ctx, x, y, effort)
 	if err != nil {
 		return cost.Comparison{}
 	}
-	if j.safety == j.all || safety.Verdict == cost.Worse {
+	if j.safety == j.all || safety.Verdict == cost.Worse || safety.Verdict == cost.Doubtful || safety.Ratio < clearGain {
 		return safety
 	}
-	all, err := j.all.Compare(j.ctx, x, y, cost.DefaultEffort)
-	if err != nil {
-		return cost.Comparison{}
+	all, err := j.all.Compare(j.ctx, x, y, cost.QuickEffort)
+	if err != nil || all.Verdict == cost.Worse {
+		return all
 	}
-	return all
+	return safety
 }
+
+// clearGain is a ratio of states that no claim is expected to undo.
+const clearGain = 0.25
 
 func (j *judge) isBetter(a, b *version) bool { return j.compare(a, b).Verdict == cost.Better }
 
@@ -55,17 +64,20 @@ func (j *judge) isAtMost(v *version, states int64) bool {
 	return err == nil && e.Exact && e.States <= float64(states)
 }
 
+// gainEffort is spent on the figures of the answer, which decide nothing.
+const gainEffort = 4 * cost.QuickEffort
+
 // gain is by the search for deadlocks, which is the figure that users know of their model.
 func (j *judge) gain(before, after *version) Gain {
 	if before == after {
 		return Gain{}
 	}
-	c, err := j.safety.Compare(j.ctx, after.model.Program, before.model.Program, cost.DefaultEffort)
+	c, err := j.safety.Compare(j.ctx, after.model.Program, before.model.Program, cost.QuickEffort)
 	if err != nil {
 		return Gain{Ratio: after.ratio}
 	}
-	b, errBefore := j.safety.Estimate(j.ctx, before.model.Program, cost.DefaultEffort)
-	a, errAfter := j.safety.Estimate(j.ctx, after.model.Program, cost.DefaultEffort)
+	b, errBefore := j.safety.Estimate(j.ctx, before.model.Program, gainEffort)
+	a, errAfter := j.safety.Estimate(j.ctx, after.model.Program, gainEffort)
 	if errBefore != nil || errAfter != nil {
 		a, b = c.A, c.B
 	}

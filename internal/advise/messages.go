@@ -42,18 +42,19 @@ func (s *search) slimMessages() {
 func (s *search) slim(edit messageEdit) {
 	from := s.best
 	var kept, idle []slim.Proposal
-	for _, proposal := range slim.Propose(s.ctx, slim.Kind(edit.kind), from.draft, from.model, s.slimSetting()) {
+	proposals := slim.Propose(s.ctx, slim.Kind(edit.kind), from.draft, from.model, s.slimSetting())
+	for _, proposal := range proposals {
 		if s.ctx.Err() != nil || s.keepsNamed(from, proposal.Channels) {
 			continue
 		}
-		if adopted, proved := s.offerEdits(edit, from, kept, proposal); adopted {
+		if adopted, proved := s.offerEdits(edit, from, kept, len(proposals) == 1, proposal); adopted {
 			kept = append(kept, proposal)
 		} else if proved {
 			idle = append(idle, proposal)
 		}
 	}
 	if len(idle) > 1 {
-		s.offerEdits(edit, from, kept, idle...)
+		s.offerEdits(edit, from, kept, true, idle...)
 	}
 }
 
@@ -68,7 +69,8 @@ func (s *search) keepsNamed(v *version, names []string) bool {
 }
 
 // offerEdits writes the kept proposals and some more into the text that they were all made for.
-func (s *search) offerEdits(edit messageEdit, from *version, kept []slim.Proposal, more ...slim.Proposal) (adopted, proved bool) {
+// On a model too large to count, only the last offer of a kind gets more than a glance.
+func (s *search) offerEdits(edit messageEdit, from *version, kept []slim.Proposal, last bool, more ...slim.Proposal) (adopted, proved bool) {
 	var edits []rewrite.Edit
 	for _, proposal := range slices.Concat(kept, more) {
 		edits = append(edits, proposal.Edits...)
@@ -78,7 +80,10 @@ func (s *search) offerEdits(edit messageEdit, from *version, kept []slim.Proposa
 		len(hints.Check(v.model.Survey, s.hintOptions())) > 0 {
 		return false, false
 	}
-	c := s.judge.compare(v, s.best)
+	c := s.judge.glance(v, s.best)
+	if c.Verdict == cost.Doubtful && (last || s.judge.isAtMost(s.best, cost.DefaultEffort)) {
+		c = s.judge.compare(v, s.best)
+	}
 	var made []Alteration
 	for _, p := range more {
 		a := Alteration{Kind: edit.kind, Channels: p.Channels, Summary: p.Summary, Warning: p.Warning, At: s.inOriginal(p.At, p.At)}

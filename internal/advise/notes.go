@@ -113,8 +113,6 @@ func (s *search) noteNoGain(alterations []Alteration, c cost.Comparison) {
 	}
 }
 
-func (st *stage) noteDoubt(v *version, c cost.Comparison) { st.noteNoGain(st.alterationsSince(v), c) }
-
 // rejected leaves out what the recommendation did after all, and single elements of an array that is told of whole.
 func (s *search) rejected() []Rejection {
 	s.notes.doubtful = slices.DeleteFunc(s.notes.doubtful, func(a Alteration) bool { return slices.ContainsFunc(s.best.alterations, a.same) })

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/chanopt/chanopt/internal/cost"
 	"github.com/chanopt/chanopt/internal/model"
 	"github.com/chanopt/chanopt/internal/prove"
 	"github.com/chanopt/chanopt/internal/structure"
@@ -12,7 +13,7 @@ import (
 const deadlock = "deadlock"
 
 // effectStates is the size up to which a model is worth the method effect, which visits all of its slice.
-const effectStates = 20_000
+const effectStates = cost.QuickEffort
 
 // failure is a proof that did not succeed.
 type failure struct {

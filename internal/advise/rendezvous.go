@@ -8,6 +8,7 @@ import (
 // mayBeRendezvous leaves out, with a note, what no proof could make a rendezvous.
 func (st *stage) mayBeRendezvous(u unit) bool {
 	var why string
+	at := u.channels[0].Span
 	switch {
 	case !u.exchanges:
 		return false
@@ -17,10 +18,12 @@ func (st *stage) mayBeRendezvous(u unit) bool {
 		why = "with lossy channels a send never waits, and a rendezvous does"
 	case st.Fair:
 		why = "with weak fairness Spin needs its reduction turned off for one, and it can starve a sender"
+	case u.unfinishedSend != nil && !st.judge.isAtMost(st.from, effectStates):
+		why, at = "`"+u.unfinishedSend.Text+"` would hand control to the receiver in the middle of an atomic sequence", u.unfinishedSend.Span
 	default:
 		return true
 	}
-	st.noteTooShort(u.channels, 0, &failure{Stop: prove.Stop{Cause: why}})
+	st.noteTooShort(u.channels, 0, &failure{Stop: prove.Stop{Cause: why, At: at}})
 	return false
 }
 

@@ -21,6 +21,9 @@ type stage struct {
 	chosen   structure.Structure
 	unhinted *version
 	weighed  map[string]bool
+	// undecided are the offers that a glance could not settle. They wait until the best one is as
+	// small as it gets, for that is what a count has to be compared with.
+	undecided []*offer
 }
 
 func (s *search) restructure() {
@@ -38,6 +41,9 @@ func (s *search) restructure() {
 	st.vary(tightest, shortest, fitted)
 	if s.allows(Share) {
 		st.share()
+	}
+	for _, o := range slices.Backward(st.undecided) {
+		st.decide(o, st.judge.compare(o.hinted, st.best))
 	}
 	st.dropIdleHints()
 }
@@ -60,54 +66,62 @@ func (st *stage) vary(alternatives ...structure.Structure) {
 }
 
 // offer makes a proved structure the recommendation if Spin stores less for it.
-func (st *stage) offer(to structure.Structure) bool {
+func (st *stage) offer(to structure.Structure) {
 	key := fmt.Sprint(to)
 	if st.weighed[key] || st.ctx.Err() != nil {
-		return false
+		return
 	}
 	st.weighed[key] = true
 	plain, err := st.written(to)
 	if err != nil {
 		st.noteInexpressible(err)
-		return false
+		return
 	}
-	hinted := st.withHints(plain)
-	if hinted.model == st.from.model {
-		return false
+	o := &offer{to, plain, st.withHints(plain)}
+	if o.hinted.model == st.from.model {
+		return
 	}
-	c := st.judge.compare(hinted, st.best)
-	if c.Verdict == cost.Worse || c.Verdict != cost.Better && st.shares(to) {
-		st.noteNoGain(st.alterationsSince(hinted), c)
-		return false
+	if c := st.judge.glance(o.hinted, st.best); c.Verdict == cost.Doubtful {
+		st.undecided = append(st.undecided, o)
+	} else {
+		st.decide(o, c)
 	}
-	if c.Verdict == cost.Better {
-		if st.adopt(st.from, hinted, c) {
-			st.chosen, st.unhinted = to, plain
-			return true
-		}
-		return false
-	}
-	return st.offerForBytes(to, plain, hinted, c)
 }
 
-// offerForBytes takes a structure that gains no states that anyone can see, if it only has fewer
+// offer is a proved structure, as text without and with the hints that it can take.
+type offer struct {
+	structure     structure.Structure
+	plain, hinted *version
+}
+
+func (st *stage) decide(o *offer, c cost.Comparison) {
+	switch {
+	case c.Verdict == cost.Better:
+		if st.adopt(st.from, o.hinted, c) {
+			st.chosen, st.unhinted = o.structure, o.plain
+		}
+	case c.Verdict == cost.Worse || st.shares(o.structure) || !st.adoptForBytes(o):
+		st.noteNoGain(st.alterationsSince(o.hinted), c)
+	}
+}
+
+// adoptForBytes takes a structure that gains no states that anyone can see, if it only has fewer
 // slots and is known to cost no states either.
-func (st *stage) offerForBytes(to structure.Structure, plain, hinted *version, c cost.Comparison) bool {
+func (st *stage) adoptForBytes(o *offer) bool {
+	v := o.plain
 	if st.unhinted != nil && st.unhinted.model != st.best.model {
-		plain = hinted
+		v = o.hinted
 	}
-	smaller := plain.model != st.from.model && slots(to) < slots(st.chosen)
-	if !smaller || st.proveText(st.from, plain) != nil {
-		st.noteDoubt(hinted, c)
+	if slots(o.structure) >= slots(st.chosen) {
 		return false
 	}
-	sameStates := st.best == st.from && plain.answers[deadlock].Method == prove.Fits && st.onlyFits(to)
-	if verdict := st.judge.compare(plain, st.best).Verdict; verdict == cost.Worse || verdict == cost.Doubtful && !sameStates {
-		st.noteDoubt(hinted, c)
+	verdict := st.judge.glance(v, st.best).Verdict
+	sameStates := st.best == st.from && st.onlyFits(o.structure)
+	if verdict == cost.Worse || verdict == cost.Doubtful && !sameStates || st.proveText(st.from, v) != nil {
 		return false
 	}
-	plain.ratio = st.best.ratio
-	st.best, st.chosen, st.unhinted = plain, to, plain
+	v.ratio = st.best.ratio
+	st.best, st.chosen, st.unhinted = v, o.structure, o.plain
 	return true
 }
 

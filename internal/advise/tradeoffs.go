@@ -49,7 +49,7 @@ func (s *search) tradeOff(b blocked) (TradeOff, bool) {
 		return TradeOff{}, false
 	}
 	v = without.withHints(v)
-	c, err := s.judge.safety.Compare(s.ctx, v.model.Program, s.best.model.Program, cost.DefaultEffort)
+	c, err := s.judge.safety.Compare(s.ctx, v.model.Program, s.best.model.Program, gainEffort)
 	if err != nil || c.Verdict != cost.Better || c.Ratio*minTradeOff > 1 {
 		return TradeOff{}, false
 	}

@@ -1,6 +1,7 @@
 package advise
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -16,6 +17,8 @@ type unit struct {
 	// exchanges is set if something is both sent to it and received from it.
 	exchanges  bool
 	takesHints bool
+	// unfinishedSend is a send with more of its atomic sequence after it, which no reordering makes a rendezvous.
+	unfinishedSend *model.Edge
 }
 
 func (u unit) ids() []int {
@@ -53,6 +56,7 @@ func (st *stage) findUnits() []unit {
 		u := &units[len(units)-1]
 		u.channels, u.takesHints = append(u.channels, ch), u.takesHints || hinted[ch]
 		u.exchanges = u.exchanges || len(traffic[ch].senders) > 0 && len(traffic[ch].receivers) > 0
+		u.unfinishedSend = cmp.Or(u.unfinishedSend, traffic[ch].unfinishedSend)
 	}
 	return units
 }
@@ -74,7 +78,8 @@ type traffic struct {
 	// tested is set if a process asks about its contents.
 	tested bool
 	// addressed is set if every receive compares a field.
-	addressed bool
+	addressed      bool
+	unfinishedSend *model.Edge
 }
 
 func trafficOf(s *flow.Survey) map[*model.Channel]*traffic {
@@ -98,8 +103,13 @@ func (t *traffic) add(instance string, use *flow.Use) {
 	switch {
 	case use.Role == flow.Tests:
 		t.tested = true
-	case use.Role == flow.Sends && !slices.Contains(t.senders, instance):
-		t.senders = append(t.senders, instance)
+	case use.Role == flow.Sends:
+		if use.Edge.Control != model.Anyone && t.unfinishedSend == nil {
+			t.unfinishedSend = use.Edge
+		}
+		if !slices.Contains(t.senders, instance) {
+			t.senders = append(t.senders, instance)
+		}
 	case use.Role == flow.Receives:
 		t.addressed = t.addressed && slices.ContainsFunc(use.Message().Fields, func(f model.Field) bool { return f.Value != nil })
 		if !slices.Contains(t.receivers, instance) {
