@@ -4,10 +4,18 @@ package main
 
 import (
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/chanopt/chanopt/internal/cli"
+	"github.com/chanopt/chanopt/internal/crash"
 )
 
 func main() {
-	os.Exit(cli.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	// A closed pipe becomes an error of the write, so that files that were asked for are still written.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	stop := crash.Watch()
+	status := cli.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	stop()
+	os.Exit(status)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/chanopt/chanopt/internal/budget"
+	"github.com/chanopt/chanopt/internal/crash"
 	"github.com/chanopt/chanopt/internal/source"
 )
 
@@ -67,7 +68,7 @@ func (a *app) fail(err error) status {
 	var placed interface{ Render() string }
 	switch {
 	case errors.As(err, &bug):
-		a.stderr.printf("%s\n\n%v\n%s", BugNotice, bug.cause, bug.stack)
+		a.stderr.printf("panic: %v\n\n%s\n%s", bug.cause, bug.stack, crash.Notice)
 	case errors.As(err, &placed):
 		a.stderr.printf("%s", placed.Render())
 	default:
@@ -85,10 +86,6 @@ func statusOf(err error) status {
 	}
 	return statusBadInput
 }
-
-// BugNotice is what the program says when it crashes.
-const BugNotice = "chanopt: internal error. This is a bug in chanopt, not in your model.\n" +
-	"Please report it, with the model, the command line and the details given here."
 
 // place spells where a span starts as file:line, or "" if it is nowhere.
 func place(at source.Span) string {

@@ -87,14 +87,14 @@ func exampleSection(names [2]string, e *prove.Example) report.Section {
 			s.AddToned(report.Strong, heading)
 		}
 		for _, step := range steps {
-			if !step.Implicit {
+			if picture.Tells(step) {
 				s.Add(append([]string{""}, stepCells(step)...)...)
 			}
 		}
 	}
 	add("after", e.Difference.Steps[picture.LeadUp(e):e.Start])
 	add("only "+names[0]+" can do", e.Difference.Steps[e.Start:])
-	add(names[1]+" gets to the same state by", e.Emulation.Steps[e.Start:])
+	add(names[1]+" emulates it with", e.Emulation.Steps[e.Start:])
 	return s
 }
 

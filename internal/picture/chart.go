@@ -15,7 +15,7 @@ import (
 
 // Run draws a violation as a message sequence chart.
 func Run(title string, t *trail.Trail, outcome string) string {
-	c := chart(title, t, 0, -1, lifelines(t.Steps))
+	c := chart(title, t, lifelines(t.Steps), -1, func(_ int, s trail.Step) bool { return !s.Implicit })
 	c.Outcome = outcome
 	return c.DOT()
 }
@@ -27,10 +27,14 @@ func Example(titles [2]string, e *prove.Example) string {
 	}
 	from := LeadUp(e)
 	names := lifelines(slices.Concat(e.Difference.Steps[from:], e.Emulation.Steps[from:]))
+	shown := func(i int, s trail.Step) bool { return i >= from && Tells(s) }
 	return diagram.SideBySide(
-		chart("Only in "+titles[0], e.Difference, from, e.Start, names),
-		chart("Emulated in "+titles[1], e.Emulation, from, -1, names))
+		chart("Only in "+titles[0], e.Difference, names, e.Start, shown),
+		chart("Emulated in "+titles[1], e.Emulation, names, -1, shown))
 }
+
+// Tells reports whether a step tells of the order of moves: it begins one, or it sends or receives.
+func Tells(s trail.Step) bool { return !s.Implicit && (!s.Continue || s.Message != nil) }
 
 // LeadUp returns the step from which an example is worth showing: the first send, among the last
 // few steps before it, of a message that it receives.
@@ -57,11 +61,10 @@ func lifelines(steps []trail.Step) []string {
 	return names
 }
 
-func chart(title string, t *trail.Trail, from, marked int, names []string) diagram.Chart {
+func chart(title string, t *trail.Trail, names []string, marked int, shown func(int, trail.Step) bool) diagram.Chart {
 	c := diagram.Chart{Title: title, Lifelines: names}
-	for i := from; i < len(t.Steps); i++ {
-		s := t.Steps[i]
-		if s.Implicit {
+	for i, s := range t.Steps {
+		if !shown(i, s) {
 			continue
 		}
 		row := chartStep(s, slices.Index(names, s.Instance))
@@ -85,7 +88,9 @@ func chartStep(s trail.Step, lifeline int) diagram.Step {
 		row.Where = fmt.Sprintf("%s:%d", filepath.Base(at.File), at.Line)
 	}
 	for _, change := range s.Changes {
-		row.Changes = append(row.Changes, change.String())
+		if change.Value != "?" && change.String() != s.Text {
+			row.Changes = append(row.Changes, change.String())
+		}
 	}
 	if m := s.Message; m != nil {
 		row.Kind, row.Text, row.Message = diagram.Send, Message(m), m.ID
