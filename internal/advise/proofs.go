@@ -15,6 +15,9 @@ const deadlock = "deadlock"
 // effectStates is the size up to which a model is worth the method effect, which visits all of its slice.
 const effectStates = cost.QuickEffort
 
+// maxFailedEffects bounds what one stage spends on that method in vain.
+const maxFailedEffects = 12
+
 // failure is a proof that did not succeed.
 type failure struct {
 	property string
@@ -31,15 +34,11 @@ func (s *search) required() []string {
 
 // request uses one core, so that which proof fails first does not depend on how many there are.
 func (s *search) request(from *version, properties []string) prove.Request {
-	r := prove.Request{
+	return prove.Request{
 		Initial: from.model, Candidate: from.model, Properties: properties,
 		Methods: []prove.Method{prove.Fits, prove.Reorder}, Fair: s.Fair, Lossy: s.Lossy,
 		OnlyGains: s.Hunt, NoNewDeadlock: true, StopAtFirst: true, Rounds: s.rounds, Jobs: 1,
 	}
-	if s.judge.isAtMost(from, effectStates) {
-		r.Methods = append(r.Methods, prove.Effect)
-	}
-	return r
 }
 
 // run returns the answers if all are preserved, and otherwise the most definite failure.
@@ -64,10 +63,11 @@ func (s *search) run(r prove.Request) ([]prove.Answer, *failure) {
 // prover proves structures of one version, each once, without touching its text.
 type prover struct {
 	*search
-	from     *version
-	declared structure.Structure
-	channels []*model.Channel
-	failures map[string]*failure
+	from          *version
+	declared      structure.Structure
+	channels      []*model.Channel
+	failures      map[string]*failure
+	failedEffects int
 }
 
 func (s *search) newProver(from *version) *prover {
@@ -97,6 +97,13 @@ func (p *prover) failsFor(to structure.Structure, properties []string) *failure 
 	r := p.request(p.from, properties)
 	r.Structure, r.SkipHints = to, [2]bool{true, true} // they are judged on the text
 	_, f := p.run(r)
+	if f == nil || f.Stuck || p.failedEffects == maxFailedEffects || !p.judge.isAtMost(p.from, effectStates) {
+		return f
+	}
+	r.Methods = append(r.Methods, prove.Effect)
+	if _, f = p.run(r); f != nil {
+		p.failedEffects++
+	}
 	return f
 }
 
@@ -104,6 +111,7 @@ func (p *prover) failsFor(to structure.Structure, properties []string) *failure 
 func (s *search) proveText(from, to *version) *failure {
 	r := s.request(from, s.required())
 	r.Candidate, r.Rounds = to.model, s.rounds+1
+	r.Methods = append(r.Methods, prove.Effect)
 	answers, f := s.run(r)
 	if f == nil {
 		to.record(answers)

@@ -89,6 +89,8 @@ type Stop struct {
 	Channels []*model.Channel
 	// OutOfEffort is set if more time or memory might help.
 	OutOfEffort bool
+	// Stuck is set if the candidate seems to get stuck where the initial model goes on.
+	Stuck bool
 	// Promising is set if, at some abstraction, a reordering ran out of nodes with nothing in its way.
 	Promising bool
 }

@@ -17,7 +17,7 @@ var sideNames = [2]string{"the initial model", "the candidate"}
 
 // stopAt describes a difference that a proof with this leader could not get past.
 func (c *comparison) stopAt(leader int, d *lockstep.Difference) *Stop {
-	stop := &Stop{Cause: differenceText(d, sideNames[leader], sideNames[1-leader])}
+	stop := &Stop{Cause: differenceText(d, sideNames[leader], sideNames[1-leader]), Stuck: leader == 1 && d.Kind == lockstep.LeaderEnds}
 	switch {
 	case d.Edge != nil:
 		stop.At = d.Edge.Span
