@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -10,6 +11,12 @@ import (
 	"github.com/chanopt/chanopt/internal/lint"
 	"github.com/chanopt/chanopt/internal/source"
 	"github.com/chanopt/chanopt/internal/syntax"
+)
+
+// Reading a model makes much garbage in a small heap, where collecting it takes a third of the time.
+const (
+	quickGCPercent   = 600
+	quickMemoryLimit = 768 << 20
 )
 
 type lintFlags struct {
@@ -48,6 +55,8 @@ func (a *app) lint(ctx context.Context, paths []string, f *lintFlags) error {
 	if f.json && f.sarif {
 		return usagef("--json and --sarif exclude each other")
 	}
+	defer debug.SetGCPercent(debug.SetGCPercent(quickGCPercent))
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(quickMemoryLimit))
 	records, seen := []lint.Record{}, map[string]bool{}
 	for _, path := range paths {
 		found, err := a.lintFile(ctx, path, f)

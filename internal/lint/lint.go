@@ -43,7 +43,7 @@ type Options struct{ Fair, Lossy bool }
 type Result struct {
 	Diagnostics []Diagnostic   // by file and place
 	Program     *model.Program // nil if the model cannot be read
-	Survey      *flow.Survey   // nil if Program is, or if the model is too large to survey
+	Survey      *flow.Survey   // nil if Program is, or if the model has no channels or too many processes
 }
 
 // Check applies every rule to what the parser returned. The only error is the context's.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/chanopt/chanopt/internal/ast"
 	"github.com/chanopt/chanopt/internal/flow"
@@ -36,6 +37,9 @@ type pass struct {
 
 // study gathers what most rules need.
 func (p *pass) study() {
+	if !slices.ContainsFunc(p.program.Vars, func(v *model.Var) bool { return v.Type.Kind == model.Chan }) {
+		return
+	}
 	if s, err := flow.NewSurvey(p.ctx, p.program); err == nil && s.Complete {
 		p.survey = s
 	}

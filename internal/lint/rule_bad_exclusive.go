@@ -31,20 +31,37 @@ func checkBadExclusive(p *pass) {
 		return
 	}
 	for _, problem := range p.judge().Check() {
-		if problem.Kind == hints.Unproved {
+		// The survey also has instances that exclude each other, and would set them against each other.
+		if problem.Kind == hints.Unproved || !problem.Certain && !p.allStart(problem.Proctype) {
 			continue
 		}
-		severity := Warning
-		if problem.Certain || p.isReached(problem) {
-			severity = Error
+		severity, verdict := Error, problem.Kind.String()+":"
+		switch {
+		case problem.Certain || p.isShown(problem):
+		case problem.Kind == hints.Wrong:
+			severity, verdict = Warning, "wrong if this ever happens:"
+		default:
+			severity, verdict = Warning, "not proved safe: perhaps"
 		}
 		h := problem.Hint
-		e := source.Errorf(h.Channel.Span, "`%s %s` is %s: %s", exclusiveKeyword(h.Send), h.Channel.Span.Expanded(), problem.Kind, problem.Reason)
+		e := source.Errorf(h.Channel.Span, "`%s %s` is %s %s", exclusiveKeyword(h.Send), h.Channel.Span.Expanded(), verdict, problem.Reason)
 		if !problem.At.IsZero() && !h.Span.Range().Contains(problem.At.Range()) {
 			e.Note(problem.At, "this is in the way")
 		}
 		p.reportError(severity, e)
 	}
+}
+
+// isShown reports whether a run shows the problem. Of the conditions for safety, it counts those
+// under which Spin is known to give a wrong verdict; the others are precautions.
+func (p *pass) isShown(problem hints.Problem) bool {
+	switch problem.Rule {
+	case hints.NoCut:
+		return p.isReached(problem.At, p.witness().cutAt)
+	case hints.NoAlternative, hints.NoSortedSend, hints.FixedVariable, hints.Started:
+		return p.isReached(problem.At, p.witness().tried)
+	}
+	return problem.Kind == hints.Wrong && p.isReached(problem.At, p.witness().tried)
 }
 
 func (p *pass) judge() *hints.Judge {
@@ -54,13 +71,10 @@ func (p *pass) judge() *hints.Judge {
 	return p.judged
 }
 
-// isReached reports whether a run starts the claimant, and comes to what is in its way: a
-// statement, a rival's declaration, or else a property, which is always there.
-func (p *pass) isReached(problem hints.Problem) bool {
-	at := problem.At.Range()
-	if !p.allStart(problem.Proctype) {
-		return false
-	}
+// isReached reports whether a run comes to what is in a hint's way: a rival's declaration, a
+// statement, or else a property, which is always there.
+func (p *pass) isReached(obstacle source.Span, reached func(*model.Edge) bool) bool {
+	at := obstacle.Range()
 	for _, t := range p.program.Proctypes {
 		if slices.ContainsFunc(t.Hints, func(h *model.Hint) bool { return h.Span.Range().Contains(at) }) {
 			return p.allStart(t)
@@ -69,7 +83,7 @@ func (p *pass) isReached(problem hints.Problem) bool {
 	inProcess := false
 	for e := range p.edges() {
 		if e.Span.Range().Contains(at) {
-			if inProcess = true; p.witness().tried(e) {
+			if inProcess = true; reached(e) {
 				return true
 			}
 		}

@@ -24,7 +24,7 @@ active proctype p() { c!1, 0; c?_, _ }`,
 
 func checkFieldCount(p *pass) {
 	for _, e := range p.refusals {
-		if isWideSend(e) && len(p.syntaxErrors) == 0 {
+		if isWideSend(e) && !isSendWithNoChannels(e) && len(p.syntaxErrors) == 0 {
 			p.reportError(Error, e)
 		}
 	}

@@ -24,11 +24,13 @@ active proctype reader() { c?_; assert(sent == 1) }`,
 }
 
 func checkRendezvousAtomic(p *pass) {
+	reported := map[source.Range]bool{}
 	for _, s := range p.sites {
-		if s.role != flow.Sends || s.edges[0].Control != model.Atomic || s.surely(isRendezvous) == nil {
+		if s.role != flow.Sends || reported[s.span.Range()] || s.edges[0].Control != model.Atomic || s.surely(isRendezvous) == nil {
 			continue
 		}
 		if e, v := globalStoreAfter(s.edges[0]); e != nil {
+			reported[s.span.Range()] = true
 			p.reportError(Hint, source.Errorf(s.span, "the `atomic` loses control at this rendezvous, so others can move before it writes `%s`", v.Name).
 				Note(e.Span, "it is written here"))
 		}

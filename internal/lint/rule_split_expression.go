@@ -36,7 +36,11 @@ func (p *pass) findSplits(sequence []ast.Stmt) {
 		if !isCondition || next.Span().First().Expanded() != "-" || !endsInExpression(sequence[i-1]) {
 			continue
 		}
-		if across := sequence[i-1].Span().Last().To(next.Span().First()).Expanded(); !strings.Contains(across, ";") && !strings.Contains(across, "->") {
+		end, start := sequence[i-1].Span().Range(), next.Span().Range()
+		if end.File != start.File || end.End > start.Start {
+			continue
+		}
+		if gap := end.File.Text[end.End:start.Start]; !strings.Contains(gap, ";") && !strings.Contains(gap, "->") {
 			p.report(next.Span(), "`%s` is a statement of its own, and not a part of the line before", next.Span().Expanded())
 		}
 	}

@@ -1,6 +1,9 @@
 package lint
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/chanopt/chanopt/internal/flow"
 	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/model"
@@ -8,7 +11,7 @@ import (
 )
 
 var uninitialisedRule = &rule{
-	id: "uninitialised", severity: Error, needs: ofRuns, check: checkUninitialised,
+	id: "uninitialised", severity: Error, needs: ofText, check: checkUninitialised,
 	summary: "A `chan` is used, but never holds a channel",
 	doc: "`chan c` declares a variable that can hold a channel, and creates none. Spin stops at the first use. The " +
 		"parameters of an `active` process hold none either.",
@@ -21,6 +24,9 @@ active proctype p() { c!1; c?_ }`,
 }
 
 func checkUninitialised(p *pass) {
+	if i := slices.IndexFunc(p.refusals, isSendWithNoChannels); i >= 0 && len(p.syntaxErrors) == 0 {
+		p.report(p.refusals[i].Span, "this send has no channel: the model creates none, as `chan c = [n] of { ... }` would")
+	}
 	reported := map[*model.Var]bool{}
 	for _, wanted := range []Severity{Error, Warning} {
 		for _, s := range p.sites {
@@ -43,4 +49,9 @@ func (s *site) withoutChannel() *flow.Instance {
 		}
 	}
 	return nil
+}
+
+// isSendWithNoChannels recognises a send that is wider than every channel because there is none.
+func isSendWithNoChannels(e *source.Error) bool {
+	return isWideSend(e) && strings.HasSuffix(e.Message, " more than 0")
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/chanopt/chanopt/internal/flow"
 	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/model"
+	"github.com/chanopt/chanopt/internal/source"
 )
 
 var unmatchedRule = &rule{
@@ -29,10 +30,12 @@ func checkUnmatched(p *pass) {
 		return
 	}
 	sent := map[*model.Channel][][]int32{}
+	copies, faulty := map[source.Range]int{}, map[source.Range][]*site{}
 	for _, s := range p.sites {
 		if s.role == flow.Sends || s.message == nil || len(s.visits) == 0 || slices.ContainsFunc(s.may, s.miscounts) {
 			continue
 		}
+		copies[s.span.Range()]++
 		patterns, fed := s.patterns(), false
 		unmatched := s.all(func(c *model.Channel) bool {
 			if _, known := sent[c]; !known {
@@ -45,7 +48,24 @@ func checkUnmatched(p *pass) {
 		})
 		// A channel with no send at all has a rule of its own.
 		if unmatched && fed {
-			p.report(s.span, "no send to %s can match `%s`", s.name(), s.span.Expanded())
+			faulty[s.span.Range()] = append(faulty[s.span.Range()], s)
+		}
+	}
+	for at, sites := range faulty {
+		p.reportUnmatched(sites, len(sites) == copies[at])
+	}
+}
+
+// reportUnmatched blames the body of an inline if no call of it can match, and otherwise the calls.
+func (p *pass) reportUnmatched(copies []*site, all bool) {
+	for _, s := range copies {
+		e := source.Errorf(s.span, "no send to %s can match `%s`", s.name(), s.span.Expanded())
+		if call := s.span.Outermost(); !all && call != s.span.Range() {
+			e.Span = call.Span()
+			e.Note(s.span, "this is the %s", s.noun())
+		}
+		if p.reportError(Warning, e); all {
+			return
 		}
 	}
 }

@@ -1,8 +1,6 @@
 package lint
 
 import (
-	"slices"
-
 	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/model"
 	"github.com/chanopt/chanopt/internal/moves"
@@ -18,9 +16,11 @@ const (
 
 // witness is what a short search of the model has seen to happen.
 type witness struct {
-	taken  map[*model.Edge]bool
-	faults map[reachedFault]bool
-	alive  map[*model.Proctype]int // the most processes of each type at one time
+	taken   map[*model.Edge]bool
+	faults  map[reachedFault]bool
+	visited map[*model.Location]bool
+	cuts    map[*model.Location]bool // where an atomic sequence or a d_step has blocked
+	alive   map[*model.Proctype]int  // the most processes of each type at one time
 }
 
 type reachedFault struct {
@@ -31,7 +31,10 @@ type reachedFault struct {
 // witness searches the model when it is first asked to, which only a faulty model does.
 func (p *pass) witness() *witness {
 	if p.searched == nil {
-		p.searched = &witness{taken: map[*model.Edge]bool{}, faults: map[reachedFault]bool{}, alive: map[*model.Proctype]int{}}
+		p.searched = &witness{
+			taken: map[*model.Edge]bool{}, visited: map[*model.Location]bool{}, faults: map[reachedFault]bool{},
+			cuts: map[*model.Location]bool{}, alive: map[*model.Proctype]int{},
+		}
 		options := machine.Options{Lossy: p.options.Lossy}
 		if p.survey != nil {
 			options.Resets = p.survey.Liveness.Resets
@@ -75,7 +78,7 @@ func (w *witness) search(r *machine.Runner) {
 		r.Load(state)
 		enumerator.Each(func(m *moves.Move) bool {
 			effort += len(state) + effortPerStep*len(m.Steps)
-			isNew := w.record(m, r.Layout())
+			isNew := w.record(m, r)
 			if key = moves.AppendKey(key[:0], r.State()); w.survives(m.Failure) && !seen[string(key)] {
 				next := string(key)
 				if seen[next] = true; isNew {
@@ -90,13 +93,16 @@ func (w *witness) search(r *machine.Runner) {
 }
 
 // record reports whether the move takes a statement for the first time.
-func (w *witness) record(m *moves.Move, after *machine.Layout) (isNew bool) {
+func (w *witness) record(m *moves.Move, after *machine.Runner) (isNew bool) {
 	for _, step := range m.Steps {
-		if step.Kind == machine.Statement {
+		switch step.Kind {
+		case machine.Cut:
+			w.cuts[after.Location(step.Pid)] = true
+		case machine.Statement:
 			isNew = isNew || !w.taken[step.Edge] || step.Edge.Spawn != nil
-			w.taken[step.Edge] = true
+			w.taken[step.Edge], w.visited[step.Edge.To] = true, true
 			if step.Edge.Spawn != nil {
-				w.countProcesses(after)
+				w.countProcesses(after.Layout())
 			}
 		}
 	}
@@ -107,6 +113,7 @@ func (w *witness) countProcesses(l *machine.Layout) {
 	now := map[*model.Proctype]int{}
 	for _, process := range l.Processes {
 		now[process.Type]++
+		w.visited[process.Type.Start] = true
 		w.alive[process.Type] = max(w.alive[process.Type], now[process.Type])
 	}
 }
@@ -120,14 +127,6 @@ func (w *witness) survives(f machine.Failure) bool {
 }
 
 // tried reports whether a process came to where an edge starts.
-func (w *witness) tried(e *model.Edge) bool {
-	if slices.ContainsFunc(e.From.Edges, func(sibling *model.Edge) bool { return w.taken[sibling] }) {
-		return true
-	}
-	for taken := range w.taken {
-		if taken.To == e.From {
-			return true
-		}
-	}
-	return false
-}
+func (w *witness) tried(e *model.Edge) bool { return w.visited[e.From] }
+
+func (w *witness) cutAt(e *model.Edge) bool { return w.cuts[e.From] }

@@ -1,0 +1,72 @@
+package lsp
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"sync"
+
+	"github.com/chanopt/chanopt/internal/ast"
+	"github.com/chanopt/chanopt/internal/lint"
+	"github.com/chanopt/chanopt/internal/source"
+	"github.com/chanopt/chanopt/internal/syntax"
+)
+
+// analysis is what is known of one model. It lasts for as long as none of its files changes.
+type analysis struct {
+	*lint.Result
+	path     string
+	settings *settings
+	tree     *ast.File
+	files    map[string]*source.File // by path
+	names    func() *index
+
+	ctx    context.Context // ends when the analysis is out of date
+	retire context.CancelFunc
+
+	mu     sync.Mutex
+	search *search // the latest run of suggest, or nil
+}
+
+// analyse returns nil if the snapshot is abandoned first.
+func analyse(server context.Context, n *snapshot, path string) *analysis {
+	if n.work.Err() != nil {
+		return nil
+	}
+	options := n.settings.input()
+	options.Overlay = map[string][]byte{}
+	for name, d := range n.documents {
+		options.Overlay[name] = d.text
+	}
+	tree, errs := syntax.ParseFile(path, options)
+	result, err := lint.Check(n.work, tree, errs, lint.Options{Fair: n.settings.Fair, Lossy: n.settings.Lossy})
+	if err != nil {
+		return nil
+	}
+	a := &analysis{Result: result, path: path, settings: n.settings, tree: tree, files: map[string]*source.File{path: tree.Main}}
+	a.names = sync.OnceValue(func() *index { return newIndex(tree) })
+	a.ctx, a.retire = context.WithCancel(server)
+	for _, file := range tree.Sources {
+		a.files[identity(file.Name)] = file
+	}
+	return a
+}
+
+// isCurrent is false of a model that did not parse, since a file that it missed may be there now.
+func (a *analysis) isCurrent(n *snapshot) bool {
+	if a.settings != n.settings || a.tree.Recovered {
+		return false
+	}
+	return !slices.ContainsFunc(a.tree.Sources, func(file *source.File) bool { return !n.holds(file) })
+}
+
+func (a *analysis) standsAlone() bool { return a.Program != nil && len(a.Program.Startup) > 0 }
+
+func (a *analysis) holdsAny(paths iter.Seq[string]) bool {
+	for path := range paths {
+		if a.files[path] != nil {
+			return true
+		}
+	}
+	return false
+}
