@@ -7,6 +7,7 @@ import (
 	"github.com/chanopt/chanopt/internal/ast"
 	"github.com/chanopt/chanopt/internal/dataflow"
 	"github.com/chanopt/chanopt/internal/model"
+	"github.com/chanopt/chanopt/internal/rewrite"
 	"github.com/chanopt/chanopt/internal/source"
 )
 
@@ -83,14 +84,14 @@ type namedTarget struct {
 func (st *stale) nameable(s *site, use *statement) []namedTarget {
 	var names []namedTarget
 	for _, x := range operands(use.edges[0]) {
-		if at, editable := spelledIn(x.Span, s.Range); editable && at != s.Range && st.isClearable(x.Var) {
+		if at, editable := spelledIn(x.Span, s.Range); editable && at != s.Range && st.isClearable(x.Var, use.owner) {
 			if fields, plain := unspelledFields(x); plain {
 				names = append(names, namedTarget{at.Text() + fields, x})
 			}
 		}
 	}
 	for _, v := range slices.Concat(use.owner.Locals, st.program.Globals) {
-		if st.isClearable(v) && v.Size <= maxClearedArray && use.scope[v.Path[0].Name] == v.Span {
+		if st.isClearable(v, use.owner) && v.Size <= maxClearedArray && use.scope[v.Path[0].Name] == v.Span {
 			for element := range v.Size {
 				names = append(names, namedTarget{v.ElementName(element), elementOf(v, element)})
 			}
@@ -99,8 +100,10 @@ func (st *stale) nameable(s *site, use *statement) []namedTarget {
 	return names
 }
 
-func (st *stale) isClearable(v *model.Var) bool {
-	return st.carriers[v.ID] && st.stored[v.ID] && takesZero(v.Type)
+// isClearable gives no global a second writer: the survey would lose track of its value.
+func (st *stale) isClearable(v *model.Var, by *model.Proctype) bool {
+	writers := st.writers[v.ID]
+	return st.carriers[v.ID] && st.stored[v.ID] && takesZero(v.Type) && (v.Owner != nil || len(writers) > 1 || slices.Contains(writers, by))
 }
 
 // unspelledFields returns what must follow the text of a struct to name one of its leaves. It
@@ -143,10 +146,7 @@ func (st *stale) resetAt(s *site) *change {
 	c := &change{at: edges[0].Span, channels: st.channelsAtAll(edges)}
 	var text strings.Builder
 	local := true
-	for _, offer := range st.offers[s] {
-		if !offer.wanted || st.indexesAnother(s, offer) {
-			continue
-		}
+	for _, offer := range st.wantedAt(s) {
 		text.WriteString("; " + offer.text + " = 0")
 		for _, e := range edges {
 			v := offer.targets[e].Var
@@ -162,7 +162,7 @@ func (st *stale) resetAt(s *site) *change {
 		return nil
 	}
 	bare := *c
-	bare.edits = append(bare.edits, insert(s.File, s.End, text.String()+separatorAfter(s.Range)))
+	bare.edits = append(bare.edits, appendAfter(s.Range, text.String()))
 	if handsOver || all(s.uses, func(use *statement) bool { return use.atomic }) {
 		return &bare
 	}
@@ -175,15 +175,19 @@ func (st *stale) resetAt(s *site) *change {
 	return c
 }
 
-// indexesAnother reports whether a variable picks an element that is cleared at the same place.
-func (st *stale) indexesAnother(s *site, index *clearing) bool {
-	found := false
-	for _, other := range st.offers[s] {
-		for e, target := range other.targets {
-			dataflow.VarsInIndices(target, func(v *model.Var) { found = found || other.wanted && v == index.targets[e].Var })
+// wantedAt puts an element before any variable that may be its index.
+func (st *stale) wantedAt(s *site) []*clearing {
+	var indexed, others []*clearing
+	for _, offer := range st.offers[s] {
+		switch {
+		case !offer.wanted:
+		case contains(offer.targets[s.uses[0].edges[0]], isRisky):
+			indexed = append(indexed, offer)
+		default:
+			others = append(others, offer)
 		}
 	}
-	return found
+	return append(indexed, others...)
 }
 
 // isReadLater reports whether a dead value may still be looked at, as by a printf.
@@ -216,6 +220,15 @@ func (st *stale) isPrinted(v *model.Var) bool {
 // isMerged reports whether Spin runs a statement in one transition with one before it.
 func (st *stale) isMerged(use *statement) bool {
 	return slices.ContainsFunc(use.owner.Edges, func(e *model.Edge) bool { return e.To == use.edges[0].From && st.locality.Merges(e) })
+}
+
+// appendAfter adds statements, each with "; " before it. An arrow stays with its guard.
+func appendAfter(at source.Range, statements string) rewrite.Edit {
+	rest := at.File.Text[at.End:]
+	if rest, arrow := strings.CutPrefix(strings.TrimLeft(rest, " \t"), "->"); arrow {
+		return insert(at.File, len(at.File.Text)-len(rest), statements[1:]+";")
+	}
+	return insert(at.File, at.End, statements+separatorAfter(at))
 }
 
 // separatorAfter returns the ";" that a statement needs if the text after it has none.

@@ -18,8 +18,14 @@ type sharing struct {
 }
 
 func (p *proof) newSharing() *sharing {
-	s := &sharing{written: p.writtenByOthers(), verdicts: map[*flow.Node]error{}}
-	s.touched = p.touchedByOthers(func(a *flow.Access) []machine.Range { return slices.Concat(a.Reads, a.Writes) })
+	touched := p.touchedBy(func(arc *flow.Arc) []machine.Range { return slices.Concat(arc.Reads, arc.Writes) })
+	for _, in := range p.survey.Instances {
+		for _, n := range in.Graph.Nodes {
+			addRanges(touched[in.Index], n.Tests.Reads)
+		}
+	}
+	written := p.touchedByOthers(func(arc *flow.Arc) []machine.Range { return arc.Writes })
+	s := &sharing{written: written, touched: p.ofOthers(touched), verdicts: map[*flow.Node]error{}}
 	for _, set := range s.touched {
 		set.Union(p.sight.slots)
 	}

@@ -12,10 +12,9 @@ import (
 // all that is live.
 func (p *proof) checkResets(g *gap) error {
 	var cleared []*model.Expr
-	for _, reset := range g.resets {
-		cleared = append(cleared, reset.Stores[0].Target)
-	}
-	return firstError(cleared, func(target *model.Expr) error {
+	return firstError(g.resets, func(reset *model.Edge) error {
+		target := reset.Stores[0].Target
+		cleared = append(cleared, target)
 		if g.lead == nil {
 			return p.refuse(onlyEdits, target.Span, "a reset must follow a statement")
 		}

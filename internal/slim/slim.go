@@ -40,13 +40,10 @@ type Proposal struct {
 // Check accepts all of them together.
 func Propose(ctx context.Context, kind Kind, d *rewrite.Draft, m *prove.Model, s Setting) []Proposal {
 	p, err := newProof(ctx, kind, m, s, 0)
-	if err != nil {
+	if possible := err == nil && p.checkHints(m.Survey) == nil; !possible {
 		return nil
 	}
 	w := newWriter(p, d)
-	if err := w.admits(ctx); err != nil {
-		return nil
-	}
 	switch kind {
 	case Reset:
 		return w.proposeResets(ctx)

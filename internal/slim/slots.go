@@ -117,22 +117,19 @@ func cannotFail(e *model.Expr, arc *flow.Arc) bool {
 	return !contains(e, isRisky) || !arc.MayFail && !contains(e, looksOutside)
 }
 
-// writtenByOthers returns, by instance, the globals that another process may write.
-func (p *proof) writtenByOthers() []bitset.Set {
-	return p.touchedByOthers(func(a *flow.Access) []machine.Range { return a.Writes })
+// touchedByOthers returns, by instance, the globals that an arc of another process touches.
+func (p *proof) touchedByOthers(touched func(*flow.Arc) []machine.Range) []bitset.Set {
+	return p.ofOthers(p.touchedBy(touched))
 }
 
-func (p *proof) touchedByOthers(touched func(*flow.Access) []machine.Range) []bitset.Set {
+func (p *proof) touchedBy(touched func(*flow.Arc) []machine.Range) []bitset.Set {
 	var sets []bitset.Set
 	for _, in := range p.survey.Instances {
 		set := p.newSlotSet()
 		for arc := range in.AllArcs() {
-			addRanges(set, touched(&arc.Access))
-		}
-		for _, n := range in.Graph.Nodes {
-			addRanges(set, touched(&n.Tests))
+			addRanges(set, touched(arc))
 		}
 		sets = append(sets, set)
 	}
-	return p.ofOthers(sets)
+	return sets
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/bitset"
+	"github.com/chanopt/chanopt/internal/dataflow"
 	"github.com/chanopt/chanopt/internal/flow"
 	"github.com/chanopt/chanopt/internal/imitate"
 	"github.com/chanopt/chanopt/internal/machine"
@@ -21,6 +22,7 @@ type stale struct {
 	resets           machine.Resets // Spin's own
 	locality         *imitate.Locality
 	carriers, stored []bool // by Var.ID
+	writers          dataflow.Writers
 	offers           map[*site][]*clearing
 }
 
@@ -30,10 +32,15 @@ func (w *writer) proposeResets(ctx context.Context) []Proposal {
 		return nil
 	}
 	st := &stale{
-		writer: w, resets: system.Machine.Options.Resets, locality: w.newLocality(),
+		writer: w, resets: system.Machine.Options.Resets, locality: w.newLocality(), writers: dataflow.WritersOf(w.program),
 		carriers: carriers(w.program), stored: storedVariables(w.program), offers: map[*site][]*clearing{},
 	}
-	written := w.writtenByOthers()
+	written := w.touchedByOthers(func(arc *flow.Arc) []machine.Range {
+		if arc.Edge == nil || storesZero(arc.Edge) {
+			return nil
+		}
+		return arc.Writes
+	})
 	for _, in := range w.survey.Instances {
 		if ctx.Err() == nil {
 			st.follow(in, written[in.Index])
@@ -84,7 +91,7 @@ func (st *stale) follow(in *flow.Instance, foreign bitset.Set) {
 func (st *stale) take(s step, held, foreign bitset.Set) {
 	for _, r := range s.Reads {
 		for slot := r.First; slot <= r.Last; slot++ {
-			if foreign.Has(slot) {
+			if foreign.Has(slot) && st.live.isLive(place{s.in, s.From}, slot) {
 				held.Add(slot)
 			}
 		}

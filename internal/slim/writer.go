@@ -37,23 +37,15 @@ func newWriter(p *proof, d *rewrite.Draft) *writer {
 	return &writer{proof: p, text: newText(d), draft: d}
 }
 
-// admits reports why no edit is worth trying.
-func (w *writer) admits(ctx context.Context) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	return w.checkHints(w.survey)
-}
-
 // accepted returns the changes that are proved when added to those kept. Labels, scopes and jumps
 // can make a text mean something else than was meant, and only reading it again tells.
 func (w *writer) accepted(ctx context.Context, kept, changes []*change) []*change {
-	all := slices.Concat(kept, changes)
+	both := slices.Concat(kept, changes)
 	switch {
 	case len(changes) == 0 || w.trials >= maxTrials || ctx.Err() != nil:
 		return kept
-	case w.proves(ctx, all):
-		return all
+	case w.proves(ctx, both):
+		return both
 	case len(changes) > 1:
 		half := len(changes) / 2
 		return w.accepted(ctx, w.accepted(ctx, kept, changes[:half]), changes[half:])
@@ -86,6 +78,13 @@ func editsOf(changes []*change) []rewrite.Edit {
 
 // proposals groups the accepted changes. summary is given the names and the size of a group.
 func (w *writer) proposals(ctx context.Context, changes []*change, summary func(names []string, places int) string) []Proposal {
+	// One group can make a hint useless that another makes unsafe, so each must also stand alone.
+	if groups := grouped(changes); len(groups) > 1 && hasHints(w.program) {
+		changes = nil
+		for _, group := range groups {
+			changes = append(changes, w.accepted(ctx, nil, group)...)
+		}
+	}
 	var proposals []Proposal
 	for _, group := range grouped(w.accepted(ctx, nil, changes)) {
 		p := Proposal{Kind: w.kind, At: group[0].at, Edits: editsOf(group)}

@@ -1,0 +1,39 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/chanopt/chanopt/internal/slim"
+	"github.com/chanopt/chanopt/internal/testenv"
+)
+
+func fuzz(t *testing.T, j judge, models int) *tally {
+	t.Helper()
+	all := newTally()
+	for seed := uint64(1); all.models < models && all.skipped < 10*models; seed++ {
+		if err := all.try(t.Context(), j, seed); err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+	}
+	for _, fault := range all.faults {
+		t.Error(fault)
+	}
+	if all.holds == 0 || all.fails == 0 || all.refused == 0 {
+		t.Errorf("too little was compared: %v", all)
+	}
+	return all
+}
+
+func TestNoVerdictChanges(t *testing.T) {
+	all := fuzz(t, judge{}, 150)
+	for _, kind := range []slim.Kind{slim.Reset, slim.Blank, slim.Mute, slim.Fuse} {
+		if all.proposed[kind] == 0 || all.mutated[kind] == 0 {
+			t.Errorf("no %s was tried: %v", kind, all)
+		}
+	}
+}
+
+func TestSpinAgrees(t *testing.T) {
+	testenv.NeedSpin(t)
+	fuzz(t, judge{spin: true}, 2)
+}
