@@ -8,17 +8,19 @@ import (
 	"github.com/chanopt/chanopt/internal/dataflow"
 	"github.com/chanopt/chanopt/internal/lockstep"
 	"github.com/chanopt/chanopt/internal/machine"
+	"github.com/chanopt/chanopt/internal/model"
 	"github.com/chanopt/chanopt/internal/moves"
 	"github.com/chanopt/chanopt/internal/trail"
 )
 
 // The effort that goes into an example, for each view of the data and each leader.
 const (
-	exampleNodes  = 2000 // of the lock step
-	exampleStarts = 12   // difference moves to try
-	exampleDepth  = 10   // moves in a sub-trace
-	examplePaths  = 400  // in one search for sub-traces
-	exampleMoves  = 60_000
+	exampleNodes   = 1000 // of the lock step to expand
+	exampleBreadth = 50   // of those, breadth first
+	exampleStarts  = 12   // difference moves to try
+	exampleDepth   = 10   // moves in a sub-trace
+	examplePaths   = 400  // in one search for sub-traces
+	exampleMoves   = 60_000
 )
 
 // Example is a difference sub-trace beside its emulation: the same statements in another order,
@@ -74,31 +76,62 @@ type exampleSearch struct {
 
 func (e *exampleSearch) isSpent() bool { return e.moves > exampleMoves || e.ctx.Err() != nil }
 
-// run follows the lock step breadth first, and tries each difference move that it meets.
+// run follows the lock step, and tries each difference move that it meets. It looks around the
+// first state, and then dives, receiving as little as it can so that the buffers fill.
 func (e *exampleSearch) run() *Example {
 	pair := lockstep.New(e.sides[0], e.sides[1], lockstep.Options{})
 	first, difference := pair.Start()
 	if difference != nil {
 		return nil
 	}
-	queue, prefixes, starts := []lockstep.Node{first}, map[lockstep.Node][]machine.Step{first: nil}, 0
-	for i := 0; i < len(queue) && starts < exampleStarts && !e.isSpent(); i++ {
-		prefix, x := prefixes[queue[i]], pair.Expand(queue[i])
+	work, seen, starts := []*exampleNode{{node: first}}, map[lockstep.Node]bool{first: true}, 0
+	for i := 0; len(work) > 0 && i < exampleNodes && starts < exampleStarts && !e.isSpent(); i++ {
+		at := work[0]
+		if i < exampleBreadth {
+			work = work[1:]
+		} else {
+			at, work = work[len(work)-1], work[:len(work)-1]
+		}
+		x := pair.Expand(at.node)
+		var receiving, others []*exampleNode
 		for _, t := range x.Transitions {
 			if t.Difference != nil && t.Edge != nil && !x.Halfway && starts < exampleStarts {
 				starts++
-				if found := e.from(prefix, t); found != nil {
+				if found := e.from(at.prefix(), t); found != nil {
 					return found
 				}
 			}
 			for _, outcome := range t.Outcomes {
-				if _, seen := prefixes[outcome.Node]; !seen && t.Difference == nil && len(queue) < exampleNodes {
-					queue, prefixes[outcome.Node] = append(queue, outcome.Node), slices.Concat(prefix, outcome.Steps)
+				if seen[outcome.Node] || t.Difference != nil {
+					continue
+				}
+				seen[outcome.Node] = true
+				if next := (&exampleNode{outcome.Node, outcome.Steps, at}); t.Edge != nil && t.Edge.Action == model.Receive {
+					receiving = append(receiving, next)
+				} else {
+					others = append(others, next)
 				}
 			}
 		}
+		work = append(append(work, receiving...), others...)
 	}
 	return nil
+}
+
+// exampleNode is a node of the lock step, with the move that led to it.
+type exampleNode struct {
+	node   lockstep.Node
+	steps  []machine.Step
+	before *exampleNode
+}
+
+func (n *exampleNode) prefix() []machine.Step {
+	var moves [][]machine.Step
+	for ; n != nil; n = n.before {
+		moves = append(moves, n.steps)
+	}
+	slices.Reverse(moves)
+	return slices.Concat(moves...)
 }
 
 // from searches behind one difference move: with each other process alone, and then with all.

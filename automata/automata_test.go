@@ -1,0 +1,93 @@
+package automata_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/graph/simple"
+	"gonum.org/v1/gonum/graph/topo"
+
+	"github.com/chanopt/chanopt/automata"
+	"github.com/chanopt/chanopt/parser"
+)
+
+func read(text string) (*automata.Model, error) {
+	file, err := parser.Parse("m.pml", []byte(text), parser.Options{})
+	if err != nil {
+		return nil, err
+	}
+	return automata.NewModel(file, parser.Options{})
+}
+
+func pipeline(t *testing.T) *automata.Model {
+	t.Helper()
+	m, err := read(`chan q[2] = [2] of { byte }; chan wide = [1] of { int };
+		active proctype A() { q[0]!1; q[0]!1 }
+		active proctype B() { chan own = [1] of { byte }; q[0]?_; q[1]!1 }
+		active proctype C() { q[1]?_ }`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func TestNameErrorsHaveTheirPlace(t *testing.T) {
+	_, err := read("init {\n  x = 1 }")
+	var fault *parser.Error
+	if !errors.As(err, &fault) || fault.Line != 2 || fault.Column != 3 {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestGraphFollowsTheMessages(t *testing.T) {
+	topology, err := pipeline(t).Topology(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	g, first, last := topology.Graph(), simple.Node(0), simple.Node(2)
+	if !topo.PathExistsIn(g, first, last) || topo.PathExistsIn(g, last, first) {
+		t.Error("messages should lead from A to C, and not back")
+	}
+}
+
+func TestResizeLeavesTheOriginalAlone(t *testing.T) {
+	declared := pipeline(t).Structure()
+	short, err := declared.Resize(1, "q[0]", "B.own")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for structure, want := range map[*automata.Structure]int{declared: 3, short: 3, mustResize(t, declared, 0): 1} {
+		if a, err := structure.Automaton(t.Context(), automata.AutomatonOptions{}); err != nil || len(a.States) != want {
+			t.Errorf("got %v (%v), want %d message states", a.States, err, want)
+		}
+	}
+}
+
+func mustResize(t *testing.T, s *automata.Structure, capacity int) *automata.Structure {
+	t.Helper()
+	s, err := s.Resize(capacity, "q")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func TestBadStructures(t *testing.T) {
+	s := pipeline(t).Structure()
+	for _, c := range []struct {
+		capacity int
+		channels []string
+		want     string
+	}{
+		{-1, []string{"q"}, "capacity"},
+		{1, nil, "no channel is named"},
+		{1, []string{"q[2]"}, `no channel "q[2]"`},
+		{1, []string{"q", "wide"}, "cannot share"},
+		{1, []string{"q", "B.own"}, "cannot share"},
+	} {
+		if _, err := s.Share(c.capacity, true, c.channels...); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("sharing %v: %v", c.channels, err)
+		}
+	}
+}
