@@ -32,23 +32,19 @@ func (b *builder) add(in *Instance) *Instance {
 	b.Instances = append(b.Instances, in)
 	in.Graph = b.unfolding.graphOfYoungest(r)
 	first := slices.Clone(r.State())
-	in.Opening = in.Graph.opening(opening.Reads)
+	in.Opening = in.Graph.opening(opening.Reads, in.args)
 	in.Start = in.Graph.Node(first, nil)
 	in.Mortal = in.Graph.perLocation[in.Type.Final.ID] > 0
 	return in
 }
 
 // opening describes the initialisers of a process that has just been made.
-func (g *Graph) opening(reads []machine.Range) Arc {
+func (g *Graph) opening(reads []machine.Range, args []int32) Arc {
 	arc := Arc{Access: Access{Reads: Merge(reads)}}
 	process := &g.runner.Layout().Processes[g.Pid]
 	// A local that is dead once the initialisers have run was cleared, but they may have read it.
 	mark := g.runner.Mark()
-	for _, v := range g.runner.Machine.Options.Resets[g.Type.ID].AtStart {
-		for i := range v.Size {
-			g.runner.Set(process.FirstSlot(v)+i, machine.Unknown)
-		}
-	}
+	g.restoreDeadLocals(process, args)
 	for _, v := range g.Type.Locals {
 		for i, init := range v.Init {
 			init.Walk(g.queryCollector(&arc.Uses))
@@ -61,6 +57,30 @@ func (g *Graph) opening(reads []machine.Range) Arc {
 	}
 	g.runner.Undo(mark)
 	return arc
+}
+
+// restoreDeadLocals gives the locals that were cleared at the start their first values again.
+func (g *Graph) restoreDeadLocals(process *machine.Process, args []int32) {
+	dead := g.runner.Machine.Options.Resets[g.Type.ID].AtStart
+	for at, v := range g.Type.Locals {
+		for i := range v.Size {
+			value := int32(machine.Unknown) // as it stays for a channel that the process creates
+			switch {
+			case at < len(g.Type.Params) && len(args) > 0:
+				value, args = args[0], args[1:]
+			case len(v.Init) > 0 && slices.Contains(dead, v):
+				value, _ = g.runner.Eval(g.Pid, v.Init[i%len(v.Init)])
+			case v.Type.Kind != model.Chan:
+				value = 0
+			}
+			if value != machine.Unknown {
+				value = v.Type.Truncate(value)
+			}
+			if slices.Contains(dead, v) {
+				g.runner.Set(process.FirstSlot(v)+i, value)
+			}
+		}
+	}
 }
 
 // manyRuns is the ordinal of a run before which an uncertain number of others come.
