@@ -1,0 +1,105 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/chanopt/chanopt/internal/advise"
+	"github.com/chanopt/chanopt/internal/budget"
+	"github.com/chanopt/chanopt/internal/load"
+	"github.com/chanopt/chanopt/internal/rewrite"
+	"github.com/chanopt/chanopt/internal/spin"
+)
+
+// gains are what Spin stores for each model, over what it stores for the recommended one.
+type gains struct {
+	states, vector, memory []float64
+	kinds                  map[advise.Kind]int
+}
+
+// suggest has Spin check each file of a sample, and the model that is recommended in its place.
+func (b *bench) suggest(ctx context.Context) error {
+	g := gains{kinds: map[advise.Kind]int{}}
+	var altered, cutShort, changed int
+	cases := b.sample(b.advised)
+	for _, c := range cases {
+		advice, text, err := b.advise(ctx, c)
+		if err != nil {
+			return fmt.Errorf("%s: %w", c.name, err)
+		}
+		if advice.CutShort {
+			cutShort++
+		}
+		if len(advice.Alterations) == 0 {
+			g.add(advice, 1, 1)
+			continue
+		}
+		altered++
+		before, after, err := askSpinTwice(ctx, spin.Model{Path: c.path + ".pml"}, spin.Model{Text: text})
+		switch {
+		case err != nil:
+			return fmt.Errorf("%s: %w", c.name, err)
+		case before.Verdict != after.Verdict || before.Verdict != spin.Holds && before.Verdict != spin.Fails:
+			changed++
+			fmt.Printf("suggest: %s: %s before, and %s after: %s\n", c.name, before.Verdict, after.Verdict, after.Error)
+		case before.Verdict == spin.Holds: // a search that fails stops early, and its count says little
+			g.add(advice, float64(before.States)/float64(after.States), float64(before.VectorBytes)/float64(after.VectorBytes))
+		}
+	}
+	b.faults += changed
+	fmt.Printf("suggest: %d files with %v each: %d altered, %d cut short, %d verdicts of Spin changed or missing\n",
+		len(cases), b.advice, altered, cutShort, changed)
+	g.print()
+	return nil
+}
+
+func (b *bench) advise(ctx context.Context, c benchCase) (*advise.Advice, []byte, error) {
+	tree, program, err := load.File(c.path+".pml", load.Options{})
+	if err != nil {
+		return nil, nil, err
+	}
+	limited, cancel := context.WithTimeout(budget.WithMemory(ctx, memory), b.advice)
+	defer cancel()
+	options := advise.Options{Properties: []string{spin.Deadlock}, Jobs: 1}
+	advice, err := advise.Suggest(limited, rewrite.NewDraft(tree, program, load.Options{}), options)
+	if err != nil {
+		return nil, nil, err
+	}
+	text, err := rewrite.Standalone(advice.Result, nil, func(string) bool { return true })
+	if err != nil {
+		return nil, nil, err
+	}
+	return advice, text, ctx.Err()
+}
+
+func askSpinTwice(ctx context.Context, first, second spin.Model) (before, after spin.Result, err error) {
+	if before, err = askSpin(ctx, first); err == nil {
+		after, err = askSpin(ctx, second)
+	}
+	return before, after, err
+}
+
+func (g *gains) add(advice *advise.Advice, states, vector float64) {
+	g.states, g.vector, g.memory = append(g.states, states), append(g.vector, vector), append(g.memory, states*vector)
+	seen := map[advise.Kind]bool{}
+	for _, a := range advice.Alterations {
+		if !seen[a.Kind] {
+			seen[a.Kind] = true
+			g.kinds[a.Kind]++
+		}
+	}
+}
+
+func (g *gains) print() {
+	for _, row := range []struct {
+		name   string
+		ratios []float64
+	}{{"states", g.states}, {"bytes in a state", g.vector}, {"bytes in all states", g.memory}} {
+		fmt.Printf("  times fewer %s: least %.2f, %s\n", row.name, quantile(row.ratios, 0), spread("%.2f", row.ratios))
+	}
+	for _, kind := range advise.AllKinds() {
+		if g.kinds[kind] > 0 {
+			fmt.Printf("  %s: in %d files\n", kind, g.kinds[kind])
+		}
+	}
+}
