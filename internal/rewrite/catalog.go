@@ -35,7 +35,7 @@ type catalog struct {
 	pasting map[string]bool           // macros with # or ##, where an argument may also be a part of a name
 }
 
-// declaration is a declarator that creates channels.
+// declaration is a declarator that creates channels. It ends its list: Spin takes no comma after a brace.
 type declaration struct {
 	*ast.Declarator
 	list     *ast.VarDecl

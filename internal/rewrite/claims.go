@@ -133,7 +133,7 @@ func (p *pruner) commentOut(r source.Range) []source.Edit {
 	cover := func(start, end int) {
 		code := codeOf(r.File.Text[start:end])
 		part := source.Range{File: r.File, Start: start + skip(code, 0, blanks+"\n"), End: start + len(strings.TrimRight(code, blanks+"\n"))}
-		if !isBlank(code) && !isSkipped(p.tree, part) {
+		if !isBlank(code) {
 			edits = append(edits, replace(part, "/* "+defused(part.Text())+" */").Edit)
 		}
 	}

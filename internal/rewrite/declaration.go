@@ -2,144 +2,76 @@ package rewrite
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/chanopt/chanopt/internal/ast"
-	"github.com/chanopt/chanopt/internal/model"
 	"github.com/chanopt/chanopt/internal/source"
 )
 
-// redeclaration is the new layout of each declarator of one list that creates channels.
-type redeclaration struct {
-	*catalog
-	list    *ast.VarDecl
-	plans   []*plan
-	changed []*model.Channel
-}
-
-func (c *catalog) redeclarations(plans []*plan) []*redeclaration {
-	var all []*redeclaration
-	for _, p := range plans {
-		if len(all) == 0 || all[len(all)-1].list != p.list {
-			all = append(all, &redeclaration{catalog: c, list: p.list})
-		}
-		r := all[len(all)-1]
-		if r.plans = append(r.plans, p); !p.onlyResized() || p.newCapacity() || p.newLength() {
-			r.changed = append(r.changed, p.channels...)
-		}
-	}
-	return all
-}
-
-// onlyResized reports whether nothing changes but the capacity and the length.
-func (p *plan) onlyResized() bool {
-	l := p.layouts[0]
-	return len(l) == 1 && l[0].name == p.Name.Name && l[0].array == (p.Len != nil) && !l[0].tagged && l[0].fields == ""
-}
-
-func (p *plan) newCapacity() bool { return p.layouts[0][0].capacity != p.channels[0].Capacity }
-
-func (p *plan) newLength() bool { return len(p.layouts[0][0].channels) != len(p.channels) }
-
 // declarationWishes returns the wishes for the declarations, and edits for those that are unfolded.
 func (c *catalog) declarationWishes(plans []*plan, unfolded map[source.Range]bool) (wishes []*wish, printed []Edit) {
-	all, done := c.redeclarations(plans), map[source.Range]bool{}
-	for _, r := range all {
-		switch use := r.list.Span().Outermost(); {
-		case done[use]:
-		case unfolded[use]:
-			printed, done[use] = append(printed, c.printUse(use, all)...), true
-		case len(r.changed) > 0:
-			wishes = append(wishes, r.wishes()...)
+	done := map[source.Range]bool{}
+	for _, p := range plans {
+		switch use := p.list.Span().Outermost(); {
+		case !unfolded[use]:
+			wishes = append(wishes, c.redeclare(p.declaration, p.layouts[0])...)
+		case !done[use]:
+			printed, done[use] = append(printed, c.printUse(p.declaration, plans)...), true
 		}
 	}
 	return wishes, printed
 }
 
-func (r *redeclaration) wishes() []*wish {
-	refusal := refuse(r.list.Span(), r.changed, "the text that declares `%s` also declares channels that must not change with it", r.changed[0].Var.Name)
+// redeclare wishes for just the sizes where it can, because a macro may stand for each.
+func (c *catalog) redeclare(d *declaration, l layout) []*wish {
+	refusal := refuse(d.list.Span(), d.channels, "the text that declares `%s` also declares channels that must not change with it", d.Name.Name)
+	if len(l) != 1 || l[0].name != d.Name.Name || l[0].array != (d.Len != nil) || l[0].tagged || l[0].fields != "" {
+		return []*wish{{span: d.list.Span(), refusal: refusal, edits: func(at source.Spelling) []Edit { return c.layoutEdits(d, l, at) }}}
+	}
 	var wishes []*wish
-	resize := func(x ast.Expr, size int) {
-		wishes = append(wishes, &wish{span: x.Span(), redefine: true, refusal: refusal, edits: func(at source.Spelling) []Edit {
-			return []Edit{replace(at.Range, strconv.Itoa(size))}
-		}})
-	}
-	for _, p := range r.plans {
-		if !p.onlyResized() {
-			return []*wish{{span: r.list.Span(), edits: r.edits, refusal: refusal}}
-		}
-		if p.newLength() {
-			resize(p.Len, len(p.layouts[0][0].channels))
-		}
-		if p.newCapacity() {
-			resize(p.Chan.Capacity, p.layouts[0][0].capacity)
+	resize := func(x ast.Expr, from, to int) {
+		if from != to {
+			wishes = append(wishes, &wish{span: x.Span(), redefine: true, refusal: refusal, edits: replacing(strconv.Itoa(to))})
 		}
 	}
+	resize(d.Len, len(d.channels), len(l[0].channels))
+	resize(d.Chan.Capacity, d.channels[0].Capacity, l[0].capacity)
 	return wishes
 }
 
-func (r *redeclaration) planOf(d *ast.Declarator) *plan {
-	if i := slices.IndexFunc(r.plans, func(p *plan) bool { return p.Declarator == d }); i >= 0 {
-		return r.plans[i]
-	}
-	return nil
-}
+func (d *declaration) keywords() string { return strings.TrimLeft(d.list.Visibility+" chan ", " ") }
 
-// edits changes the list where it is spelled.
-func (r *redeclaration) edits(at source.Spelling) []Edit {
-	items, gone, spelled := make([]source.Range, len(r.list.Vars)), make([]bool, len(r.list.Vars)), true
-	for i, d := range r.list.Vars {
-		var ok bool
-		items[i], ok = inside(d.Span(), at)
-		p := r.planOf(d)
-		gone[i], spelled = p != nil && len(p.layouts[0]) == 0, spelled && ok
-	}
-	if !slices.Contains(gone, false) {
-		return r.deleteStatement(at.Range)
-	}
-	if !spelled {
-		return nil
-	}
-	edits := r.deleteItems(items, gone)
-	if edits == nil && slices.Contains(gone, true) {
-		return nil
-	}
-	for i, d := range r.list.Vars {
-		if p := r.planOf(d); p != nil && !gone[i] {
-			more, ok := r.partsEdits(p, items[i], at)
-			if !ok {
-				return nil
-			}
-			edits = append(edits, more...)
+// layoutEdits turns a declarator into its first part, and adds an edited copy for each further one.
+func (c *catalog) layoutEdits(d *declaration, l layout, at source.Spelling) []Edit {
+	if len(l) == 0 {
+		var items []source.Span
+		for _, v := range d.list.Vars {
+			items = append(items, v.Span())
 		}
+		return c.deleteFrom(at, items, map[source.Span]bool{d.Span(): true})
 	}
-	return edits
-}
-
-// partsEdits turns a declarator into its first part, and adds an edited copy for each further one.
-func (r *redeclaration) partsEdits(p *plan, item source.Range, at source.Spelling) ([]Edit, bool) {
-	separator := ", "
-	if indent := linePrefix(at.Range); len(r.list.Vars) == 1 && at.Kind == source.Direct && isBlank(indent) {
-		separator = ";\n" + indent + at.File.Text[at.Start:item.Start]
+	item, spelled := inside(d.Span(), at)
+	separator := "; " + d.keywords()
+	if indent := linePrefix(at.Range); at.Kind == source.Direct && isBlank(indent) {
+		separator = ";\n" + indent + d.keywords()
 	}
 	var edits []Edit
-	for i, part := range p.layouts[0] {
-		own, ok := r.partEdits(p.declaration, part, at)
+	for i, p := range l {
+		own, ok := c.partEdits(d, p, at)
 		switch {
-		case !ok:
-			return nil, false
+		case !ok || !spelled:
+			return nil
 		case i == 0:
 			edits = own
 		default:
 			edits = append(edits, insert(at.File, item.End, separator+edited(item, own)))
 		}
 	}
-	return edits, true
+	return edits
 }
 
-func (r *redeclaration) partEdits(d *declaration, p *part, at source.Spelling) (edits []Edit, ok bool) {
+func (c *catalog) partEdits(d *declaration, p *part, at source.Spelling) (edits []Edit, ok bool) {
 	ok = true
 	find := func(s source.Span) source.Range {
 		found, spelled := inside(s, at)
@@ -155,7 +87,7 @@ func (r *redeclaration) partEdits(d *declaration, p *part, at source.Spelling) (
 	case d.Len == nil && p.array:
 		edits = append(edits, insert(at.File, find(d.Name.Span()).End, fmt.Sprintf("[%d]", len(p.channels))))
 	case d.Len != nil && !p.array:
-		brackets := source.Range{File: at.File, Start: find(d.Name.Span()).End, End: skip(r.code[at.File], find(d.Len.Span()).End, blanks+"\n") + 1}
+		brackets := source.Range{File: at.File, Start: find(d.Name.Span()).End, End: skip(c.code[at.File], find(d.Len.Span()).End, blanks+"\n") + 1}
 		edits = append(edits, replace(brackets, ""))
 	case d.Len != nil && len(p.channels) != len(d.channels):
 		edits = append(edits, replace(find(d.Len.Span()), strconv.Itoa(len(p.channels))))
@@ -165,14 +97,14 @@ func (r *redeclaration) partEdits(d *declaration, p *part, at source.Spelling) (
 	}
 	if p.tagged || p.fields != "" {
 		if braces := between(find(d.Chan.Open), find(d.Chan.Close)); ok {
-			edits = append(edits, r.fieldEdits(braces, p.shape)...)
+			edits = append(edits, c.fieldEdits(braces, p.shape)...)
 		}
 	}
 	return edits, ok
 }
 
-func (r *redeclaration) fieldEdits(braces source.Range, s shape) (edits []Edit) {
-	code, types := r.codeIn(braces), braces
+func (c *catalog) fieldEdits(braces source.Range, s shape) (edits []Edit) {
+	code, types := c.codeIn(braces), braces
 	types.Start, types.End = braces.Start+skip(code, 0, blanks+"\n"), braces.Start+len(strings.TrimRight(code, blanks+"\n"))
 	comma := commaLike(code)
 	if s.tagged {

@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -103,7 +104,7 @@ func (o *opening) aliasFor(offer hints.Opportunity, all []hints.Opportunity) *al
 	}
 	for _, use := range offer.Uses {
 		a.uses = append(a.uses, &wish{span: use.Span, edits: func(at source.Spelling) []Edit {
-			if o.pasted(use.Span, at) {
+			if o.isWholeMacro(at) {
 				return nil
 			}
 			return []Edit{replace(at.Range, a.name)}
@@ -113,10 +114,9 @@ func (o *opening) aliasFor(offer hints.Opportunity, all []hints.Opportunity) *al
 	return a
 }
 
-// pasted reports whether a spelling is the whole body of a macro, which the alias itself may be set from.
-func (o *opening) pasted(use source.Span, at source.Spelling) bool {
-	return at.Kind == source.MacroBody && len(use.Spellings()) > 1 &&
-		slices.ContainsFunc(o.tree.Macros, func(m *ast.Macro) bool { return m.Body == at.Range })
+// isWholeMacro reports whether a spelling is all the body of a macro, which the alias itself may be set from.
+func (o *opening) isWholeMacro(at source.Spelling) bool {
+	return slices.ContainsFunc(o.tree.Macros, func(m *ast.Macro) bool { return m.Body == at.Range })
 }
 
 func (o *opening) newName(wanted string) string {
@@ -124,6 +124,8 @@ func (o *opening) newName(wanted string) string {
 	o.names[name] = true
 	return name
 }
+
+var directionPattern = regexp.MustCompile(`(?i)(^|_)(in|out)($|_)`)
 
 // aliasName names a local after the array and the direction, and after the index too where that tells two apart.
 func aliasName(offer hints.Opportunity, all []hints.Opportunity) string {
@@ -140,7 +142,7 @@ func aliasName(offer hints.Opportunity, all []hints.Opportunity) string {
 		}
 	}
 	switch {
-	case both:
+	case both || directionPattern.MatchString(name):
 		return "my_" + name
 	case offer.Send:
 		return name + "_out"

@@ -1,10 +1,28 @@
 package rewrite
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/chanopt/chanopt/internal/source"
 )
+
+// deleteFrom deletes items from the declaration that is spelled at, and all of it if none is left.
+func (c *catalog) deleteFrom(at source.Spelling, items []source.Span, gone map[source.Span]bool) []Edit {
+	ranges, deleted, spelled := make([]source.Range, len(items)), make([]bool, len(items)), true
+	for i, item := range items {
+		var ok bool
+		ranges[i], ok = inside(item, at)
+		deleted[i], spelled = gone[item], spelled && ok
+	}
+	switch {
+	case !slices.Contains(deleted, false):
+		return c.deleteStatement(at.Range)
+	case spelled:
+		return c.deleteItems(ranges, deleted)
+	}
+	return nil
+}
 
 // deleteStatement deletes a declaration with the semicolon and the spaces after it.
 func (c *catalog) deleteStatement(r source.Range) []Edit {

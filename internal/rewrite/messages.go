@@ -125,7 +125,11 @@ func (c *catalog) widen(x *exchange, tag string, padding int, operator source.Sp
 	if tag != "" {
 		edits = append(edits, insert(list.File, list.Start, tag+comma))
 	}
-	if filler := map[bool]string{true: "0", false: "_"}[x.send]; padding > 0 && !x.poll {
+	filler := "_"
+	if x.send {
+		filler = "0"
+	}
+	if padding > 0 && !x.poll {
 		edits = append(edits, insert(list.File, end, strings.Repeat(comma+filler, padding)))
 	}
 	return edits

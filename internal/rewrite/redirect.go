@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -25,7 +24,7 @@ func (b *rebuild) destination(m *mention) (*declaration, error) {
 	for _, ch := range channels {
 		switch carrier := b.carrier(ch); {
 		case b.dropped[ch]:
-			return nil, refuse(m.Span, slices.DeleteFunc(slices.Clone(channels), b.isLive), "%s still names `%s`", quote(m.Span), ch.Name())
+			return nil, refuse(m.Span, slices.DeleteFunc(slices.Clone(channels), b.isLive), "`%s` is still mentioned here", ch.Name())
 		case carrier.Var != first.Var:
 			return nil, refuse(m.Span, channels, "%s would have to mean now `%s` and now `%s`", quote(m.Span), first.Name(), carrier.Name())
 		case carrier != ch && !b.writers.Constant(carrier.Var):
@@ -142,96 +141,4 @@ func (r route) wish(x ast.Expr) *wish {
 		}
 		return []Edit{replace(at.Range, r.index.apply(old.Index, at))}
 	}}
-}
-
-type move struct{ from, to int }
-
-// renumbering is the constant offset, or (index + offset) / divisor, or (index + offset) % divisor.
-type renumbering struct {
-	constant, remainder bool
-	offset, divisor     int
-}
-
-// findRenumbering returns the simplest renumbering that makes all the moves, which are sorted, or nil.
-func findRenumbering(moves []move) *renumbering {
-	first, last := moves[0], moves[len(moves)-1]
-	candidates := []renumbering{{constant: true, offset: first.to}, {offset: first.to - first.from, divisor: 1}}
-	for divisor := 2; divisor <= last.from; divisor++ {
-		for late := range divisor {
-			candidates = append(candidates, renumbering{offset: first.to*divisor + late - first.from, divisor: divisor})
-		}
-		candidates = append(candidates, renumbering{remainder: true, offset: ((first.to-first.from)%divisor + divisor) % divisor, divisor: divisor})
-	}
-	var best *renumbering
-	for i, r := range candidates {
-		if slices.ContainsFunc(moves, func(m move) bool { return r.of(m.from) != m.to }) {
-			continue
-		}
-		if i < 2 || r.offset == 0 {
-			return &r
-		}
-		if best == nil {
-			best = &r
-		}
-	}
-	return best
-}
-
-func (r renumbering) of(index int) int {
-	switch {
-	case r.constant:
-		return r.offset
-	case r.remainder:
-		return (index + r.offset) % r.divisor
-	}
-	return (index + r.offset) / r.divisor
-}
-
-// apply returns the text of the new index, to be written at a spelling.
-func (r renumbering) apply(index ast.Expr, at source.Spelling) string {
-	if r.constant {
-		return strconv.Itoa(r.offset)
-	}
-	text, simple := shifted(index, r.offset, at)
-	if r.divisor == 1 {
-		return text
-	}
-	if !simple {
-		text = "(" + text + ")"
-	}
-	if r.remainder {
-		return fmt.Sprintf("%s %% %d", text, r.divisor)
-	}
-	return fmt.Sprintf("%s / %d", text, r.divisor)
-}
-
-// shifted returns the text of x plus an offset, and whether that is one operand.
-func shifted(x ast.Expr, offset int, at source.Spelling) (text string, simple bool) {
-	if sum, ok := x.(*ast.Binary); ok && offset != 0 && (sum.Op == ast.Add || sum.Op == ast.Sub) {
-		if n, ok := sum.Y.(*ast.Number); ok && textBeside(n.Span(), at) == n.Text {
-			if sum.Op == ast.Sub {
-				return shifted(sum.X, offset-int(n.Value), at)
-			}
-			return shifted(sum.X, offset+int(n.Value), at)
-		}
-	}
-	text = textBeside(x.Span(), at)
-	binary, compound := x.(*ast.Binary)
-	if offset == 0 {
-		return text, !compound
-	}
-	if compound && !slices.Contains([]ast.Op{ast.Add, ast.Sub, ast.Mul, ast.Div, ast.Mod}, binary.Op) {
-		text = "(" + text + ")"
-	}
-	return plus(text, offset), false
-}
-
-func plus(text string, offset int) string {
-	switch {
-	case offset > 0:
-		return fmt.Sprintf("%s + %d", text, offset)
-	case offset < 0:
-		return fmt.Sprintf("%s - %d", text, -offset)
-	}
-	return text
 }

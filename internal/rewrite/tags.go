@@ -110,11 +110,7 @@ func (b *rebuild) forms(op *operation, at source.Spelling) []form {
 	}
 	forms, channel := []form{{"", constant}}, op.message.Channel
 	if x, ok := op.channel.(*ast.Index); ok && len(channel.Args) == 1 && b.created[channel.Var] != nil {
-		text, simple := shifted(x.Index, 0, at)
-		if !simple {
-			text = "(" + text + ")"
-		}
-		forms = append(forms, form{text, elements})
+		forms = append(forms, form{summand(x.Index, at), elements})
 	}
 	named := b.constantsAt(op)
 	if at.Kind == source.InlineBody && op.call != nil {

@@ -3,7 +3,6 @@ package rewrite
 import (
 	"slices"
 
-	"github.com/chanopt/chanopt/internal/ast"
 	"github.com/chanopt/chanopt/internal/model"
 	"github.com/chanopt/chanopt/internal/source"
 )
@@ -27,27 +26,15 @@ func (c *catalog) removals(wrong []*model.Hint) []*wish {
 		if slices.ContainsFunc(wishes, func(w *wish) bool { return w.span == h.Span }) {
 			continue
 		}
+		var items []source.Span
+		for _, channel := range c.exclusives[h.Span].Channels {
+			items = append(items, channel.Span())
+		}
 		wishes = append(wishes, &wish{
 			span:    h.Span,
-			edits:   func(at source.Spelling) []Edit { return c.withoutHints(c.exclusives[h.Span], gone, at) },
+			edits:   func(at source.Spelling) []Edit { return c.deleteFrom(at, items, gone) },
 			refusal: refuse(h.Span, c.created[h.Channel.Var], "%s cannot be removed: its text also serves another process", quote(h.Span)),
 		})
 	}
 	return wishes
-}
-
-func (c *catalog) withoutHints(x *ast.Exclusive, gone map[source.Span]bool, at source.Spelling) []Edit {
-	items, deleted, spelled := make([]source.Range, len(x.Channels)), make([]bool, len(x.Channels)), true
-	for i, channel := range x.Channels {
-		var ok bool
-		items[i], ok = inside(channel.Span(), at)
-		deleted[i], spelled = gone[channel.Span()], spelled && ok
-	}
-	switch {
-	case !slices.Contains(deleted, false):
-		return c.deleteStatement(at.Range)
-	case spelled:
-		return c.deleteItems(items, deleted)
-	}
-	return nil
 }

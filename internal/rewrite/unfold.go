@@ -41,7 +41,7 @@ func (c *catalog) declaredBy(d *declaration) []*ast.VarDecl {
 			continue
 		}
 		list, ok := n.(*ast.VarDecl)
-		if !ok || own != use || len(list.Span().Expansions())+len(list.Span().Last().Expansions()) == 0 && len(lists) > 0 {
+		if !ok || own != use {
 			return nil
 		}
 		lists = append(lists, list)
@@ -49,18 +49,17 @@ func (c *catalog) declaredBy(d *declaration) []*ast.VarDecl {
 	return lists
 }
 
-func (c *catalog) printUse(use source.Range, all []*redeclaration) []Edit {
-	first := all[slices.IndexFunc(all, func(r *redeclaration) bool { return r.list.Span().Outermost() == use })]
+// printUse replaces the use of a macro that a declaration comes from.
+func (c *catalog) printUse(d *declaration, plans []*plan) []Edit {
 	var lines []string
-	for _, list := range c.declaredBy(first.plans[0].declaration) {
-		text := list.Span().Expanded()
-		if i := slices.IndexFunc(all, func(r *redeclaration) bool { return r.list == list }); i >= 0 {
-			text = all[i].print()
-		}
-		if text != "" {
-			lines = append(lines, text)
+	for _, list := range c.declaredBy(d) {
+		if i := slices.IndexFunc(plans, func(p *plan) bool { return p.list == list }); i >= 0 {
+			lines = append(lines, plans[i].print()...)
+		} else {
+			lines = append(lines, list.Span().Expanded())
 		}
 	}
+	use := d.list.Span().Outermost()
 	if len(lines) == 0 {
 		return c.deleteStatement(use)
 	}
@@ -75,23 +74,16 @@ func (c *catalog) printUse(use source.Range, all []*redeclaration) []Edit {
 	return []Edit{replace(use, text)}
 }
 
-// print returns the new list with its macros expanded, or "" if nothing is left of it.
-func (r *redeclaration) print() string {
-	var items []string
-	for _, d := range r.list.Vars {
-		p := r.planOf(d)
-		if p == nil {
-			items = append(items, d.Span().Expanded())
-			continue
-		}
-		for _, part := range p.layouts[0] {
-			items = append(items, part.print(p.declaration))
-		}
+// print returns the new declarations, with their macros expanded.
+func (p *plan) print() []string {
+	var lines []string
+	if others := p.list.Vars[:len(p.list.Vars)-1]; len(others) > 0 {
+		lines = append(lines, p.list.Span().To(others[len(others)-1].Span()).Expanded())
 	}
-	if len(items) == 0 {
-		return ""
+	for _, part := range p.layouts[0] {
+		lines = append(lines, p.keywords()+part.print(p.declaration))
 	}
-	return strings.TrimSpace(r.list.Visibility+" chan") + " " + strings.Join(items, ", ")
+	return lines
 }
 
 func (p *part) print(d *declaration) string {
