@@ -12,6 +12,9 @@ import (
 	"github.com/chanopt/chanopt/internal/structure"
 )
 
+// worthAnEdit is the ratio of states above which the user's statements are better left as they are.
+const worthAnEdit = 0.98
+
 // messageEdit is a kind of edit to statements, with how its proof is reported.
 type messageEdit struct {
 	kind   Kind
@@ -92,7 +95,7 @@ func (s *search) offerEdits(edit messageEdit, from *version, kept []slim.Proposa
 		}
 		made = append(made, a)
 	}
-	if c.Verdict != cost.Better {
+	if c.Verdict != cost.Better || c.Ratio > worthAnEdit {
 		if c.Verdict == cost.Doubtful && s.ctx.Err() == nil {
 			s.notes.doubt(made)
 		}
