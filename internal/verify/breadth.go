@@ -55,14 +55,14 @@ func (w *worker) sweep(l *level, q quest) {
 			if s.stopped.Load() {
 				return
 			}
-			w.explore(id, s.nodes.Key(id))
+			w.explore(id, w.node(id))
 			switch {
 			case w.violation != nil && len(w.violation.steps) == 0:
-				s.offer(&finding{path: s.pathTo(id), violation: w.violation})
+				s.offer(&finding{path: w.pathTo(id), violation: w.violation})
 				s.stopped.Store(true)
 			case l.last.Load():
 			case w.violation != nil:
-				s.offer(&finding{path: s.pathTo(id), violation: w.violation})
+				s.offer(&finding{path: w.pathTo(id), violation: w.violation})
 				l.last.Store(true)
 			default:
 				w.spread(id, l, q)
@@ -77,7 +77,7 @@ func (w *worker) spread(id store.ID, l *level, q quest) {
 			continue
 		}
 		if q.goal != nil && q.goal(w, i) {
-			w.search.offer(&finding{path: append(w.search.pathTo(id), append([]byte(nil), w.key(i)...))})
+			w.search.offer(&finding{path: append(w.pathTo(id), append([]byte(nil), w.key(i)...))})
 			l.last.Store(true)
 			return
 		}

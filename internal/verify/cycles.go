@@ -72,8 +72,8 @@ func (p *problem) dive(ctx context.Context, first []byte, shuffle *rand.Rand) ou
 // add follows an arc at once if it leads to a node that was entered, and else leaves it for later.
 func (d *diver) add(key []byte, neglected pidsNumber) {
 	s := d.search
-	id, _, err := d.writer.Insert(d.stored(key), nil)
-	if s.fail(err) || s.fail(d.numbers.Grow(id)) {
+	id, _, ok := d.insert(d.writer, key, nil)
+	if !ok || s.fail(d.numbers.Grow(id)) {
 		return
 	}
 	if *d.numbers.At(id) != unentered {
@@ -98,7 +98,7 @@ func (d *diver) target(arc int) []byte {
 	if d.options.Compact {
 		return *d.arcKeys.At(arc)
 	}
-	return d.search.nodes.Key(d.arcs.At(arc).to)
+	return d.node(d.arcs.At(arc).to)
 }
 
 func (d *diver) enter(a arc) {

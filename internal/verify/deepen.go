@@ -37,8 +37,8 @@ func (d *deepening) visit(id store.ID, bound uint32) {
 	if s.found != nil && int(depth) >= s.found.moves() {
 		return
 	}
-	if d.explore(id, s.nodes.Key(id)); d.violation != nil {
-		s.offer(&finding{path: s.pathTo(id), violation: d.violation})
+	if d.explore(id, d.node(id)); d.violation != nil {
+		s.offer(&finding{path: d.pathTo(id), violation: d.violation})
 		return
 	}
 	next := d.stack

@@ -58,6 +58,8 @@ func (p *problem) merged(ctx context.Context) (*problem, error) {
 	o, property := p.options, p.property
 	if i := slices.Index(written.Properties, property); i >= 0 {
 		property = program.Properties[i]
+	} else if property.Formula != nil || property.Body != nil {
+		return p, nil // it points into the program as written
 	}
 	o.Slice = nil // it names the statements of the model as written
 	return newProblem(ctx, program, property, o)

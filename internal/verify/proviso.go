@@ -116,10 +116,10 @@ func (p *proviso) reliance(w *worker, state store.ID) uint32 {
 // number stores a state. Where that makes a new node, the worker has to explore it.
 func (p *proviso) number(w *worker, key []byte, parent store.ID) (store.ID, bool) {
 	if p.choices != nil {
-		id, _, err := w.stateWriter.Insert(w.stored(key), nil)
-		return id, !p.search.fail(err) && !p.search.fail(p.links.Grow(id))
+		id, _, ok := w.insert(w.stateWriter, key, nil)
+		return id, ok && !p.search.fail(p.links.Grow(id))
 	}
-	id, fresh := w.adopt(w.stored(key), parent)
+	id, fresh := w.adopt(key, parent)
 	if fresh {
 		w.adopted = append(w.adopted, id)
 	}

@@ -18,11 +18,11 @@ const parentSize = 4
 const alone = 1 << 12
 
 // pathTo returns the nodes from the first to this one.
-func (s *search) pathTo(id store.ID) [][]byte {
-	path := [][]byte{slices.Clone(s.nodes.Key(id))}
+func (w *worker) pathTo(id store.ID) [][]byte {
+	path := [][]byte{slices.Clone(w.node(id))}
 	for id != 0 {
-		id = store.ID(binary.LittleEndian.Uint32(s.nodes.Value(id)))
-		path = append(path, slices.Clone(s.nodes.Key(id)))
+		id = store.ID(binary.LittleEndian.Uint32(w.search.nodes.Value(id)))
+		path = append(path, slices.Clone(w.node(id)))
 	}
 	slices.Reverse(path)
 	return path
@@ -32,8 +32,7 @@ func (s *search) pathTo(id store.ID) [][]byte {
 func (w *worker) adopt(key []byte, parent store.ID) (store.ID, bool) {
 	var value [parentSize]byte
 	binary.LittleEndian.PutUint32(value[:], uint32(parent))
-	id, fresh, err := w.writer.Insert(key, value[:])
-	w.search.fail(err)
+	id, fresh, _ := w.insert(w.writer, key, value[:])
 	return id, fresh
 }
 
@@ -63,8 +62,8 @@ func (w *worker) descend(shared *pool, recruit func()) {
 	s, stack := w.search, store.NewStack[store.ID](w.search.account)
 	for !s.stopped.Load() && (stack.Len() > 0 || w.refill(stack, shared)) {
 		id := stack.Pop()
-		if w.explore(id, s.nodes.Key(id)); w.violation != nil {
-			s.offer(&finding{path: s.pathTo(id), violation: w.violation})
+		if w.explore(id, w.node(id)); w.violation != nil {
+			s.offer(&finding{path: w.pathTo(id), violation: w.violation})
 			s.stopped.Store(true)
 			return
 		}

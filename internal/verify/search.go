@@ -25,7 +25,8 @@ type search struct {
 	ctx     context.Context
 	account *budget.Account
 	nodes   *store.Table
-	proviso *proviso // nil if every move is explored
+	parts   *store.Table // of their keys
+	proviso *proviso     // nil if every move is explored
 
 	stopped atomic.Bool
 	mutex   sync.Mutex
@@ -46,7 +47,7 @@ type finding struct {
 // newSearch returns a search whose nodes have values of the given size. Call finish on it.
 func (p *problem) newSearch(ctx context.Context, valueSize int) *search {
 	s := &search{problem: p, ctx: ctx, account: budget.Open(ctx)}
-	s.nodes = store.NewTable(s.account, valueSize)
+	s.nodes, s.parts = store.NewTable(s.account, valueSize), store.NewTable(s.account, 0)
 	if p.plan != nil {
 		s.proviso = newProviso(s)
 	}
@@ -112,6 +113,7 @@ type worker struct {
 	*expander
 	search  *search
 	writer  *store.Writer
+	folder  *store.Folder
 	reducer *reducer
 	// stateWriter is for the proviso's table, and adopted are the new nodes that the proviso stored.
 	stateWriter *store.Writer
@@ -122,7 +124,7 @@ type worker struct {
 }
 
 func (s *search) newWorker() *worker {
-	w := &worker{expander: s.newExpander(), search: s, writer: s.nodes.NewWriter()}
+	w := &worker{expander: s.newExpander(), search: s, writer: s.nodes.NewWriter(), folder: store.NewFolder(s.parts)}
 	if s.plan != nil {
 		w.reducer, w.stateWriter = s.plan.newReducer(w.expander), s.proviso.states.NewWriter()
 	}
@@ -151,13 +153,29 @@ func (w *worker) explore(id store.ID, key []byte) {
 	w.transitions += int64(len(w.successors))
 }
 
+// node returns the key of a node, unless the search is compact. It is valid until the next call.
+func (w *worker) node(id store.ID) []byte { return w.folder.Unfold(w.search.nodes.Key(id)) }
+
+// insert stores a key through a writer. If that fails, so does the search, and the ID means nothing.
+func (w *worker) insert(into *store.Writer, key, value []byte) (id store.ID, fresh, ok bool) {
+	stored := w.stored(key)
+	if stored == nil {
+		return 0, false, false
+	}
+	id, fresh, err := into.Insert(stored, value)
+	return id, fresh, !w.search.fail(err)
+}
+
 // fingerprintBits is what a compact search keeps of a key. With its length it fills eight bytes.
 const fingerprintBits = 56
 
-// stored returns a key in the form that tables hold. It is valid until the next call.
+// stored returns a key in the form that tables hold. It is valid until the next call, and
+// nil if the search has failed for want of memory.
 func (w *worker) stored(key []byte) []byte {
 	if !w.options.Compact {
-		return key
+		folded, err := w.folder.Fold(key)
+		w.search.fail(err)
+		return folded
 	}
 	binary.LittleEndian.PutUint64(w.hash[:], xxh3.HashSeed(key, w.options.Seed))
 	return w.hash[:fingerprintBits/8]
