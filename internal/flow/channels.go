@@ -109,6 +109,21 @@ func (f *follower) follow(in *Instance, arc *Arc, flow *Flow) {
 	case FromMessage:
 		for _, number := range Numbers(f.Resolve(&arc.Uses[0].Source)) {
 			f.store(flow.Slots, f.field(number, flow.Index))
+			f.steal(number, flow)
+		}
+	}
+}
+
+// steal lets a receive take a message of any channel in the same buffer, which may lack the field.
+func (f *follower) steal(number int, flow *Flow) {
+	if f.mixed == nil {
+		return
+	}
+	own := f.Channel(number)
+	for i, other := range f.Layout.Channels {
+		if i+1 != number && other.Owner == own.Owner && f.mixed[other.Decl.ID].Carrier == f.mixed[own.Decl.ID].Carrier {
+			f.store(flow.Slots, f.field(i+1, flow.Index))
+			f.store(flow.Slots, f.Resolve(&Source{Stray: flow.Index >= len(other.Decl.Fields)}))
 		}
 	}
 }

@@ -50,6 +50,8 @@ type Node struct {
 	Arcs     []*Arc
 	// Tests is what deciding among the location's edges reads, impossible ones included.
 	Tests Access
+	// Barred are the queries in the conditions of impossible edges. One may still be a fatal error.
+	Barred []Use
 	// MayBlock is false if one of the arcs can be taken whatever the others do.
 	MayBlock bool
 	env      []int32
@@ -167,12 +169,15 @@ func (g *Graph) expand(n *Node) {
 		}
 		r.Footprint = nil
 		n.Tests.Reads = append(n.Tests.Reads, g.footprint.Reads...)
-		n.Tests.Uses = g.appendTests(n.Tests.Uses, e)
+		tests := g.appendTests(nil, e)
+		n.Tests.Uses = append(n.Tests.Uses, tests...)
 		if takeable == machine.Yes && ungated {
 			n.MayBlock = false
 		}
 		if takeable != machine.No {
 			n.Arcs = append(n.Arcs, g.follow(n, e, failure))
+		} else {
+			n.Barred = append(n.Barred, slices.DeleteFunc(tests, func(u Use) bool { return u.Role != Tests })...)
 		}
 	}
 	n.Tests.Reads = Merge(n.Tests.Reads)

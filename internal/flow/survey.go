@@ -24,9 +24,12 @@ type Survey struct {
 	Machine   *machine.Machine
 	Layout    *machine.Layout
 	Instances []*Instance
-	// Complete is false if the instances did not fit in one layout. Nothing follows from the survey then.
+	// Complete is false if the instances did not fit in one layout, or if the model computes with
+	// channel numbers that may not be the layout's. Nothing follows from the survey then.
 	Complete bool
 
+	// mixed, if set, is a structure in which a receive may take what was sent to another channel.
+	mixed structure.Structure
 	base  *machine.Runner // the first state, with the instances added as they are found
 	holds map[int]ChannelSet
 	sites map[*model.Expr]ChannelSet
@@ -85,8 +88,39 @@ func NewSurvey(ctx context.Context, p *model.Program) (*Survey, error) {
 	}
 	s.Layout = s.base.Layout()
 	b.spreadMany()
+	if !s.Exact() && len(s.Layout.Channels) > len(p.Channels) && mixesNumbers(p) {
+		s.Complete = false
+	}
 	s.followChannels()
 	return s, nil
+}
+
+// Under returns a survey that also covers the model under a structure. That is another one only if
+// channels share a buffer without tags, so that the name of a channel can reach the wrong receiver.
+func (s *Survey) Under(under structure.Structure) *Survey {
+	mixes := false
+	for id, placement := range under {
+		mixes = mixes || placement.Carrier != id && !under[placement.Carrier].Tagged
+	}
+	if !mixes || slices.Equal(s.mixed, under) || !s.receivesChannels() {
+		return s
+	}
+	wider := *s
+	wider.mixed, wider.Instances = under, nil
+	for _, in := range s.Instances {
+		copied := *in
+		wider.Instances = append(wider.Instances, &copied)
+	}
+	wider.followChannels()
+	return &wider
+}
+
+func (s *Survey) receivesChannels() bool {
+	return slices.ContainsFunc(s.Program.Proctypes, func(t *model.Proctype) bool {
+		return slices.ContainsFunc(t.Edges, func(e *model.Edge) bool {
+			return e.Action == model.Receive && slices.ContainsFunc(dataflow.Targets(e), (*model.Expr).IsChannel)
+		})
+	})
 }
 
 // Exact reports whether every process has its instance's index as its pid, so that every
@@ -127,7 +161,7 @@ func ChannelName(l *machine.Layout, c *machine.Channel) string {
 // Resolve returns the channels that a source in one of the survey's graphs may give.
 func (s *Survey) Resolve(from *Source) ChannelSet {
 	set := newChannelSet()
-	if from.Any || !s.Complete {
+	if from.Any || !s.Complete || from.Integer && len(s.Layout.Channels) > len(s.Program.Channels) && !s.Exact() {
 		set.AddRange(0, len(s.Layout.Channels))
 		return set
 	}
@@ -176,6 +210,7 @@ func (s *Survey) Buffers(under structure.Structure) dataflow.Buffers {
 	if !s.Complete {
 		return nil
 	}
+	s = s.Under(under)
 	return func(channel *model.Expr) []int {
 		var carriers []int
 		for _, number := range Numbers(s.At(channel)) {

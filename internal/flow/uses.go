@@ -40,6 +40,8 @@ type Source struct {
 	Numbers []int32         // known values
 	Slots   []machine.Range // variables of type chan whose value is not known
 	Any     bool            // an integer that is not known
+	// Integer is set if one of the numbers was written as an integer, so that it is the real one and not the survey's.
+	Integer bool
 	// Stray is set if an index may be out of range, which gives no channel.
 	Stray bool
 }
@@ -82,7 +84,7 @@ func (g *Graph) addSource(s *Source, e *model.Expr) {
 	s.Stray = s.Stray || failure.Fault != machine.NoFault
 	switch {
 	case value != machine.Unknown:
-		s.Numbers = append(s.Numbers, value&0xff)
+		s.Numbers, s.Integer = append(s.Numbers, value&0xff), s.Integer || !namesChannel(e)
 	case e.Op == model.OpCond:
 		g.addSource(s, e.Args[1])
 		g.addSource(s, e.Args[2])

@@ -24,8 +24,9 @@ const (
 	BothVisible                          // both halves of a rendezvous that one side splits are visible
 	OnlyFollower                         // the follower can execute the statement, and the leader cannot
 	LeaderEnds                           // the same, where the leader may have nothing left to do
-	Imprecise                            // an unknown value picked a channel or a place in one
+	Imprecise                            // an unknown value picked a channel or a place in one, or decides an error
 	EndlessAtomic                        // an atomic sequence is too long to follow
+	FatalError                           // both have a fatal error, and the order of moves decides whether a claim sees it
 )
 
 // Difference is a point at which the follower cannot do what the leader does.

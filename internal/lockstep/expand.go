@@ -155,7 +155,11 @@ func (p *Pair) followerMayMove(x *Expansion, timeout bool) *Difference {
 // FollowerEnabled returns the processes that may be able to move in the follower, at the node last expanded.
 func (p *Pair) FollowerEnabled(x *Expansion) bitset.Set {
 	enabled := bitset.New(len(p.Follower.Layout().Processes))
-	for _, s := range p.Follower.Steps(nil, x.MayEnd) {
+	steps := p.Follower.Steps(nil, false)
+	if x.MayEnd {
+		steps = p.Follower.Steps(steps, true)
+	}
+	for _, s := range steps {
 		enabled.Add(s.Pid)
 	}
 	return enabled

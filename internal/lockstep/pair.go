@@ -30,8 +30,10 @@ type Side struct {
 // Options say how closely the follower must follow.
 type Options struct {
 	// Strict asks for the same steps on both sides, in every state, and so for the same moves.
-	Strict  bool
-	Ignored rules.Ignored
+	Strict bool
+	// NoErrors makes a move that ends in a fatal error a difference move, even if both sides have it.
+	NoErrors bool
+	Ignored  rules.Ignored
 }
 
 // Node is a state of both structures at once. The leader is at rest. So is the follower, unless
@@ -75,6 +77,8 @@ func (p *Pair) Start() (Node, *Difference) {
 		return "", &Difference{Kind: Imprecise}
 	case failures[0].Fault != failures[1].Fault || !slices.Equal(notes[0], notes[1]):
 		return "", &Difference{Kind: OtherStart}
+	case failures[0].Fault != machine.NoFault && p.options.Ignored.Enforces(rules.SameFaults):
+		return "", &Difference{Kind: Imprecise, Unsure: true}
 	}
 	return p.node(0), p.compareAtoms()
 }

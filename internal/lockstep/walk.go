@@ -111,6 +111,10 @@ func (p *Pair) advance(s machine.Step, at progress) {
 	case at.transition != nil && at.transition.Difference != nil:
 	case at.transition != nil && at.lost != nil && !p.Leader.Offering():
 		at.transition.Difference = at.lost
+	case failure.Fault.Fatal() && p.options.NoErrors:
+		p.Leader.Undo(marks[0])
+		p.Follower.Undo(marks[1])
+		at.transition.Difference = p.differenceAt(FatalError, s)
 	case failure.Fault.Fatal():
 		p.keepFootprint(at.transition)
 		at.transition.AddMove(w.steps)
@@ -211,7 +215,7 @@ func (p *Pair) take(s machine.Step, at *progress) machine.Failure {
 	}
 	followerMark := p.Follower.Mark()
 	kind := p.follow(s, why, notes, failure)
-	if p.imprecise() || mayBeSpurious(s, failure) {
+	if p.imprecise() || kind == followed && p.mayFailOtherwise(s, failure) {
 		kind = Imprecise
 	}
 	if kind != followed {
@@ -219,23 +223,13 @@ func (p *Pair) take(s machine.Step, at *progress) machine.Failure {
 		r.Undo(mark)
 		p.Follower.Undo(followerMark)
 		at.lost = p.differenceAt(kind, s)
+		at.lost.Unsure = at.lost.Unsure || kind == Imprecise
 		r.Take(s)
 		p.imprecise()
 		return failure
 	}
 	p.countParts(at)
 	return failure
-}
-
-// mayBeSpurious reports whether a fatal error may have arisen in an operand that is evaluated only
-// for some of the unknown values. The run would go on for the others.
-func mayBeSpurious(s machine.Step, failure machine.Failure) bool {
-	if !failure.Fault.Fatal() || s.Kind != machine.Statement {
-		return failure.Fault.Fatal() && s.Kind == machine.Death
-	}
-	conditional := s.Edge.Message == nil && s.Edge.Spawn == nil
-	s.Edge.Walk(func(e *model.Expr) { conditional = conditional || flow.Queried(e) != nil })
-	return conditional || len(s.Edge.Yields) > 0
 }
 
 // follow is rule L1: it takes the follower's step that is the same statement, is executable

@@ -166,7 +166,7 @@ func (c *comparison) goalOf(s *subject, part *claim.Claim) goal {
 	case kind == model.Acceptance:
 		g.Liveness, g.accept = true, true
 	default:
-		g.accept = hasAcceptLabel(c.Initial.Program)
+		g.Claim, g.accept = true, hasAcceptLabel(c.Initial.Program)
 		g.Liveness = g.accept || !part.Safety
 		g.atoms = [2][]*model.Expr{part.Atoms, s.claims[1].Atoms}
 	}
@@ -183,7 +183,7 @@ func hasAcceptLabel(p *model.Program) bool {
 
 func (g goal) join(h goal) goal {
 	g.Ends, g.Assertions, g.Liveness, g.Fair = g.Ends || h.Ends, g.Assertions || h.Assertions, g.Liveness || h.Liveness, g.Fair || h.Fair
-	g.accept, g.progress = g.accept || h.accept, g.progress || h.progress
+	g.Claim, g.accept, g.progress = g.Claim || h.Claim, g.accept || h.accept, g.progress || h.progress
 	g.compared = slices.Concat(g.compared, h.compared)
 	g.atoms = [2][]*model.Expr{slices.Concat(g.atoms[0], h.atoms[0]), slices.Concat(g.atoms[1], h.atoms[1])}
 	return g
@@ -212,7 +212,7 @@ func (g goal) observer(c *comparison, side int) *stubborn.Observer {
 	if len(g.atoms[side]) == 0 && !g.accept && !g.progress {
 		return nil
 	}
-	return &stubborn.Observer{Survey: c.models[side].Survey, Atoms: g.atoms[side], Accept: g.accept, Progress: g.progress}
+	return &stubborn.Observer{Survey: c.models[side].Survey.Under(c.structureOf(side)), Atoms: g.atoms[side], Accept: g.accept, Progress: g.progress}
 }
 
 // reorderAttempts returns the obligations: that nothing is gained, and that nothing is lost.

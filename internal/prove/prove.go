@@ -159,9 +159,10 @@ func Compare(ctx context.Context, r Request) ([]Answer, error) {
 	for side, m := range c.models {
 		c.dependences[side] = dataflow.DependencesOf(m.Program, m.Survey.Buffers(c.structureOf(side)))
 	}
+	c.alignBlocks()
 	c.wiring = c.findWiring()
 	for _, name := range r.Properties {
-		c.questions = append(c.questions, &question{Property: alignment.Properties[name], answer: Answer{Property: name, Result: Unknown}})
+		c.questions = append(c.questions, &question{Property: c.alignment.Properties[name], answer: Answer{Property: name, Result: Unknown}})
 	}
 	c.makePlans(ctx)
 	for round := 0; (c.Rounds == 0 || round < c.Rounds) && ctx.Err() == nil && c.runRound(ctx, round); round++ {

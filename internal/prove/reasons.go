@@ -102,6 +102,8 @@ func differenceText(d *lockstep.Difference, leader, follower string) string {
 		return fmt.Sprintf("%s of %s is a rendezvous in one structure only", what, who)
 	case lockstep.OtherFailure:
 		return fmt.Sprintf("%s of %s is a run-time error in one structure only", what, who)
+	case lockstep.FatalError:
+		return fmt.Sprintf("%s of %s may be a run-time error, which counts only for as long as the claim can move", what, who)
 	case lockstep.OtherAtom:
 		return fmt.Sprintf("the property's condition `%s` has another value in %s", d.Atom.Span.Text(), follower)
 	case lockstep.OtherStart:

@@ -106,9 +106,9 @@ func (c *comparison) refusalOf(q *question) *Stop {
 }
 
 func (c *comparison) declineFits(s *subject) *Stop {
-	switch {
-	case s.Of[0].Kind == model.Trace && c.wiring == nil:
-		return &Stop{Cause: "a trace block watches channels by name, and the channels do not correspond", At: s.Of[0].Span}
+	switch block := c.watchingBlock(s.Property); {
+	case block != nil && (c.wiring == nil || c.alignment.Properties[block.Name] == nil):
+		return &Stop{Cause: "a trace block watches channels by name, and the blocks or the channels do not correspond", At: block.Span}
 	case c.countsSteps(s) && !c.mergesAlike():
 		return &Stop{Cause: "the claim counts steps, and Spin merges other statements in the two models", At: s.Of[0].Span}
 	}
@@ -119,11 +119,11 @@ func (c *comparison) declineReorder(s *subject) *Stop {
 	if stop := c.declineCounting(s); stop != nil {
 		return stop
 	}
-	if construct := stubborn.Obstacle(c.Initial.Program, s.Of[0]); construct != nil {
+	if construct := stubborn.Obstacle(c.Initial.Program, s.Of[0]); construct != nil && c.Ignored.Enforces(rules.UnseenOrder) {
 		return &Stop{Cause: "the order of independent moves can be seen through " + construct.Name, At: construct.At}
 	}
 	for side := range c.models {
-		if ch := c.rendezvousOf(side); ch != nil && c.goalOf(s, s.claims[0]).Fair {
+		if ch := c.rendezvousOf(side); ch != nil && c.Ignored.Enforces(rules.NoFairRendezvous) && c.goalOf(s, s.claims[0]).Fair {
 			return &Stop{
 				Cause: "under weak fairness a rendezvous can starve a process that a buffer would not",
 				At:    ch.Span, Channels: c.newRendezvous(),
@@ -140,11 +140,13 @@ func (c *comparison) newRendezvous() []*model.Channel {
 	})
 }
 
-// declineCounting is what reorder and effect share: neither keeps the number of steps, nor lost messages.
+// declineCounting is what reorder and effect share: neither keeps the number of steps, the order of messages, nor lost ones.
 func (c *comparison) declineCounting(s *subject) *Stop {
-	switch {
+	switch block := c.watchingBlock(s.Property); {
 	case s.uncompiled != nil:
 		return s.uncompiled
+	case block != nil:
+		return &Stop{Cause: "a trace block sees the order of messages, and bears on deadlock until it ends or is at an end label", At: block.Span}
 	case c.Lossy:
 		return &Stop{Cause: "with lossy channels only fits and verdict are sound"}
 	case c.countsSteps(s):

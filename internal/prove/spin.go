@@ -14,7 +14,7 @@ func (c *comparison) badHint(side int, property *model.Property) *Stop {
 	if !slices.ContainsFunc(m.Program.Proctypes, func(t *model.Proctype) bool { return len(t.Hints) > 0 }) {
 		return nil
 	}
-	problems := hints.Check(m.Survey, hints.Options{
+	problems := hints.Check(m.Survey.Under(c.structureOf(side)), hints.Options{
 		Properties: []string{property.Name}, Fair: c.Fair, Lossy: c.Lossy, Structure: c.structureOf(side),
 	})
 	if len(problems) == 0 {

@@ -106,7 +106,7 @@ func (c *chooser) isSettled() bool {
 			return false
 		}
 	}
-	return !c.choice.MayUseAgain(altered)
+	return !c.choice.MayUseAgain(altered) && (!c.forbidsErrors() || !c.choice.MayEverCrash())
 }
 
 // preferredPids orders the processes that have a usable transition.

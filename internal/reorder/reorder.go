@@ -23,7 +23,9 @@ type Goal struct {
 	Ends       bool // the states in which runs end
 	Assertions bool // failed assertions, bad indices and divisions by zero
 	Liveness   bool // endless runs
-	Fair       bool // only the weakly fair ones among them; neither structure may have a rendezvous
+	// Claim is set if a claim watches. It drops a run on which it cannot move, with the errors further on.
+	Claim bool
+	Fair  bool // only the weakly fair ones among them; neither structure may have a rendezvous
 }
 
 // Problem asks whether the follower can do all that the leader does.
@@ -37,6 +39,10 @@ type Problem struct {
 	MaxNodes int
 	Ignored  rules.Ignored
 }
+
+// forbidsErrors is rule R16. By rule R9 the search meets a fatal error if the leader has one, so a
+// proof that holds none shows that there is none.
+func (p *Problem) forbidsErrors() bool { return p.Goal.Claim && p.Ignored.Enforces(rules.ErrorOrder) }
 
 // Result is the outcome of a search. If it is not proved and has no Obstacle, it ran out of nodes.
 type Result struct {
@@ -121,7 +127,7 @@ type search struct {
 func Emulates(ctx context.Context, p Problem) (Result, error) {
 	s := &search{
 		Problem: p, ctx: ctx, account: budget.Open(ctx), nodes: map[place]*node{}, unsure: map[*model.Edge]int{},
-		pair: lockstep.New(p.Leader, p.Follower, lockstep.Options{Ignored: p.Ignored}),
+		pair: lockstep.New(p.Leader, p.Follower, lockstep.Options{NoErrors: p.forbidsErrors(), Ignored: p.Ignored}),
 		analysis: stubborn.New(p.Survey, p.Leader.Machine, stubborn.Options{
 			View: p.Leader.View, Observer: p.Leader.Observer, Relevance: p.Leader.Relevance, Ignored: p.Ignored,
 		}),

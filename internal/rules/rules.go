@@ -14,6 +14,8 @@ const (
 	SameAtoms                     // L2: the property's atoms have the same values in both structures
 	SameEnds                      // L3: a run that ends in one structure ends in the other
 	OneVisibleHalf                // L4: at most one half of a split rendezvous is visible
+	SameFaults                    // L5: a run-time error that may not be real does not count as the same on both sides
+	WatchedMessages               // L6: a trace block, which also bears on deadlock, sees the same messages in the same order
 	NoFullTest                    // F1: a channel is not resized by counting if full or nfull tests it
 	Independence                  // R1: no held move depends on a free one
 	StaysPut                      // R2: moves of one process commute only if all return to their location
@@ -30,6 +32,9 @@ const (
 	StutterInvariance             // R13: the property does not count steps
 	UnseenDeaths                  // R14: deaths are left out only if nothing can observe them
 	FirstSenders                  // R15: around a mixed choice, no later sender can get in before those that are held
+	ErrorOrder                    // R16: under a claim, no fatal error is reordered
+	UnseenOrder                   // R17: no construct shows the order of independent moves
+	NoFairRendezvous              // R18: under fairness, neither structure has a rendezvous
 	AcceptingEmulated             // E1: an accepting sub-trace is emulated by an accepting one
 	SameOutcome                   // E2: a violation among the difference states has one from its start node
 	NoFairEffect                  // E3: effect does not hold for liveness under fairness

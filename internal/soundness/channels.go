@@ -78,6 +78,13 @@ func (g *Generator) planChannels() {
 // alter makes one side differ. It returns the directives, if it does so without a second text.
 func (g *Generator) alter() []string {
 	var directives []string
+	if g.oneIn(10) {
+		all := fmt.Sprint("// resize ", pick(g, 0, 0, 1))
+		for _, c := range g.channels {
+			all += " " + c.global()
+		}
+		return []string{all}
+	}
 	inText, side := g.oneIn(2), pick(g, 1, 1, 1, 0)
 	for range pick(g, 1, 1, 2) {
 		c, d := pick(g, g.channels...), pick(g, g.channels...)

@@ -83,7 +83,7 @@ func (g *Generator) Vary(p Pair) Pair {
 		if end < len(lines) && depth(lines[end]) == depth(lines[at.line]) && !closes(lines[end]) {
 			next := indented(lines[end:extent(lines, end)], 0)
 			end += len(next)
-			edited = pick(g, slices.Concat(next, own), block("atomic {", slices.Concat(own, next), "}"))
+			edited = pick(g, slices.Concat(next, own), block("atomic {", slices.Concat(own, next), "}"), choice("if", "fi", slices.Concat(own, next), slices.Concat(next, own)))
 			break
 		}
 		fallthrough

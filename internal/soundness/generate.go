@@ -35,6 +35,8 @@ const (
 	acceptLabels
 	progressLabels
 	rendezvous
+	idling   // a process that can always move, and so puts off the others
+	mistakes // fatal errors
 	featureCount
 )
 
@@ -42,7 +44,7 @@ const (
 var rarity = map[feature]int{
 	atomics: 3, elses: 4, patterns: 3, guards: 3, asserts: 3, endLabels: 3, rendezvous: 5, spawning: 4,
 	badIndices: 16, counting: 10, remotes: 10, providedClauses: 16, priorities: 40, introspection: 30,
-	acceptLabels: 10, progressLabels: 10, twins: 10, dSteps: 10,
+	acceptLabels: 10, progressLabels: 10, twins: 10, idling: 5, mistakes: 20, dSteps: 10,
 }
 
 // Generator makes one pair, and then variations of it.
@@ -65,7 +67,7 @@ func NewGenerator(seed uint64) *Generator {
 		}
 		g.has[f] = g.oneIn(n)
 	}
-	g.processes = pick(g, 2, 2, 2, 2, 3, 3, 3, 4)
+	g.processes = pick(g, 2, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 4)
 	return g
 }
 
@@ -86,7 +88,7 @@ func (g *Generator) Pair() Pair {
 	case 3:
 		directives = append(directives, "// lossy")
 	}
-	return pairOf(directives, []string{"byte g0, g1;", "byte a[2];"}, g.declareChannels(), g.proctypes(), g.properties())
+	return pairOf(directives, []string{"byte g0, g1;", "byte a[2];", "chan unset;"}, g.declareChannels(), g.proctypes(), g.properties())
 }
 
 func block(open string, body []string, close string) []string {
@@ -138,6 +140,9 @@ func (g *Generator) proctypes() []string {
 		}
 		locals := g.locals(pid, pid >= started)
 		lines = append(lines, block(head+g.clauses(pid)+" {", slices.Concat(locals, g.handOver(pid), body), "}")...)
+	}
+	if g.has[idling] {
+		lines = append(lines, "active proctype Idle() { bit b; do :: b == 0 od }")
 	}
 	return lines
 }

@@ -176,7 +176,7 @@ func (t *Trial) isWrong(q Question, property int, a prove.Answer) bool {
 // Needs returns a question that gets a wrong answer when a rule is ignored, if there is one.
 func (t *Trial) Needs(ctx context.Context, rule rules.Rule) (Question, bool) {
 	for _, q := range Questions() {
-		if q.Ignored, q.Traps = rules.Ignore(rule), true; q.Method == prove.Verdict || q.OnlyGains || !concerns(rule, q.Method) {
+		if q.Ignored, q.Traps = rules.Ignore(rule), true; q.Method == prove.Verdict || !concerns(rule, q.Method) {
 			continue
 		}
 		if j, _ := t.Ask(ctx, q); j.Wrong != "" {
@@ -196,5 +196,5 @@ func concerns(rule rules.Rule, method prove.Method) bool {
 	case 'E':
 		return method == prove.Effect
 	}
-	return method != prove.Effect
+	return true
 }

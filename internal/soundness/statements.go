@@ -92,7 +92,7 @@ func (g *Generator) comparison(pid int) string {
 
 func (g *Generator) condition(pid int) string {
 	switch {
-	case g.uses(lengths, 3) && pid != observer:
+	case g.uses(lengths, 2) && pid != observer:
 		return pick(g, "full", "nfull", "empty", "nempty") + "(" + pick(g, g.channels...).use() + ")"
 	case g.oneIn(6):
 		return "(" + g.comparison(pid) + pick(g, " && ", " || ") + g.comparison(pid) + ")"
@@ -124,6 +124,8 @@ func (g *Generator) simple(pid int) string {
 		return "assert" + pick(g, "("+g.condition(pid)+")", "(g0 != 2 || g1 != 1)", "(g0 + v != 3)", "(g0 != 2)")
 	case g.uses(guards, 4):
 		return g.condition(pid)
+	case g.uses(mistakes, 4):
+		return pick(g, "unset!1", "(len(unset) > 0 && i == 1)", "v = (g0 == 1 && len(unset))")
 	case g.uses(timeouts, 8):
 		return "timeout"
 	case g.uses(priorities, 6):
@@ -138,6 +140,9 @@ func (g *Generator) work(pid int) []string {
 		return []string{g.label("accept") + g.simple(pid)}
 	case g.uses(progressLabels, 3):
 		return []string{g.label("progress") + g.simple(pid)}
+	case g.uses(lengths, 5):
+		c := pick(g, g.channels...).use()
+		return choice("if", "fi", []string{"full(" + c + ")", g.assignment(pid)}, []string{"nfull(" + c + ")"})
 	case g.uses(guards, 4) || g.uses(polls, 4) || g.uses(lengths, 4):
 		test := "(" + g.comparison(pid) + ")"
 		return choice("if", "fi", []string{test, g.simple(pid)}, []string{pick(g, "else", "!"+test)})

@@ -271,8 +271,7 @@ func describe(o stubborn.Opening) string {
 
 func (t *Trial) surveyOf(s *space) *flow.Survey {
 	m, under := sideOf(t.request, slices.Index(t.spaces[:], s))
-	_ = under
-	return m.Survey
+	return m.Survey.Under(under)
 }
 
 // Check holds the static analyses and the stubborn sets of a pair against real execution, and

@@ -47,7 +47,7 @@ func (s *scene) resolve(p *process, arc *flow.Arc) *action {
 	}
 	a.reads = append(a.reads, s.waitingAt(p, arc.Edge.From)...)
 	a.reads = append(a.reads, s.waitingAt(p, arc.Edge.To)...)
-	a.rendezvous = arc.Edge.Message != nil && allRendezvous(slices.Concat(a.sends, a.receives))
+	a.rendezvous = arc.Edge.Message != nil && allRendezvous(slices.Concat(a.sends, a.receives)) && !s.mayMeanLaterChannel(p, &arc.Uses[0])
 	a.reads, a.writes = s.relevant(s.clip(a.reads)), s.relevant(s.clip(a.writes))
 	return a
 }
@@ -79,8 +79,8 @@ func (s *scene) clip(ranges []machine.Range) []machine.Range {
 	return flow.Merge(ranges)
 }
 
-// resolver returns the live channels that a use may mean, and whether it may mean none.
-type resolver func(*flow.Use) (channels []*machine.Channel, mayBeNone bool)
+// resolver returns the live channels that a use may mean, and whether it may be a fatal error with another or with none.
+type resolver func(*flow.Use) (channels []*machine.Channel, mayBeFatal bool)
 
 // addArc adds what an arc does with channels and processes.
 func (s *scene) addArc(a *action, arc *flow.Arc, channels resolver) {
@@ -130,8 +130,8 @@ func (s *scene) remoteSlots(e *model.Expr) []machine.Range {
 }
 
 func (s *scene) addUse(a *action, use *flow.Use, resolve resolver) {
-	channels, mayBeNone := resolve(use)
-	a.mayEnd = a.mayEnd || mayBeNone
+	channels, mayBeFatal := resolve(use)
+	a.mayEnd = a.mayEnd || mayBeFatal
 	for _, c := range channels {
 		a.mayEnd = a.mayEnd || misuses(use, c)
 		switch {
@@ -171,16 +171,45 @@ func misuses(use *flow.Use, c *machine.Channel) bool {
 	return len(m.Fields) != len(c.Decl.Fields)
 }
 
+// mayBeFatal judges a use by all the channels of the survey that it may mean, live or not.
+func (s *scene) mayBeFatal(use *flow.Use, set flow.ChannelSet) bool {
+	return set.Has(0) || slices.ContainsFunc(flow.Numbers(set), func(number int) bool {
+		c := *s.survey.Channel(number)
+		c.Capacity = s.machine.Options.Structure.Capacity(c.Decl.ID) // the survey has the declared one
+		return misuses(use, &c)
+	})
+}
+
 func (s *scene) channelsOf(p *process, use *flow.Use) ([]*machine.Channel, bool) {
-	number, known := use.Source.Known()
-	if known && number >= 1 && int(number) <= len(s.layout.Channels) {
-		if c := &s.layout.Channels[number-1]; c.Owner <= p.pid {
-			return []*machine.Channel{c}, false
-		}
+	if c := s.knownChannel(p, use); c != nil {
+		return []*machine.Channel{c}, false
 	}
-	// A channel of a younger process may be gone, or its number reused, by the time it is used.
 	set := s.siteOf(p, use.Channel)
-	return liveChannels(s.survey, s.layout, set), set.Has(0)
+	return liveChannels(s.survey, s.layout, set), s.mayBeFatal(use, set)
+}
+
+// knownChannel returns the one channel that a use means, or nil. A channel of a younger process
+// may be gone, or its number reused, by the time it is used.
+func (s *scene) knownChannel(p *process, use *flow.Use) *machine.Channel {
+	number, known := use.Source.Known()
+	if known && number >= 1 && int(number) <= len(s.layout.Channels) && s.layout.Channels[number-1].Owner <= p.pid {
+		return &s.layout.Channels[number-1]
+	}
+	return nil
+}
+
+// mayMeanLaterChannel reports whether a use may mean a channel for which no live one stands.
+func (s *scene) mayMeanLaterChannel(p *process, use *flow.Use) bool {
+	if s.knownChannel(p, use) != nil {
+		return false
+	}
+	exact := s.survey.Exact()
+	return slices.ContainsFunc(flow.Numbers(s.siteOf(p, use.Channel)), func(number int) bool {
+		if exact {
+			return number > len(s.layout.Channels)
+		}
+		return !slices.ContainsFunc(s.layout.Channels, func(c machine.Channel) bool { return c.Decl == s.survey.Channel(number).Decl })
+	})
 }
 
 func (s *scene) siteOf(p *process, channel *model.Expr) flow.ChannelSet {
@@ -210,6 +239,21 @@ func (s *scene) waitingAt(p *process, at *model.Location) []machine.Range {
 	}
 	p.waiting[at.ID] = ranges
 	return ranges
+}
+
+// trapAt returns the action of a node's impossible edges, or nil if none of them can be a fatal error.
+func (s *scene) trapAt(p *process, n *flow.Node) *action {
+	if len(n.Barred) == 0 {
+		return nil
+	}
+	a := &action{owner: p, reads: slices.Clone(n.Tests.Reads)}
+	for i := range n.Barred {
+		s.addUse(a, &n.Barred[i], func(use *flow.Use) ([]*machine.Channel, bool) { return s.channelsOf(p, use) })
+	}
+	if !a.mayEnd {
+		return nil
+	}
+	return a
 }
 
 // deathOf returns the action that removes a process, with its channels.
@@ -266,19 +310,19 @@ func distinct(channels []*machine.Channel) []*machine.Channel {
 func (s *scene) addInstance(a *action, in *flow.Instance, types []*model.Proctype) []*model.Proctype {
 	channels := func(use *flow.Use) ([]*machine.Channel, bool) {
 		set := s.survey.Resolve(&use.Source)
-		// The survey has the declared capacities, so a local channel is judged under the structure too.
-		misused := slices.ContainsFunc(flow.Numbers(set), func(number int) bool {
-			c := *s.survey.Channel(number)
-			c.Capacity = s.machine.Options.Structure.Capacity(c.Decl.ID)
-			return misuses(use, &c)
-		})
-		return liveChannels(s.survey, s.layout, set), set.Has(0) || misused
+		return liveChannels(s.survey, s.layout, set), s.mayBeFatal(use, set)
 	}
 	machine.WalkProctype(in.Type, func(e *model.Expr) {
 		if e.Op == model.OpRemoteVar || e.Op == model.OpRemoteLabel {
 			a.reads = append(a.reads, s.remoteSlots(e)...)
 		}
 	})
+	for _, n := range in.Graph.Nodes {
+		for i := range n.Barred {
+			_, fatal := channels(&n.Barred[i])
+			a.mayEnd = a.mayEnd || fatal
+		}
+	}
 	for arc := range in.AllArcs() {
 		a.reads, a.writes = s.appendGlobals(a.reads, arc.Reads), s.appendGlobals(a.writes, arc.Writes)
 		if arc.To != nil {

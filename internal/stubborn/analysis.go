@@ -48,6 +48,9 @@ type Options struct {
 
 // New returns an analysis. The model must have passed Obstacle.
 func New(survey *flow.Survey, m *machine.Machine, options Options) *Analysis {
+	if wider := survey.Under(m.Options.Structure); wider != survey {
+		survey, options.Observer = wider, options.Observer.under(wider)
+	}
 	a := &Analysis{
 		survey: survey, machine: m, tracked: options.View.Tracked, observer: options.Observer, ignored: options.Ignored,
 		relevance: options.Relevance,

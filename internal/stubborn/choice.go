@@ -178,3 +178,8 @@ func (c *Choice) MayUseAgain(matters func(*machine.Channel) bool) bool {
 	}
 	return false
 }
+
+// MayEverCrash reports whether any process can still get to a statement that may be a fatal error.
+func (c *Choice) MayEverCrash() bool {
+	return slices.ContainsFunc(c.processes, func(p *process) bool { return c.horizon(p, c.nodes[p.pid]).mayEnd })
+}

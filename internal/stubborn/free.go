@@ -107,6 +107,11 @@ func (c *Choice) visit(p *process, n *flow.Node) {
 	if n.Location == p.Type.Final && !c.machine.Options.Immortal && !slices.Contains(f.held, Opening{Pid: p.pid}) {
 		f.dying = append(f.dying, p)
 	}
+	if len(n.Barred) > 0 {
+		if trap := c.outlook(p, n).trap; trap != nil {
+			c.release(trap)
+		}
+	}
 	for _, arc := range n.Arcs {
 		c.Work++
 		a := c.action(p, arc)

@@ -16,6 +16,15 @@ type Observer struct {
 	Progress bool // progress labels
 }
 
+func (o *Observer) under(survey *flow.Survey) *Observer {
+	if o == nil {
+		return nil
+	}
+	copied := *o
+	copied.Survey = survey
+	return &copied
+}
+
 // Slots returns the slots of a layout that the observer reads, named as footprints name them.
 func (o *Observer) Slots(l *machine.Layout) bitset.Set {
 	slots := bitset.New(len(l.Slots))

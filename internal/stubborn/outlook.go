@@ -15,16 +15,18 @@ type outlook struct {
 	nextReads, nextWrites []machine.Range
 	// private is set if those moves touch nothing but locals that no one else can see.
 	private bool
-	// shakesHands is set if one of them may involve a rendezvous or the process table.
+	// shakesHands is set if one of them may involve a rendezvous, the process table or a trap.
 	shakesHands bool
 	visible     bool
 	ever        *horizon
+	// trap stands for the impossible edges whose conditions may be fatal errors; nil if there are none.
+	trap *action
 }
 
 // horizon covers all that a process and its descendants can ever do from a node.
 type horizon struct {
-	reads, writes bitset.Set
-	spawns        bool
+	reads, writes  bitset.Set
+	spawns, mayEnd bool
 }
 
 func (s *scene) outlook(p *process, n *flow.Node) *outlook {
@@ -34,7 +36,8 @@ func (s *scene) outlook(p *process, n *flow.Node) *outlook {
 	if p.outlooks[n.ID] != nil {
 		return p.outlooks[n.ID]
 	}
-	o := &outlook{shakesHands: n.Location == p.Type.Final}
+	o := &outlook{trap: s.trapAt(p, n)}
+	o.shakesHands = n.Location == p.Type.Final || o.trap != nil
 	for _, a := range s.actionsFrom(p, n, func(arc *flow.Arc) bool { return arc.Edge.Control != model.Anyone }) {
 		o.nextReads, o.nextWrites = append(o.nextReads, a.reads...), append(o.nextWrites, a.writes...)
 		rendezvous := slices.ContainsFunc(slices.Concat(a.sends, a.receives), func(c *machine.Channel) bool { return c.Capacity == 0 })
@@ -93,6 +96,9 @@ func (s *scene) fillHorizons(p *process) {
 		if n.Location == p.Type.Final && !s.machine.Options.Immortal {
 			(*h).add(s.deathOf(p))
 		}
+		if trap := p.outlooks[id].trap; trap != nil {
+			(*h).add(trap)
+		}
 		for _, arc := range n.Arcs {
 			a := s.action(p, arc)
 			if (*h).add(a); a.spawns != nil {
@@ -101,7 +107,7 @@ func (s *scene) fillHorizons(p *process) {
 			if later := byComponent[components.Of[arc.To.ID]]; later != nil && later != *h {
 				(*h).reads.Union(later.reads)
 				(*h).writes.Union(later.writes)
-				(*h).spawns = (*h).spawns || later.spawns
+				(*h).spawns, (*h).mayEnd = (*h).spawns || later.spawns, (*h).mayEnd || later.mayEnd
 			}
 		}
 		p.outlooks[id].ever = *h
@@ -115,7 +121,7 @@ func (h *horizon) add(a *action) {
 	for _, r := range a.writes {
 		h.writes.AddRange(r.First, r.Last)
 	}
-	h.spawns = h.spawns || a.spawns != nil
+	h.spawns, h.mayEnd = h.spawns || a.spawns != nil, h.mayEnd || a.mayEnd
 }
 
 // Independent returns a process whose enabled moves are a stubborn set of invisible moves by
