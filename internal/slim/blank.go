@@ -15,7 +15,7 @@ import (
 func (p *proof) checkBlank(b blanked) error {
 	field := b.send.Message.Fields[b.field]
 	return firstError(p.arcs[b.send], func(s step) error {
-		if !cannotFail(field.Value, s.Arc) {
+		if !p.cannotFail(field.Value, s) {
 			return p.refuse(noFault, field.Span, "evaluating `%s` may be an error", field.Span.Expanded())
 		}
 		if p.live.fieldIsLive(s, b.field) {

@@ -3,6 +3,7 @@ package slim
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/chanopt/chanopt/internal/ast"
 	"github.com/chanopt/chanopt/internal/dataflow"
@@ -91,13 +92,24 @@ func (st *stale) nameable(s *site, use *statement) []namedTarget {
 		}
 	}
 	for _, v := range slices.Concat(use.owner.Locals, st.program.Globals) {
-		if st.isClearable(v, use.owner) && v.Size <= maxClearedArray && use.scope[v.Path[0].Name] == v.Span {
+		if st.isClearable(v, use.owner) && v.Size <= maxClearedArray && use.scope[v.Path[0].Name] == v.Span && inlineKnows(use, v) {
 			for element := range v.Size {
 				names = append(names, namedTarget{v.ElementName(element), elementOf(v, element)})
 			}
 		}
 	}
 	return names
+}
+
+// inlineKnows keeps the caller's locals out of an inline that does not name them itself.
+func inlineKnows(use *statement, v *model.Var) bool {
+	separates := func(c rune) bool { return c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c) }
+	for _, x := range use.Span().Last().Expansions() {
+		if x.Kind == source.InlineBody && v.Owner != nil {
+			return slices.Contains(strings.FieldsFunc(x.Definition.Text(), separates), v.Path[0].Name)
+		}
+	}
+	return true
 }
 
 // isClearable gives no global a second writer: the survey would lose track of its value.
@@ -175,15 +187,19 @@ func (st *stale) resetAt(s *site) *change {
 	return c
 }
 
-// wantedAt puts an element before any variable that may be its index.
+// wantedAt puts an element before its index. That is cleared too, as Spin no longer does so once
+// the reset reads it.
 func (st *stale) wantedAt(s *site) []*clearing {
 	var indexed, others []*clearing
+	e, isIndex := s.uses[0].edges[0], map[*model.Var]bool{}
 	for _, offer := range st.offers[s] {
-		switch {
-		case !offer.wanted:
-		case contains(offer.targets[s.uses[0].edges[0]], isRisky):
+		if offer.wanted && contains(offer.targets[e], isRisky) {
 			indexed = append(indexed, offer)
-		default:
+			dataflow.VarsInIndices(offer.targets[e], func(v *model.Var) { isIndex[v] = !st.writers.Constant(v) })
+		}
+	}
+	for _, offer := range st.offers[s] {
+		if target := offer.targets[e]; (offer.wanted || isIndex[target.Var]) && !contains(target, isRisky) {
 			others = append(others, offer)
 		}
 	}

@@ -89,7 +89,7 @@ func (l *liveness) storeInto(s step, target *model.Expr) store {
 	}
 	st := store{target: l.narrowed(s.in, target, s.Writes), always: l.risks(s, target)}
 	_, one := single(st.target)
-	st.certain = one && cannotFail(target, s.Arc)
+	st.certain = one && l.cannotFail(target, s)
 	return st
 }
 

@@ -15,12 +15,13 @@ import (
 // fuser finds the runs of statements that can be one atomic sequence.
 type fuser struct {
 	*writer
-	locality *imitate.Locality
-	taken    []source.Range
+	locality  *imitate.Locality
+	exclusive imitate.Exclusive
+	taken     []source.Range
 }
 
 func (w *writer) proposeFusions(ctx context.Context) []Proposal {
-	f := &fuser{writer: w, locality: w.newLocality()}
+	f := &fuser{writer: w, locality: w.newLocality(), exclusive: imitate.Declared(w.program)}
 	var changes []*change
 	// An outer sequence comes before those inside it, so the widest block wins.
 	for _, seq := range w.sequences {
@@ -39,27 +40,23 @@ func (f *fuser) fusionFrom(ctx context.Context, owner *model.Proctype, stmts []a
 	if !slices.ContainsFunc(openers, communicates) || slices.ContainsFunc(openers, besideDubiousElse) {
 		return nil, 0
 	}
-	var best, modest *change
+	var best *change
 	var covered source.Range
 	var inside []*model.Edge
 	length := 0
 	for n := 1; n <= len(stmts) && isWrappable(stmts[n-1]); n++ {
 		inside = append(inside, f.edgesIn(stmts[n-1])...)
 		joined := joinedAmong(inside, openers)
-		if f.checkJoined(ctx, joined) != nil || slices.ContainsFunc(joined, f.mayHandOver) {
+		if f.checkJoined(ctx, joined) != nil || slices.ContainsFunc(joined, f.mayHandOver) || slices.ContainsFunc(joined, f.leadsToHinted) {
 			break
 		}
 		block, editable := spelled(unlabelled(stmts[0]).Span().To(stmts[n-1].Span()))
 		if !editable || isJump(stmts[n-1]) || f.overlaps(block) || !slices.ContainsFunc(joined, f.isStored) {
 			continue
 		}
+		shorter := best
 		best, covered, length = f.fusion(owner, block, stmts[:n], openers), block, n
-		// A second use of a channel may make an xr or xs unsafe.
-		if all(inside, func(e *model.Edge) bool { return !communicates(e) || slices.Contains(openers, e) }) {
-			modest = best
-		} else {
-			best.fallback = modest
-		}
+		best.fallback = shorter
 	}
 	if best != nil {
 		f.taken = append(f.taken, covered)
@@ -77,6 +74,20 @@ func joinedAmong(inside, openers []*model.Edge) []*model.Edge {
 		within[e.From] = false
 	}
 	return slices.DeleteFunc(slices.Clone(inside), func(e *model.Edge) bool { return e.Control != model.Anyone || !within[e.To] })
+}
+
+// leadsToHinted reports whether the next statement uses a channel whose other end has an xr or xs,
+// which is unsafe against the middle of an atomic sequence.
+func (f *fuser) leadsToHinted(e *model.Edge) bool {
+	return slices.ContainsFunc(e.To.Edges, func(next *model.Edge) bool {
+		return slices.ContainsFunc(f.channelsAt(next), func(number int) bool {
+			other, sends := f.traffic.channels[number].senders.first, next.Action == model.Send
+			if sends {
+				other = f.traffic.channels[number].receivers.first
+			}
+			return other != nil && f.exclusive(other.Message.Channel)&imitate.EndOf(!sends) != 0
+		})
+	})
 }
 
 // isStored reports whether Spin stores the state after an edge that some process takes.

@@ -114,8 +114,7 @@ func (l *liveness) stepBack(s step, needed bitset.Set) {
 }
 
 func (l *liveness) neededAtStart(in *flow.Instance, slot int) bool {
-	opens := slices.ContainsFunc(in.Opening.Reads, func(r machine.Range) bool { return r.First <= slot && slot <= r.Last })
-	return opens || l.isLive(place{in, in.Start}, slot)
+	return covers(in.Opening.Reads, slot) || l.isLive(place{in, in.Start}, slot)
 }
 
 // isLive reports whether anything may need a slot when an instance is at a node.

@@ -15,7 +15,7 @@ func (p *proof) checkMute(ctx context.Context, send *model.Edge) error {
 		if err := p.checkWellFormed(s.Arc); err != nil {
 			return err
 		}
-		if !cannotFail(send.Message.Channel, s.Arc) || !all(send.Message.Fields, func(f model.Field) bool { return cannotFail(f.Value, s.Arc) }) {
+		if !p.cannotFail(send.Message.Channel, s) || !all(send.Message.Fields, func(f model.Field) bool { return p.cannotFail(f.Value, s) }) {
 			return p.refuse(noFault, send.Span, "evaluating the arguments of `%s` may be an error", send.Text)
 		}
 		return firstError(flow.Numbers(p.channelsOf(s.Arc)), func(number int) error { return p.checkUnheard(ctx, send, number) })

@@ -7,6 +7,7 @@ import (
 
 	"github.com/chanopt/chanopt/internal/flow"
 	"github.com/chanopt/chanopt/internal/hints"
+	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/model"
 	"github.com/chanopt/chanopt/internal/prove"
 	"github.com/chanopt/chanopt/internal/source"
@@ -23,7 +24,7 @@ type proof struct {
 	program *model.Program
 	survey  *flow.Survey
 	arcs    map[*model.Edge][]step
-	nodes   map[*model.Location][]place
+	runners map[bool]*machine.Runner // by whether _pid is known
 
 	sight   *sight
 	traffic *traffic
@@ -75,13 +76,10 @@ func newProof(ctx context.Context, kind Kind, m *prove.Model, s Setting, waived 
 }
 
 func (p *proof) indexSurvey() {
-	p.arcs, p.nodes = map[*model.Edge][]step{}, map[*model.Location][]place{}
+	p.arcs, p.runners = map[*model.Edge][]step{}, map[bool]*machine.Runner{}
 	for _, in := range p.survey.Instances {
 		for _, arc := range in.Graph.Arcs {
 			p.arcs[arc.Edge] = append(p.arcs[arc.Edge], step{in, arc})
-		}
-		for _, n := range in.Graph.Nodes {
-			p.nodes[n.Location] = append(p.nodes[n.Location], place{in, n})
 		}
 	}
 }

@@ -42,8 +42,8 @@ func (p *proof) clearedSlots(s step, target *model.Expr, cleared []*model.Expr) 
 		return x != target && x.Op == model.OpVar &&
 			(x.Var.Owner == nil || slices.ContainsFunc(stored, func(t *model.Expr) bool { return sameVar(t.Var, x.Var) }))
 	}
-	used := slices.ContainsFunc(operands(s.Edge), func(x *model.Expr) bool { return new(comparer).expr(x, target) })
-	if !used || contains(target, unstable) || !cannotFail(target, s.Arc) {
+	used := slices.IndexFunc(operands(s.Edge), func(x *model.Expr) bool { return new(comparer).expr(x, target) })
+	if used < 0 || contains(target, unstable) || !p.cannotFail(operands(s.Edge)[used], s) {
 		return nil, false
 	}
 	return p.narrowed(s.in, target, slices.Concat(s.Reads, s.Writes)), true

@@ -1,6 +1,8 @@
 package slim
 
 import (
+	"slices"
+
 	"github.com/chanopt/chanopt/internal/bitset"
 	"github.com/chanopt/chanopt/internal/flow"
 	"github.com/chanopt/chanopt/internal/machine"
@@ -79,42 +81,16 @@ func firstIn(set bitset.Set, ranges []machine.Range) (int, bool) {
 	return 0, false
 }
 
+func covers(ranges []machine.Range, slot int) bool {
+	return slices.ContainsFunc(ranges, func(r machine.Range) bool { return r.First <= slot && slot <= r.Last })
+}
+
 // single returns the slot of ranges that hold just one.
 func single(ranges []machine.Range) (int, bool) {
 	if len(ranges) != 1 || ranges[0].First != ranges[0].Last {
 		return 0, false
 	}
 	return ranges[0].First, true
-}
-
-// contains reports whether any part of an expression passes a test.
-func contains(e *model.Expr, test func(*model.Expr) bool) bool {
-	found := false
-	e.Walk(func(x *model.Expr) { found = found || test(x) })
-	return found
-}
-
-// looksOutside reports whether an operator asks about a channel or about processes.
-func looksOutside(e *model.Expr) bool { return e.Op >= model.OpLen && e.Op != model.OpPid }
-
-// isRisky reports whether the operator itself can be a run-time error.
-func isRisky(e *model.Expr) bool {
-	switch e.Op {
-	case model.OpVar:
-		for i, length := range e.Var.Dims() {
-			if index := e.Args[i]; index.Op != model.OpConst || index.Value < 0 || int(index.Value) >= length {
-				return true
-			}
-		}
-	case model.OpDiv, model.OpMod:
-		return e.Args[1].Op != model.OpConst || e.Args[1].Value == 0
-	}
-	return looksOutside(e)
-}
-
-// cannotFail reports whether evaluating an expression of an arc is never a run-time error.
-func cannotFail(e *model.Expr, arc *flow.Arc) bool {
-	return !contains(e, isRisky) || !arc.MayFail && !contains(e, looksOutside)
 }
 
 // touchedByOthers returns, by instance, the globals that an arc of another process touches.

@@ -99,8 +99,12 @@ func (st *stale) take(s step, held, foreign bitset.Set) {
 	for _, stored := range st.live.effects[s.in.Index][s.ID].stores {
 		if !storesZero(s.Edge) {
 			addRanges(held, stored.target)
-		} else if stored.certain {
-			held.Remove(stored.target[0].First)
+			continue
+		}
+		for _, r := range stored.target {
+			for slot := r.First; slot <= r.Last; slot++ {
+				held.Remove(slot)
+			}
 		}
 	}
 	if st.resets != nil {
@@ -128,7 +132,9 @@ func (st *stale) overwritten(s step, slot int, budget *int) bool {
 		return false
 	}
 	return all(s.To.Arcs, func(next *flow.Arc) bool {
-		writes := func(stored store) bool { return stored.certain && stored.target[0].First == slot }
+		writes := func(stored store) bool {
+			return (stored.certain || storesZero(next.Edge)) && covers(stored.target, slot)
+		}
 		return slices.ContainsFunc(st.live.effects[s.in.Index][next.ID].stores, writes) || st.overwritten(step{s.in, next}, slot, budget)
 	})
 }
