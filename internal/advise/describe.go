@@ -93,7 +93,8 @@ func withoutOwner(name, owner string) string {
 	return name
 }
 
-// listChannels writes a run of three or more elements of a plain array as link[1..5].
+// listChannels writes a run of three or more elements of a plain array as link[1..5], and all of a
+// field in arrays as node[*].inbox.
 func listChannels(channels []*model.Channel) string {
 	var parts []string
 	for i := 0; i < len(channels); i++ {
@@ -102,8 +103,11 @@ func listChannels(channels []*model.Channel) string {
 			end++
 		}
 		name := first.Name()
-		if end-i >= 2 && len(first.Var.Path) == 1 {
+		switch {
+		case end-i >= 2 && len(first.Var.Path) == 1:
 			name, i = fmt.Sprintf("%s[%d..%d]", first.Var.Name, first.Element, channels[end].Element), end
+		case end-i >= 2 && end-i+1 == first.Var.Size:
+			name, i = strings.ReplaceAll(name, "[0]", "[*]"), end
 		}
 		if first.Var.Owner != nil {
 			name = ownerName(first) + "." + name

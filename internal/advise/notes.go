@@ -107,7 +107,9 @@ func (s *search) noteNoGain(alterations []Alteration, c cost.Comparison) {
 		effect = fmt.Sprintf("Spin would store about %.3g times as many states (estimate)", c.Ratio)
 	}
 	for _, a := range alterations {
-		if a.Kind != Exclusive || len(alterations) == 1 {
+		// A lesser change to channels that the best version alters anyway tempts nobody.
+		outdone := slices.ContainsFunc(s.best.alterations, func(made Alteration) bool { return containsAll(made.Channels, a.Channels) })
+		if (a.Kind != Exclusive || len(alterations) == 1) && (!outdone || a.Kind == Rendezvous || a.Kind == Share) {
 			s.notes.reject(Rejection{a.Kind, a.Channels, fmt.Sprintf("%s %s is proved, but %s", a.Kind, a.Summary, effect), a.At})
 		}
 	}
@@ -131,7 +133,9 @@ func (s *search) rejected() []Rejection {
 // overtakes reports whether the recommendation has made the alteration, or has none of the channels left.
 func (s *search) overtakes(r rejection) bool {
 	if r.capacity < 0 {
-		return slices.ContainsFunc(s.best.alterations, func(a Alteration) bool { return a.Kind == r.Kind && containsAll(a.Channels, r.Channels) })
+		return slices.ContainsFunc(s.best.alterations, func(a Alteration) bool {
+			return (a.Kind == r.Kind || a.Kind == Rendezvous) && containsAll(a.Channels, r.Channels)
+		})
 	}
 	return !slices.ContainsFunc(structure.Channels(s.best.model.Program), func(ch *model.Channel) bool {
 		return ch.Capacity > r.capacity && containsAll(r.Channels, channelNames(s.best, ch))

@@ -107,17 +107,18 @@ func (b *builder) addChildren(ctx context.Context, parent *Instance) error {
 			return err
 		}
 		ordinal := ordinals[arc.From.ID]
-		twin := slices.IndexFunc(runs[:i], func(other *Arc) bool {
-			return other.Edge == arc.Edge && ordinals[other.From.ID] == ordinal && slices.Equal(other.Values, arc.Values)
-		})
-		if twin >= 0 {
+		// The same run at the same place in the sequence is one process, whatever its arguments.
+		isTwin := func(other *Arc) bool {
+			return other.Edge == arc.Edge && ordinals[other.From.ID] == ordinal && (ordinal != manyRuns || slices.Equal(other.Values, arc.Values))
+		}
+		if twin := slices.IndexFunc(runs[:i], isTwin); twin >= 0 {
 			if child := parent.children[runs[twin]]; child != nil {
 				parent.children[arc] = child
 				child.Many = child.Many || ordinal == manyRuns
 			}
 			continue
 		}
-		child := &Instance{Type: arc.Edge.Spawn.Proctype, Parent: parent, args: arc.Values}
+		child := &Instance{Type: arc.Edge.Spawn.Proctype, Parent: parent, args: commonArgs(runs[i:], isTwin)}
 		child.Many = components.Of[arc.From.ID] == components.Of[arc.To.ID] && components.OnCycle(arc.From.ID)
 		child.ExactPid = alone && !child.Many && b.getsNextPid(ordinal, unbrokenAt(runs, ordinals, unbroken, ordinal))
 		if child = b.addOrGeneralise(child); child != nil {
@@ -125,6 +126,19 @@ func (b *builder) addChildren(ctx context.Context, parent *Instance) error {
 		}
 	}
 	return nil
+}
+
+// commonArgs returns the arguments on which the first run and its twins agree, and Unknown for the others.
+func commonArgs(runs []*Arc, isTwin func(*Arc) bool) []int32 {
+	args := slices.Clone(runs[0].Values)
+	for _, other := range runs[1:] {
+		for i := 0; isTwin(other) && i < len(args); i++ {
+			if other.Values[i] != args[i] {
+				args[i] = machine.Unknown
+			}
+		}
+	}
+	return args
 }
 
 func unbrokenAt(runs []*Arc, ordinals []int, unbroken []bool, ordinal int) bool {

@@ -54,17 +54,23 @@ func newUnfolding(p *model.Program) *Unfolding {
 // noBuffers cuts data flow at messages, whose contents a process that runs alone never knows.
 func noBuffers(*model.Expr) []int { return nil }
 
-// addSpawnInputs adds what decides which processes a proctype starts, and how many.
+// addSpawnInputs adds what decides which processes a proctype starts, and how many. It leaves out
+// arrays that change, as those that deal out data to the processes take too many values.
 func addSpawnInputs(c *dataflow.Cone, t *model.Proctype) {
+	addScalar := func(v *model.Var) {
+		if v.Size == 1 {
+			c.AddVar(v)
+		}
+	}
 	for _, e := range t.Edges {
 		if e.Spawn != nil {
 			for _, arg := range e.Spawn.Args {
-				c.AddExpr(arg)
+				dataflow.VarsIn(arg, addScalar)
 			}
 		}
 	}
 	for _, guard := range SpawnGuards(t) {
-		c.AddExpr(guard)
+		dataflow.VarsIn(guard, addScalar)
 	}
 }
 
