@@ -26,6 +26,8 @@ type search struct {
 	// rounds is the effort of each proof. promising says that a proof failed for want of more.
 	rounds    int
 	promising bool
+	// hurried is set once a stage has been cut short to leave time for the others.
+	hurried bool
 	// culprit is the property that stopped a proof last, and is likeliest to stop the next.
 	culprit string
 	notes   notes
@@ -80,7 +82,7 @@ func (s *search) improve() {
 				idle = 0
 			}
 		}
-		if !s.promising || s.rounds == maxRounds {
+		if !s.promising || s.hurried || s.rounds == maxRounds {
 			return
 		}
 	}
@@ -104,7 +106,7 @@ func (s *search) advice() *Advice {
 	if best.structured != nil {
 		a.Unstructured, a.Structured = best.unstructured, best.structured
 	}
-	a.CutShort = s.ctx.Err() != nil
+	a.CutShort = s.hurried || s.ctx.Err() != nil
 	if a.Gain = s.judge.gain(s.original, best); !s.Hunt {
 		a.TradeOffs = s.tradeOffs()
 	}

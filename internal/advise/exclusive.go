@@ -61,7 +61,7 @@ func (s *search) remove(problems []hints.Problem) bool {
 	}
 	r := s.request(s.best, s.required())
 	r.Candidate, r.SkipHints = v.model, [2]bool{true, true}
-	answers, f := s.run(r)
+	answers, f := s.run(s.ctx, r)
 	if f != nil {
 		return false
 	}

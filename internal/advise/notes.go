@@ -69,7 +69,7 @@ func (f *failure) verb() string {
 }
 
 func (p *prover) noteTooShort(channels []*model.Channel, capacity int, f *failure) {
-	if p.ctx.Err() != nil {
+	if p.trying.Err() != nil {
 		return
 	}
 	a := p.alteration(p.from, Shorten, channels)
@@ -83,7 +83,7 @@ func (p *prover) noteTooShort(channels []*model.Channel, capacity int, f *failur
 
 // noteUnshared tells of the first group only, which is the most tempting.
 func (p *prover) noteUnshared(channels []*model.Channel, f *failure) {
-	if p.ctx.Err() == nil && !slices.ContainsFunc(p.notes.rejections, func(r rejection) bool { return r.Kind == Share }) {
+	if p.trying.Err() == nil && !slices.ContainsFunc(p.notes.rejections, func(r rejection) bool { return r.Kind == Share }) {
 		a := p.alteration(p.from, Share, channels)
 		p.notes.reject(Rejection{Share, a.Channels, fmt.Sprintf("%s %s share one buffer: %s", a.Summary, f.verb(), f.because()), p.inOriginal(f.At, a.At)})
 	}
@@ -185,7 +185,7 @@ func (s *search) whyUntouched(ch *model.Channel, t *traffic, judge *hints.Judge)
 		reasons[0] += ", as a smaller one saves Spin nothing"
 	} else if slices.ContainsFunc(s.notes.rejections, func(r rejection) bool { return r.capacity >= 0 && containsAll(r.Channels, names) }) {
 		reasons[0] += ", as no smaller one was proved"
-	} else if s.ctx.Err() != nil {
+	} else if s.hurried || s.ctx.Err() != nil {
 		reasons[0] += ", as the budget ran out before its turn"
 	}
 	if why := whyNoHint(s.original, ch, judge); why != "" && s.allows(Exclusive) {

@@ -1,6 +1,7 @@
 package advise
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -42,8 +43,8 @@ func (s *search) request(from *version, properties []string) prove.Request {
 }
 
 // run returns the answers if all are preserved, and otherwise the most definite failure.
-func (s *search) run(r prove.Request) ([]prove.Answer, *failure) {
-	answers, err := prove.Compare(s.ctx, r)
+func (s *search) run(ctx context.Context, r prove.Request) ([]prove.Answer, *failure) {
+	answers, err := prove.Compare(ctx, r)
 	if err != nil {
 		return nil, &failure{Stop: prove.Stop{Cause: "the rewritten text is not the same model: " + err.Error()}}
 	}
@@ -63,6 +64,8 @@ func (s *search) run(r prove.Request) ([]prove.Answer, *failure) {
 // prover proves structures of one version, each once, without touching its text.
 type prover struct {
 	*search
+	// trying is the part of the time that goes to trying structures.
+	trying        context.Context
 	from          *version
 	declared      structure.Structure
 	channels      []*model.Channel
@@ -70,9 +73,9 @@ type prover struct {
 	failedEffects int
 }
 
-func (s *search) newProver(from *version) *prover {
+func (s *search) newProver(trying context.Context, from *version) *prover {
 	p := from.model.Program
-	return &prover{search: s, from: from, declared: structure.Declared(p), channels: structure.Channels(p), failures: map[string]*failure{}}
+	return &prover{search: s, trying: trying, from: from, declared: structure.Declared(p), channels: structure.Channels(p), failures: map[string]*failure{}}
 }
 
 // fails returns nil if the structure preserves everything. It tries the last culprit alone first,
@@ -86,7 +89,7 @@ func (p *prover) fails(to structure.Structure) *failure {
 	if f == nil && len(p.required()) > 1 {
 		f = p.failsFor(to, p.required())
 	}
-	if p.failures[key] = f; f != nil && f.property != "" && p.ctx.Err() == nil {
+	if p.failures[key] = f; f != nil && f.property != "" && p.trying.Err() == nil {
 		p.culprit = f.property
 		p.notes.addBlocked(blocked{p.from, to, f.property})
 	}
@@ -96,12 +99,12 @@ func (p *prover) fails(to structure.Structure) *failure {
 func (p *prover) failsFor(to structure.Structure, properties []string) *failure {
 	r := p.request(p.from, properties)
 	r.Structure, r.SkipHints = to, [2]bool{true, true} // they are judged on the text
-	_, f := p.run(r)
+	_, f := p.run(p.trying, r)
 	if f == nil || f.Stuck || p.failedEffects == maxFailedEffects || !p.judge.isAtMost(p.from, effectStates) {
 		return f
 	}
 	r.Methods = append(r.Methods, prove.Effect)
-	if _, f = p.run(r); f != nil {
+	if _, f = p.run(p.trying, r); f != nil {
 		p.failedEffects++
 	}
 	return f
@@ -112,7 +115,7 @@ func (s *search) proveText(from, to *version) *failure {
 	r := s.request(from, s.required())
 	r.Candidate, r.Rounds = to.model, s.rounds+1
 	r.Methods = append(r.Methods, prove.Effect)
-	answers, f := s.run(r)
+	answers, f := s.run(s.ctx, r)
 	if f == nil {
 		to.record(answers)
 		to.unstructured, to.structured = from.model, to.model

@@ -18,6 +18,8 @@ func (st *stage) mayBeRendezvous(u unit) bool {
 		why = "with lossy channels a send never waits, and a rendezvous does"
 	case st.Fair:
 		why = "with weak fairness Spin needs its reduction turned off for one, and it can starve a sender"
+	case u.peek != nil:
+		why, at = "it is polled, which Spin refuses on a rendezvous", u.peek.Channel.Span
 	case u.unfinishedSend != nil && !st.judge.isAtMost(st.from, effectStates):
 		why, at = "`"+u.unfinishedSend.Text+"` would hand control to the receiver in the middle of an atomic sequence", u.unfinishedSend.Span
 	default:

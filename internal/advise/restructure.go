@@ -1,9 +1,11 @@
 package advise
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/chanopt/chanopt/internal/cost"
 	"github.com/chanopt/chanopt/internal/prove"
@@ -27,7 +29,9 @@ type stage struct {
 }
 
 func (s *search) restructure() {
-	st := &stage{prover: s.newProver(s.best), weighed: map[string]bool{}}
+	trying, cancel := s.halfOfTheTime()
+	defer cancel()
+	st := &stage{prover: s.newProver(trying, s.best), weighed: map[string]bool{}}
 	st.chosen, st.units = st.declared, st.findUnits()
 	fitted := st.fitted()
 	st.offer(fitted)
@@ -42,10 +46,20 @@ func (s *search) restructure() {
 	if s.allows(Share) {
 		st.share()
 	}
+	s.hurried = s.hurried || trying.Err() != nil
 	for _, o := range slices.Backward(st.undecided) {
 		st.decide(o, st.judge.compare(o.hinted, st.best))
 	}
 	st.dropIdleHints()
+}
+
+// halfOfTheTime keeps a model whose proofs are slow from leaving no time to weigh, write and prove
+// what has been found, or to try the edits to its messages.
+func (s *search) halfOfTheTime() (context.Context, context.CancelFunc) {
+	if deadline, limited := s.ctx.Deadline(); limited {
+		return context.WithTimeout(s.ctx, time.Until(deadline)/2)
+	}
+	return context.WithCancel(s.ctx)
 }
 
 // vary moves one unit at a time to what it is in another structure, as the best choice is per channel.
@@ -58,7 +72,7 @@ func (st *stage) vary(alternatives ...structure.Structure) {
 				looser = looser || other.Capacity(ch.ID) > varied.Capacity(ch.ID)
 				varied = varied.Resize(other.Capacity(ch.ID), ch.ID)
 			}
-			if st.ctx.Err() == nil && (!looser || u.takesHints) && !st.weighed[fmt.Sprint(varied)] && st.fails(varied) == nil {
+			if st.trying.Err() == nil && (!looser || u.takesHints) && !st.weighed[fmt.Sprint(varied)] && st.fails(varied) == nil {
 				st.offer(varied)
 			}
 		}
@@ -129,7 +143,7 @@ func (st *stage) adoptForBytes(o *offer) bool {
 func (st *stage) onlyFits(to structure.Structure) bool {
 	r := st.request(st.from, []string{deadlock})
 	r.Structure, r.Methods, r.SkipHints = to, []prove.Method{prove.Fits}, [2]bool{true, true}
-	_, f := st.run(r)
+	_, f := st.run(st.ctx, r)
 	return f == nil
 }
 

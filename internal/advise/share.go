@@ -85,7 +85,7 @@ func (sh *sharing) group(proved structure.Structure, members [][]*model.Channel)
 // try shares one buffer, as large as the largest of theirs. It leaves the messages as they are if
 // they seem to say whom they are for, and otherwise tags them.
 func (sh *sharing) try(proved structure.Structure, channels []*model.Channel) (structure.Structure, bool) {
-	if len(channels) < 2 || sh.failed >= maxFailedShares || sh.ctx.Err() != nil {
+	if len(channels) < 2 || sh.failed >= maxFailedShares || sh.trying.Err() != nil {
 		return nil, false
 	}
 	capacity, tagged := 0, false

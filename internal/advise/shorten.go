@@ -22,7 +22,7 @@ func (st *stage) fitted() structure.Structure {
 	for _, u := range st.units {
 		demand := 1
 		for _, ch := range u.channels {
-			demand = max(demand, st.from.model.Demand(st.ctx, ch, st.Lossy).Messages)
+			demand = max(demand, st.from.model.Demand(st.trying, ch, st.Lossy).Messages)
 		}
 		if demand < u.channels[0].Capacity {
 			fits, all = append(fits, u), all.Resize(demand, u.ids()...)
@@ -47,7 +47,7 @@ func (st *stage) tighten(proved structure.Structure, rendezvous bool) structure.
 	for _, u := range st.units {
 		s = s.Resize(st.least(u, proved, rendezvous), u.ids()...)
 	}
-	for st.ctx.Err() == nil {
+	for st.trying.Err() == nil {
 		f := st.fails(s)
 		if f == nil {
 			proved = s
@@ -97,7 +97,7 @@ func (st *stage) relaxed(tried, most int) int {
 // tightenAlone finds the least capacity of some channels, by bisection after the two likeliest.
 func (st *stage) tightenAlone(proved structure.Structure, channels []*model.Channel, least int) structure.Structure {
 	ids, lastBelow := unit{channels: channels}.ids(), false
-	for low, high := least, proved.Capacity(ids[0]); low < high && st.ctx.Err() == nil; {
+	for low, high := least, proved.Capacity(ids[0]); low < high && st.trying.Err() == nil; {
 		try := (low + high) / 2
 		switch {
 		case low <= 1:

@@ -40,7 +40,7 @@ func (s *search) tradeOffs() []TradeOff {
 func (s *search) tradeOff(b blocked) (TradeOff, bool) {
 	without := *s
 	without.Properties = slices.DeleteFunc(slices.Clone(s.Properties), func(name string) bool { return name == b.property })
-	p := without.newProver(b.from)
+	p := without.newProver(s.ctx, b.from)
 	if len(without.Properties) == 0 || p.failsFor(b.to, without.required()) != nil {
 		return TradeOff{}, false
 	}

@@ -19,6 +19,8 @@ type unit struct {
 	takesHints bool
 	// unfinishedSend is a send with more of its atomic sequence after it, which no reordering makes a rendezvous.
 	unfinishedSend *model.Edge
+	// peek is a poll or a copying receive.
+	peek *flow.Use
 }
 
 func (u unit) ids() []int {
@@ -57,6 +59,7 @@ func (st *stage) findUnits() []unit {
 		u.channels, u.takesHints = append(u.channels, ch), u.takesHints || hinted[ch]
 		u.exchanges = u.exchanges || len(traffic[ch].senders) > 0 && len(traffic[ch].receivers) > 0
 		u.unfinishedSend = cmp.Or(u.unfinishedSend, traffic[ch].unfinishedSend)
+		u.peek = cmp.Or(u.peek, traffic[ch].peek)
 	}
 	return units
 }
@@ -80,6 +83,7 @@ type traffic struct {
 	// addressed is set if every receive compares a field.
 	addressed      bool
 	unfinishedSend *model.Edge
+	peek           *flow.Use
 }
 
 func trafficOf(s *flow.Survey) map[*model.Channel]*traffic {
@@ -100,6 +104,9 @@ func trafficOf(s *flow.Survey) map[*model.Channel]*traffic {
 }
 
 func (t *traffic) add(instance string, use *flow.Use) {
+	if _, sure := use.Source.Known(); sure && use.Message() != nil && (use.Role == flow.Tests || use.Message().Copy) {
+		t.peek = cmp.Or(t.peek, use)
+	}
 	switch {
 	case use.Role == flow.Tests:
 		t.tested = true
