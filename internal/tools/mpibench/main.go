@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -48,6 +49,7 @@ func main() {
 func run() (err error) {
 	var b bench
 	only := flag.String("only", "verify,time,translate,suggest", "the parts to run")
+	match := flag.String("match", "", "use only the models whose folder and name match this `expression`")
 	flag.IntVar(&b.timed, "timed", 30, "how many files to time against Spin")
 	flag.IntVar(&b.advised, "advised", 200, "how many files to give to suggest")
 	flag.DurationVar(&b.timeout, "timeout", 30*time.Second, "the budget of one search")
@@ -56,6 +58,11 @@ func run() (err error) {
 	if b.cases, err = findCases(os.Getenv("CHANOPT_MPI")); err != nil {
 		return err
 	}
+	wanted, err := regexp.Compile(*match)
+	if err != nil {
+		return err
+	}
+	b.cases = slices.DeleteFunc(b.cases, func(c benchCase) bool { return !wanted.MatchString(c.name) })
 	runtime.GOMAXPROCS(1)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
