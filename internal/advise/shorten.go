@@ -112,7 +112,9 @@ func (st *stage) tightenAlone(proved structure.Structure, channels []*model.Chan
 		s := proved.Resize(try, ids...)
 		if f := st.fails(s); f != nil {
 			st.noteTooShort(channels, try, f)
-			low = try + 1
+			if low = try + 1; try > 0 && f.Promising {
+				break // it was the effort that ran out, and a longer buffer takes more
+			}
 		} else {
 			proved, high = s, try
 		}
