@@ -50,7 +50,7 @@ func (s *search) tradeOff(b blocked) (TradeOff, bool) {
 	}
 	v = without.withHints(v)
 	c, err := s.judge.safety.Compare(s.ctx, v.model.Program, s.best.model.Program, gainEffort)
-	if err != nil || c.Verdict != cost.Better || c.Ratio*minTradeOff > 1 {
+	if err != nil || c.Verdict == cost.Worse || c.Ratio*minTradeOff > 1 {
 		return TradeOff{}, false
 	}
 	return TradeOff{Property: b.property, Others: without.Properties, Alterations: s.alterationsSince(v), Ratio: 1 / c.Ratio}, true
