@@ -24,6 +24,7 @@ type catalog struct {
 	procs        map[source.Span]*ast.Proc
 	exclusives   map[source.Span]*ast.Exclusive
 	exchanges    map[source.Span]*exchange // by the span of the channel
+	ranged       []ast.Expr                // what stands after the in of each for
 	declarations []*declaration            // in the order of the text
 	declared     map[*model.Channel]*declaration
 	created      map[*model.Var][]*model.Channel // by element
@@ -96,6 +97,10 @@ func (c *catalog) add(n, parent ast.Node, unit int, call *ast.Call) {
 		c.addCopy(n.Body.Open)
 	case *ast.Call:
 		call = n
+	case *ast.For:
+		if n.In != nil {
+			c.ranged = append(c.ranged, n.In)
+		}
 	case *ast.Exclusive:
 		c.exclusives[n.Span()] = n
 		c.addCopy(n.Span())

@@ -104,7 +104,8 @@ func (o *opening) aliasFor(offer hints.Opportunity, all []hints.Opportunity) *al
 	}
 	for _, use := range offer.Uses {
 		a.uses = append(a.uses, &wish{span: use.Span, edits: func(at source.Spelling) []Edit {
-			if o.isWholeMacro(at) {
+			// A for takes the type of the messages from the declaration of the name.
+			if o.isWholeMacro(at) || slices.ContainsFunc(o.ranged, func(x ast.Expr) bool { return x.Span() == use.Span }) {
 				return nil
 			}
 			return []Edit{replace(at.Range, a.name)}

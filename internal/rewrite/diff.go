@@ -40,28 +40,32 @@ func TextEdits(change Change) []source.Edit {
 	before := change.Before.Text
 	var edits []source.Edit
 	for _, lines := range udiff.Lines(before, source.NewFile(change.Before.Name, change.After).Text) {
-		old := before[lines.Start:lines.End]
-		if !utf8.ValidString(old) || !utf8.ValidString(lines.New) {
-			edits = append(edits, trimmed(old, lines))
-			continue
-		}
-		for _, e := range udiff.Strings(old, lines.New) {
+		for _, e := range characterEdits(before[lines.Start:lines.End], lines.New) {
 			edits = append(edits, source.Edit{Start: lines.Start + e.Start, End: lines.Start + e.End, New: e.New})
 		}
 	}
 	return edits
 }
 
-// trimmed leaves out the characters that an edit would replace with themselves, at both its ends.
-func trimmed(old string, e udiff.Edit) source.Edit {
-	for old != "" {
-		if _, n := utf8.DecodeRuneInString(old); strings.HasPrefix(e.New, old[:n]) {
-			old, e.New, e.Start = old[n:], e.New[n:], e.Start+n
-		} else if _, n := utf8.DecodeLastRuneInString(old); strings.HasSuffix(e.New, old[len(old)-n:]) {
-			old, e.New, e.End = old[:len(old)-n], e.New[:len(e.New)-n], e.End-n
-		} else {
-			break
+func characterEdits(before, after string) []udiff.Edit {
+	edits, growth := udiff.Strings(validUTF8(before), validUTF8(after)), 0
+	for i, e := range edits {
+		edits[i].New = after[e.Start+growth:][:len(e.New)]
+		growth += len(e.New) - (e.End - e.Start)
+	}
+	if got, err := udiff.Apply(before, edits); err != nil || got != after {
+		return []udiff.Edit{{End: len(before), New: after}} // two stray bytes were taken for the same
+	}
+	return edits
+}
+
+// validUTF8 replaces each stray byte with one that is a character, so that offsets stay.
+func validUTF8(text string) string {
+	valid := []byte(text)
+	for i, r := range text {
+		if r == utf8.RuneError && !strings.HasPrefix(text[i:], string(utf8.RuneError)) {
+			valid[i] = 0
 		}
 	}
-	return source.Edit{Start: e.Start, End: e.End, New: e.New}
+	return string(valid)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/chanopt/chanopt/internal/ast"
 	"github.com/chanopt/chanopt/internal/model"
 )
 
@@ -45,6 +46,8 @@ func (b *rebuild) layouts(d *declaration, taken map[string]bool) ([]layout, erro
 		return []layout{{asBefore}}, nil
 	case !b.writers.Constant(d.channels[0].Var):
 		return nil, refuse(d.Span(), d.channels, "`%s` is assigned to, so its uses may mean other channels", d.Name.Name)
+	case d.Len != nil && slices.ContainsFunc(b.ranged, func(x ast.Expr) bool { return x.Span().Expanded() == d.Name.Name }):
+		return nil, refuse(d.Span(), d.channels, "a `for` counts the elements of `%s`", d.Name.Name)
 	case len(live) == 0:
 		return []layout{{}}, nil
 	}

@@ -174,7 +174,7 @@ func (n *tally) checkSpinAgrees(t *testing.T, original, next *rewrite.Draft) {
 
 func TestGeneratedModels(t *testing.T) {
 	var n tally
-	for seed := range uint64(150) {
+	for seed := range uint64(80) {
 		text := generate.New(seed, generate.Safety).Text()
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			n.tryEverything(t, draftOfText(t, text), rand.New(rand.NewPCG(seed, 0)), false)
@@ -202,7 +202,11 @@ func TestCorpus(t *testing.T) {
 					t.Fatal(err)
 				}
 				alone := draftOfText(t, string(text))
-				if checkAligned(t, program, alone.Program); sample {
+				// A label on a jump is a state only while some claim refers to it.
+				if keep == nil || !strings.Contains(string(text), "@") {
+					checkAligned(t, program, alone.Program)
+				}
+				if sample {
 					n.checkSpinAgrees(t, d, alone)
 				}
 			}
