@@ -1,6 +1,7 @@
 package advise
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/machine"
@@ -18,6 +19,15 @@ func (s *search) dropUnused() {
 	for _, unused := range s.unusedDeclarations(s.best) {
 		from := s.best
 		edits, err := rewrite.Drop(from.draft, from.model.Survey, unused)
+		// Some may still be mentioned, or stand in the middle of an array.
+		for why := (*rewrite.Inexpressible)(nil); errors.As(err, &why); {
+			rest := slices.DeleteFunc(slices.Clone(unused), func(ch *model.Channel) bool { return slices.Contains(why.Channels, ch) })
+			if len(rest) == 0 || len(rest) == len(unused) {
+				break
+			}
+			unused = rest
+			edits, err = rewrite.Drop(from.draft, from.model.Survey, unused)
+		}
 		if err != nil || len(edits) == 0 {
 			continue
 		}
