@@ -71,7 +71,7 @@ func (a *app) automaton(path string, f *automatonFlags) error {
 	} else {
 		a.stdout.page(automatonPage(m.Name(), built, f.exact))
 	}
-	return a.writeGraph(f.graph, func() string { return picture.Automaton(m.Name(), built) })
+	return a.writeGraph(f.graph, func() string { return picture.Automaton(shortName(m), built) })
 }
 
 type automatonJSON struct {

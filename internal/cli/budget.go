@@ -20,6 +20,9 @@ import (
 
 const defaultTimeout = duration(30 * time.Second)
 
+// programMemory is about what the program needs before it searches.
+const programMemory = 32 << 20
+
 // budgetFlags are the time, memory and cores that a command may use.
 type budgetFlags struct {
 	timeout duration
@@ -45,11 +48,13 @@ func interruptible() (context.Context, context.CancelFunc) {
 
 // start returns the context for one piece of work, and shows its progress. Call stop before printing.
 func (a *app) start(parent context.Context, f *budgetFlags) (ctx context.Context, stop func()) {
-	debug.SetMemoryLimit(int64(f.memory))
+	// The collector would run without pause if its limit were all that the searches may hold.
+	memory := int64(f.memory)
+	debug.SetMemoryLimit(max(memory+memory/16, 3*programMemory))
 	if f.jobs > 0 && f.jobs < runtime.GOMAXPROCS(0) {
 		runtime.GOMAXPROCS(f.jobs)
 	}
-	ctx = budget.WithMemory(parent, int64(f.memory))
+	ctx = budget.WithMemory(parent, max(memory-programMemory, memory/2))
 	cancel := func() {}
 	if f.timeout > 0 {
 		ctx, cancel = context.WithTimeout(ctx, time.Duration(f.timeout))

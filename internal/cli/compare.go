@@ -77,12 +77,22 @@ func (a *app) compare(paths []string, f *compareFlags) error {
 		a.stdout.page(page)
 	}
 	if f.show.report != "" {
-		page.Add(c.chartSection(), proofSection(c.answers))
+		page.Add(c.chartSection(), proofSection(c.answers, "preserved"))
 		if err := writeReport(f.show.report, page, c.figures()); err != nil {
 			return err
 		}
 	}
 	return a.writeGraph(f.graph, func() string { return c.picture(f.show.draw.value) })
+}
+
+// distinctNames returns the shortest names that tell two models apart.
+func distinctNames(models [2]*automata.Model) [2]string {
+	for _, name := range []func(*automata.Model) string{shortName, (*automata.Model).Name} {
+		if name(models[0]) != name(models[1]) {
+			return [2]string{name(models[0]), name(models[1])}
+		}
+	}
+	return [2]string{"the initial model", "the candidate"}
 }
 
 func compareModels(ctx context.Context, models [2]*automata.Model, f *compareFlags) (*comparison, error) {
@@ -94,18 +104,19 @@ func compareModels(ctx context.Context, models [2]*automata.Model, f *compareFla
 	if err != nil {
 		return nil, err
 	}
-	c := &comparison{evidence: evidence{names: [2]string{models[0].Name(), models[1].Name()}}}
+	c := &comparison{evidence: evidence{names: distinctNames(models)}}
 	c.request, c.answers = (*handle.Comparison)(compared).Parts()
 	ctx, cancel := afterword(ctx)
 	defer cancel()
+	c.findExample(ctx)
 	estimator := cost.New(cost.Options{Properties: c.request.Properties, Fair: f.fair, Lossy: f.lossy})
 	sizes, err := estimator.Compare(ctx, inner(models[1]).Draft().Program, inner(models[0]).Draft().Program, cost.QuickEffort)
 	if estimator.Close(); err == nil {
 		c.cost = &sizes
 	}
 	if !f.traces {
-		c.gather(ctx, glanceNodes)
-	} else if c.gather(ctx, 0); c.automata[0] != nil {
+		c.buildAutomata(ctx, glanceNodes)
+	} else if c.buildAutomata(ctx, 0); c.automata[0] != nil {
 		c.differences = transit.Compare(ctx, c.automata)
 	}
 	return c, nil

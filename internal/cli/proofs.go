@@ -16,7 +16,7 @@ import (
 )
 
 // glanceNodes is how much of a message automaton is built for an answer that did not ask for one.
-const glanceNodes = 5000
+const glanceNodes = 2000
 
 // The pictures of a comparison.
 const (
@@ -46,14 +46,14 @@ type evidence struct {
 	automata [2]*transit.Automaton // nil if they were not built
 }
 
-// gather looks for an example, and builds the automata up to a size.
-func (e *evidence) gather(ctx context.Context, maxNodes int) {
-	if e.request.Initial == nil {
-		return
-	}
+// findExample looks for one where a proof has had to get round a difference.
+func (e *evidence) findExample(ctx context.Context) {
 	if slices.ContainsFunc(e.answers, func(a prove.Answer) bool { return a.Method == prove.Reorder || a.Method == prove.Effect }) {
 		e.example = prove.FindExample(ctx, e.request)
 	}
+}
+
+func (e *evidence) buildAutomata(ctx context.Context, maxNodes int) {
 	e.automata, _ = handle.NewComparison(e.request, nil).Automata(ctx, maxNodes)
 }
 
@@ -107,6 +107,13 @@ func (e *evidence) figures() []figure {
 
 var resultTones = map[prove.Result]report.Tone{prove.Preserved: report.Good, prove.NotPreserved: report.Bad, prove.Unknown: report.Caution}
 
+func resultWord(a prove.Answer, preserved string) string {
+	if a.Result == prove.Preserved {
+		return preserved
+	}
+	return string(a.Result)
+}
+
 // answerSection puts the properties with the same answer together. preserved is its word for that result.
 func answerSection(answers []prove.Answer, preserved string) report.Section {
 	s := report.Section{Title: "Properties", Evident: true}
@@ -121,21 +128,17 @@ func answerSection(answers []prove.Answer, preserved string) report.Section {
 				names = append(names, b.Property)
 			}
 		}
-		result := string(a.Result)
-		if a.Result == prove.Preserved {
-			result = preserved
-		}
-		s.AddToned(resultTones[a.Result], result, strings.Join(names, ", "))
+		s.AddToned(resultTones[a.Result], resultWord(a, preserved), strings.Join(names, ", "))
 		s.Add("", a.Reason)
 	}
 	return s
 }
 
 // proofSection lists each property's proof, for a report.
-func proofSection(answers []prove.Answer) report.Section {
+func proofSection(answers []prove.Answer, preserved string) report.Section {
 	s := report.Section{Title: "Each property's proof"}
 	for _, a := range answers {
-		s.AddToned(resultTones[a.Result], string(a.Result), a.Property, string(a.Method), counted(a.Nodes, "node"))
+		s.AddToned(resultTones[a.Result], resultWord(a, preserved), a.Property, string(a.Method), counted(a.Nodes, "node"))
 	}
 	return s
 }
@@ -147,12 +150,14 @@ type answerJSON struct {
 	Nodes  int          `json:"nodes"`
 	Reason string       `json:"reason"`
 	Run    *runJSON     `json:"run,omitempty"`
+	// ViolationsAreReal is the half of preservation that --hunt proves.
+	ViolationsAreReal bool `json:"violations_are_real,omitempty"`
 }
 
 func newAnswersJSON(answers []prove.Answer) []answerJSON {
 	list := []answerJSON{}
 	for _, a := range answers {
-		list = append(list, answerJSON{a.Property, a.Result, a.Method, a.Nodes, a.Reason, newRunJSON(sideName(a.RunInCandidate), a.Run, 0)})
+		list = append(list, answerJSON{a.Property, a.Result, a.Method, a.Nodes, a.Reason, newRunJSON(sideName(a.RunInCandidate), a.Run, 0), false})
 	}
 	return list
 }

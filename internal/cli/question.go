@@ -104,6 +104,9 @@ func (a *app) open(path string, f *inputFlags) (*automata.Model, error) {
 	return automata.NewModel(file, options)
 }
 
+// shortName is the title of a model in a picture.
+func shortName(m *automata.Model) string { return filepath.Base(m.Name()) }
+
 func inner(m *automata.Model) *handle.Model { return (*handle.Model)(m) }
 
 // afterword returns the context for what only illustrates an answer: the rest of the budget, and a moment more.

@@ -41,14 +41,10 @@ func runSection(title string, t *trail.Trail) report.Section {
 
 func stepCells(s trail.Step) []string {
 	var effects []string
-	if s.Message != nil && picture.Message(s.Message) != s.Text {
+	if s.Message != nil && picture.Message(s.Message) != strings.ReplaceAll(s.Text, " ", "") {
 		effects = append(effects, picture.Message(s.Message))
 	}
-	for _, change := range s.Changes {
-		if change.Value != "?" && change.String() != s.Text {
-			effects = append(effects, change.String())
-		}
-	}
+	effects = append(effects, picture.Changes(s)...)
 	if s.Failure.Fault != machine.NoFault {
 		effects = append(effects, s.Failure.Fault.String())
 	}

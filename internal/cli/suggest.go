@@ -156,7 +156,10 @@ func (s *suggestion) illustrate(ctx context.Context) {
 	s.names, s.answers = [2]string{"the original", "the recommendation"}, s.Answers
 	if len(s.Alterations) > 0 && s.Unstructured != nil && s.Structured != nil && s.Unstructured != s.Structured {
 		s.request = prove.Request{Initial: s.Unstructured, Candidate: s.Structured, Lossy: s.flags.lossy}
-		s.gather(ctx, glanceNodes)
+		if s.flags.json || s.flags.graph != "" || s.flags.show.report != "" {
+			s.findExample(ctx)
+		}
+		s.buildAutomata(ctx, glanceNodes)
 	}
 }
 
@@ -213,7 +216,7 @@ func (s *suggestion) graph() string { return s.drawn(s.flags.show.draw.value) }
 // drawn gives the topology alone where the structure stays as it is.
 func (s *suggestion) drawn(kind string) string {
 	if kind == drawTopology && s.request.Initial == nil && s.topology != nil {
-		return picture.Topology(s.model.Name(), s.topology).DOT()
+		return picture.Topology(shortName(s.model), s.topology).DOT()
 	}
 	return s.picture(kind)
 }

@@ -1,6 +1,9 @@
 package cli
 
-import "github.com/chanopt/chanopt/internal/advise"
+import (
+	"github.com/chanopt/chanopt/internal/advise"
+	"github.com/chanopt/chanopt/internal/prove"
+)
 
 type suggestionJSON struct {
 	File          string             `json:"file"`
@@ -62,6 +65,11 @@ func (s *suggestion) json() suggestionJSON {
 		File: s.model.Name(), Alterations: newAlterationsJSON(s.Alterations), Properties: newAnswersJSON(s.Answers), Hunt: s.flags.hunt,
 		Doubtful: newAlterationsJSON(s.Doubtful), Rejected: newRejectionsJSON(s.Rejected), Untouched: newRejectionsJSON(s.Untouched),
 		TradeOffs: []tradeOffJSON{}, CutShort: s.CutShort, Example: newExampleJSON(s.example), Written: s.written,
+	}
+	for i := range j.Properties {
+		if p := &j.Properties[i]; s.flags.hunt && len(s.Alterations) > 0 && p.Result == prove.Preserved {
+			p.Result, p.ViolationsAreReal = prove.Unknown, true
+		}
 	}
 	if g := s.Gain; len(s.Alterations) > 0 {
 		j.Estimate = &gainJSON{g.StatesBefore, g.StatesAfter, g.ExactBefore, g.ExactAfter, g.Ratio, g.AtLeast, g.BytesBefore, g.BytesAfter, g.OnlyBytes}

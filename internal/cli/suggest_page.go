@@ -30,7 +30,7 @@ func (s *suggestion) page(whole bool) *report.Page {
 	)
 	page.Add(s.confirmationSections()...)
 	if whole && len(s.Alterations) > 0 {
-		page.Add(rejectionSection("Left as they are", s.Untouched), proofSection(s.Answers), exampleSection(s.names, s.example))
+		page.Add(rejectionSection("Left as they are", s.Untouched), proofSection(s.Answers, s.provedWord()), exampleSection(s.names, s.example))
 	} else if !whole {
 		page.Add(report.Section{Note: s.lastWord()})
 	}
@@ -42,10 +42,6 @@ func (s *suggestion) recommendedSections(whole bool) []report.Section {
 	structure := alterationSection("Alterations of structure", slices.DeleteFunc(slices.Clone(s.Alterations), ofMessages))
 	structure.Evident = true
 	messages := alterationSection("Edits to messages", slices.DeleteFunc(slices.Clone(s.Alterations), func(a advise.Alteration) bool { return !ofMessages(a) }))
-	preserved := "preserved"
-	if s.flags.hunt {
-		preserved = "no false alarm"
-	}
 	gain := report.Section{Title: "The gain", Evident: true}
 	if states, known := s.messageStates(); known && states[0] != states[1] {
 		gain.Add("message states", grouped(states[0])+" -> "+grouped(states[1]))
@@ -53,7 +49,14 @@ func (s *suggestion) recommendedSections(whole bool) []report.Section {
 	if gain.Add("states in Spin", gainText(s.Gain)); whole {
 		gain.Bars = s.charts()
 	}
-	return []report.Section{structure, messages, answerSection(s.Answers, preserved), gain}
+	return []report.Section{structure, messages, answerSection(s.Answers, s.provedWord()), gain}
+}
+
+func (s *suggestion) provedWord() string {
+	if s.flags.hunt {
+		return "no false alarm"
+	}
+	return "preserved"
 }
 
 func (s *suggestion) nothingText() string {

@@ -55,7 +55,7 @@ func (a *app) topology(path string, f *questionFlags) error {
 		page.Add(channelSection(t), handedOnSection(t), unreachedSection(t), matrixSection(traffic), measureSection(traffic))
 		a.stdout.page(page)
 	}
-	return a.writeGraph(f.graph, func() string { return picture.Topology(m.Name(), t).DOT() })
+	return a.writeGraph(f.graph, func() string { return picture.Topology(shortName(m), t).DOT() })
 }
 
 func topologySize(t *topology.Topology) string {

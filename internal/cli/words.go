@@ -55,8 +55,10 @@ func rounded(x float64) string {
 // timesFewer spells a ratio of states before to states after.
 func timesFewer(ratio float64) string {
 	switch {
-	case ratio < 0.95:
+	case ratio < 0.9:
 		return rounded(1/ratio) + " times more"
+	case ratio < 0.995:
+		return fmt.Sprintf("%.0f%% more", 100/ratio-100)
 	case ratio < 1.005:
 		return "as many"
 	case ratio < 1.1:

@@ -4,7 +4,7 @@ import "slices"
 
 // The most that one chart shows.
 const (
-	maxSteps     = 40
+	MaxSteps     = 40
 	maxLifelines = 8
 )
 
@@ -17,6 +17,8 @@ type Chart struct {
 	Cycle int
 	// Outcome says how the run ends, such as "assertion violated". It may be empty.
 	Outcome string
+	// Note says what the steps leave out. It may be empty.
+	Note string
 }
 
 // StepKind is what a step does.
@@ -33,6 +35,7 @@ const (
 // Step is one row of a chart.
 type Step struct {
 	Kind     StepKind
+	Number   int      // 0 for its place in the chart
 	Lifeline int      // by index; the sender of a rendezvous
 	Text     string   // the statement or the message
 	Changes  []string // such as "x = 2"; those of a rendezvous are shown with its receiver
@@ -59,7 +62,9 @@ func drawCharts(charts ...Chart) string {
 	left := 0.0
 	for i, c := range charts {
 		s := newSheet(p, string(rune('a'+i)), c, left)
-		s.draw()
+		if s.draw(); c.Note != "" {
+			p.note("%s", c.Note)
+		}
 		left = s.right + gap
 	}
 	return p.finish()
@@ -74,7 +79,7 @@ func (s Step) lifelines() []int {
 
 // window returns the first step to show and the lifelines to show, in order.
 func (c Chart) window() (start int, lifelines []int) {
-	for start = len(c.Steps); start > 0 && len(c.Steps)-start < maxSteps; start-- {
+	for start = len(c.Steps); start > 0 && len(c.Steps)-start < MaxSteps; start-- {
 		more := slices.Concat(lifelines, c.Steps[start-1].lifelines())
 		slices.Sort(more)
 		if more = slices.Compact(more); len(more) > maxLifelines {

@@ -64,9 +64,19 @@ func (p *picture) panel(id, title string, draw func()) {
 		style = "peripheries=1, style=rounded, color=" + faint
 	}
 	p.line("subgraph cluster_%s {", id)
-	p.line("graph [label=%s, labelloc=t, fontname=\"Helvetica-Bold\", fontsize=13, margin=12, %s]", label(wrap(title, 60, 2)...), style)
+	lines := wrap(title, 60, 2)
+	for i, line := range lines {
+		lines[i] = roomy(line)
+	}
+	p.line("graph [label=%s, labelloc=t, fontname=\"Helvetica-Bold\", fontsize=13, margin=12, %s]", label(lines...), style)
 	draw()
 	p.line("}")
+}
+
+// roomy pads bold text, which Graphviz measures as if it were regular.
+func roomy(text string) string {
+	padding := strings.Repeat(" ", utf8.RuneCountInString(text)/6)
+	return padding + text + padding
 }
 
 func (p *picture) finish() string {

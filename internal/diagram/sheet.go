@@ -1,6 +1,7 @@
 package diagram
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
@@ -64,7 +65,7 @@ func (s *sheet) place(step int) string {
 	if len(where) > 24 { // the line number is at the end
 		where = append([]rune("…"), where[len(where)-23:]...)
 	}
-	return fmt.Sprintf("%d   %s", step+1, string(where))
+	return fmt.Sprintf("%d   %s", cmp.Or(s.Steps[step].Number, step+1), string(where))
 }
 
 // texts returns the lines of the step's box on each of its lifelines.

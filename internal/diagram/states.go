@@ -3,9 +3,18 @@ package diagram
 import (
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 )
 
-var automatonLimits = limits{nodes: 16, arrows: 30}
+// An automaton within automatonLimits is drawn whole. Of a larger one, a smaller part says as much.
+var (
+	automatonLimits = limits{nodes: 16, arrows: 30}
+	partLimits      = limits{nodes: 10, arrows: 18}
+)
+
+// maxAbreast is the most states that stand side by side. Labels are wide, so more are stacked instead.
+const maxAbreast = 3
 
 // side says which of two automata have a state or an edge.
 type side uint8
@@ -88,21 +97,27 @@ func (g *stateGraph) pick(p *picture, edges []drawnEdge) (shown []bool, depth []
 	if g.states[seeds[0]].side != shared {
 		where = "the nearest difference"
 	}
-	shown, states := neighbourhood(around, slices.Concat(seeds, forward[seeds[0]]), automatonLimits)
+	seeds = slices.Concat(seeds, forward[seeds[0]])
+	shown, states := neighbourhood(around, seeds, automatonLimits)
 	if states < len(shown) {
-		p.note("Showing %d of %d states, around %s. … marks a state with more edges.", states, len(shown), where)
+		shown, states = neighbourhood(around, seeds, partLimits)
+		p.note("Showing %d of %d states, around %s. … marks more edges.", states, len(shown), where)
 	}
 	return shown, depths(forward, g.initial)
 }
 
 func (g *stateGraph) draw(p *picture, title string) {
+	if len(g.states) == 0 {
+		p.panel("all", title, func() { p.line("none [shape=plaintext, label=\"no states\"]") })
+		return
+	}
+	edges := g.bundled()
+	shown, depth := g.pick(p, edges)
+	if widestLayer(shown, depth) > maxAbreast {
+		p.line("graph [rankdir=LR]")
+		captionLoops(p, edges, shown)
+	}
 	p.panel("all", title, func() {
-		if len(g.states) == 0 {
-			p.line("none [shape=plaintext, label=\"no states\"]")
-			return
-		}
-		edges := g.bundled()
-		shown, depth := g.pick(p, edges)
 		cut := make([]bool, len(shown))
 		for _, e := range edges {
 			if !shown[e.from] || !shown[e.to] {
@@ -127,6 +142,29 @@ func (g *stateGraph) draw(p *picture, title string) {
 			}
 		}
 	})
+}
+
+// captionLoops moves the long labels of loops to the caption, as dot would run a fan of edges through them.
+func captionLoops(p *picture, edges []drawnEdge, shown []bool) {
+	loops := 0
+	for i, e := range edges {
+		if text := strings.Join(e.lines, " | "); e.from == e.to && shown[e.from] && len(text) > 12 {
+			loops++
+			p.note("Loop %d: %s", loops, clip(text, 2*captionWidth))
+			edges[i].lines = []string{strconv.Itoa(loops)}
+		}
+	}
+}
+
+func widestLayer(shown []bool, depth []int) int {
+	widths, widest := map[int]int{}, 0
+	for state, d := range depth {
+		if shown[state] {
+			widths[d]++
+			widest = max(widest, widths[d])
+		}
+	}
+	return widest
 }
 
 var edgeStyles = map[side]string{shared: "solid", first: "dashed", second: "dotted"}

@@ -3,6 +3,7 @@ package diagram
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // topologyLimits count processes and channels together, and the arrows between them.
@@ -112,7 +113,7 @@ func (t Topology) draw(p *picture, id string) {
 	}
 	for i, process := range t.Processes {
 		if processes[i] {
-			p.line("%sp%d [shape=box, style=rounded, penwidth=1.3, fontname=\"Helvetica-Bold\", label=%s]", id, i, label(clip(process.Name, 32)))
+			p.line("%sp%d [shape=box, style=rounded, penwidth=1.3, fontname=\"Helvetica-Bold\", label=%s]", id, i, label(roomy(clip(process.Name, 32))))
 		}
 	}
 	for i, c := range t.Channels {
@@ -159,7 +160,11 @@ func (c Channel) draw(p *picture, id string) {
 	if c.Capacity == 0 {
 		capacity = "rendezvous"
 	}
-	lines := append(append(wrap(c.Name, 26, 3), capacity), wrap(c.Note, 26, 2)...)
+	name := c.Name
+	if len(name) > 26 { // it may break after its owner
+		name = strings.Replace(name, ".", ". ", 1)
+	}
+	lines := append(append(wrap(name, 26, 3), capacity), wrap(c.Note, 26, 2)...)
 	style := ""
 	if c.Altered {
 		style = ", style=filled, penwidth=2, fillcolor=" + shade

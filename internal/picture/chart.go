@@ -16,6 +16,23 @@ import (
 // Run draws a violation as a message sequence chart.
 func Run(title string, t *trail.Trail, outcome string) string {
 	c := chart(title, t, lifelines(t.Steps), -1, func(_ int, s trail.Step) bool { return !s.Implicit })
+	if len(c.Steps) > diagram.MaxSteps {
+		last := map[string]int{}
+		for i, s := range t.Steps {
+			if !s.Implicit {
+				last[s.Instance] = i
+			}
+		}
+		// Without messages, the changes are all there is to tell.
+		silent := !slices.ContainsFunc(t.Steps, func(s trail.Step) bool { return s.Message != nil })
+		c = chart(title, t, c.Lifelines, -1, func(i int, s trail.Step) bool {
+			return s.Message != nil || i == last[s.Instance] || i == t.Cycle || s.Failure.Fault != machine.NoFault || silent && len(s.Changes) > 0
+		})
+		c.Note = "Local steps are left out, but for each process's last."
+		if silent {
+			c.Note = "Steps that change no variable are left out, but for each process's last."
+		}
+	}
 	c.Outcome = outcome
 	return c.DOT()
 }
@@ -28,9 +45,13 @@ func Example(titles [2]string, e *prove.Example) string {
 	from := LeadUp(e)
 	names := lifelines(slices.Concat(e.Difference.Steps[from:], e.Emulation.Steps[from:]))
 	shown := func(i int, s trail.Step) bool { return i >= from && Tells(s) }
-	return diagram.SideBySide(
-		chart("Only in "+titles[0], e.Difference, names, e.Start, shown),
-		chart("Emulated in "+titles[1], e.Emulation, names, -1, shown))
+	left, right := chart("Only in "+titles[0], e.Difference, names, e.Start, shown), chart("Emulated in "+titles[1], e.Emulation, names, -1, shown)
+	for _, steps := range [][]diagram.Step{left.Steps, right.Steps} {
+		for i := range steps {
+			steps[i].Number = 0 // how the example was reached is not shown
+		}
+	}
+	return diagram.SideBySide(left, right)
 }
 
 // Tells reports whether a step tells of the order of moves: it begins one, or it sends or receives.
@@ -63,12 +84,16 @@ func lifelines(steps []trail.Step) []string {
 
 func chart(title string, t *trail.Trail, names []string, marked int, shown func(int, trail.Step) bool) diagram.Chart {
 	c := diagram.Chart{Title: title, Lifelines: names}
+	number := 0
 	for i, s := range t.Steps {
+		if !s.Implicit {
+			number++
+		}
 		if !shown(i, s) {
 			continue
 		}
 		row := chartStep(s, slices.Index(names, s.Instance))
-		row.Marked = i == marked || s.Failure.Fault != machine.NoFault
+		row.Number, row.Marked = number, i == marked || s.Failure.Fault != machine.NoFault
 		if last := len(c.Steps) - 1; row.Kind == diagram.Receive && s.Message.Rendezvous && last >= 0 && c.Steps[last].Kind == diagram.Send {
 			send := &c.Steps[last]
 			send.Kind, send.Partner, send.PartnerText, send.Changes = diagram.Rendezvous, row.Lifeline, row.Text, row.Changes
@@ -82,15 +107,10 @@ func chart(title string, t *trail.Trail, names []string, marked int, shown func(
 }
 
 func chartStep(s trail.Step, lifeline int) diagram.Step {
-	row := diagram.Step{Lifeline: lifeline, Text: s.Text}
+	row := diagram.Step{Lifeline: lifeline, Text: s.Text, Changes: Changes(s)}
 	if !s.Span.IsZero() {
 		at := s.Span.Position()
 		row.Where = fmt.Sprintf("%s:%d", filepath.Base(at.File), at.Line)
-	}
-	for _, change := range s.Changes {
-		if change.Value != "?" && change.String() != s.Text {
-			row.Changes = append(row.Changes, change.String())
-		}
 	}
 	if m := s.Message; m != nil {
 		row.Kind, row.Text, row.Message = diagram.Send, Message(m), m.ID
@@ -99,6 +119,17 @@ func chartStep(s trail.Step, lifeline int) diagram.Step {
 		}
 	}
 	return row
+}
+
+// Changes spells the new values that are known, and that the statement does not spell itself.
+func Changes(s trail.Step) []string {
+	var changes []string
+	for _, change := range s.Changes {
+		if change.Value != "?" && change.Name+"="+change.Value != strings.ReplaceAll(s.Text, " ", "") {
+			changes = append(changes, change.String())
+		}
+	}
+	return changes
 }
 
 // Message spells a send or a receive with its real channel and values.

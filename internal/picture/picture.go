@@ -95,8 +95,10 @@ func Automaton(title string, a *transit.Automaton) string {
 // Automata draws two message automata in one. Their labels name no channel, as those differ.
 func Automata(titles [2]string, automata [2]*transit.Automaton) string {
 	label := func(e transit.Event) string {
-		e.Channel = ""
-		return e.String()
+		if e.Received {
+			return e.Process + " ? " + e.Message
+		}
+		return e.Process + " ! " + e.Message
 	}
 	return diagram.Difference(partly("Message automata", automata[:]...),
 		automaton(titles[0], automata[0], label), automaton(titles[1], automata[1], label))
@@ -107,6 +109,11 @@ func partly(title string, automata ...*transit.Automaton) string {
 		return title + " (explored only in part)"
 	}
 	return title
+}
+
+// isHandshake reports whether two events of one move are a rendezvous.
+func isHandshake(send, receive transit.Event) bool {
+	return !send.Received && receive.Received && send.Channel == receive.Channel && send.Process != receive.Process
 }
 
 func automaton(title string, a *transit.Automaton, label func(transit.Event) string) diagram.MessageAutomaton {
@@ -122,9 +129,14 @@ func automaton(title string, a *transit.Automaton, label func(transit.Event) str
 		if min(t.From, t.To) >= maxStates {
 			continue
 		}
-		parts := make([]string, len(t.Events))
-		for i, e := range t.Events {
-			parts[i] = label(e)
+		var parts []string
+		for i := 0; i < len(t.Events); i++ {
+			e := t.Events[i]
+			if i+1 < len(t.Events) && isHandshake(e, t.Events[i+1]) {
+				i++
+				e.Process += " → " + t.Events[i].Process
+			}
+			parts = append(parts, label(e))
 		}
 		d.Edges = append(d.Edges, diagram.Transition{From: t.From, To: t.To, Label: strings.Join(parts, "; ")})
 	}
