@@ -121,7 +121,7 @@ func (a *aligner) pairVariables(xs, ys []*model.Var) {
 			continue
 		}
 		y := ys[i]
-		same := x.Type == y.Type && slices.Equal(x.Path, y.Path) && x.Hidden == y.Hidden
+		same := x.Type == y.Type && slices.Equal(x.Path, y.Path) && x.Hidden == y.Hidden && x.Exclusive == y.Exclusive
 		if x.Type.Kind != model.Chan || y.Type.Kind != model.Chan {
 			if !same {
 				a.differ(x.Span, y.Span, x.Name+" has another type")

@@ -35,6 +35,7 @@ func TestAnyOtherDifferenceIsNamed(t *testing.T) {
 	for pair, want := range map[soundness.Pair]string{
 		`byte x; init { x = $1$2$ }`:                                      "`x = 2` stands in the place of `x = 1`",
 		`$byte$bit$ x; init { x = 1 }`:                                    "x has another type",
+		`$$local$ byte x; init { x = 1 }`:                                 "x has another type",
 		`byte x$$ = 1$; init { x++ }`:                                     "x starts with another value",
 		`byte $x = 1, y = 2$y = 2, x = 1$; init { x = y }`:                "initialised in another order",
 		`init { skip$$; skip$ }`:                                          "has other statements",

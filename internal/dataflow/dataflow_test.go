@@ -70,3 +70,10 @@ func TestRelevanceIgnoresOnlyWhatNoVerdictSees(t *testing.T) {
 		}
 	}
 }
+
+func TestSliceKeepsTheIndexOfAGlobalInitialiser(t *testing.T) {
+	p := fixture.Program(t, "byte k = 2, a[2], x = a[k]; init { k = 0; x = 0 }")
+	if !dataflow.DependencesOf(p, nil).Slice(fixture.Property(t, p, "assertions")).Vars[p.Globals[0].ID] {
+		t.Error("k is left out, and with it the bad index")
+	}
+}

@@ -75,6 +75,7 @@ func (c *Cone) KeepPatterns() {
 
 // AddControl adds what decides whether any statement is executable.
 func (c *Cone) AddControl() {
+	c.addGlobalInitialisers(mayBeFatal)
 	for _, t := range c.graph.program.Proctypes {
 		c.AddExpr(t.Provided)
 		// A query can be a fatal error, so it matters whether one is evaluated.
@@ -116,6 +117,7 @@ func (c *Cone) addEveryArgument(fields int) {
 }
 
 func (c *Cone) addAssertions() {
+	c.addGlobalInitialisers(mayFail)
 	c.eachEdge(func(e *model.Edge) {
 		if e.Action == model.Assert {
 			c.AddExpr(e.Expr)
@@ -135,6 +137,16 @@ func (c *Cone) addAssertions() {
 				}
 			}
 		})
+	}
+}
+
+func (c *Cone) addGlobalInitialisers(matters func(*model.Expr) bool) {
+	for _, v := range c.graph.program.Globals {
+		for _, init := range v.Init {
+			if matters(init) {
+				c.AddExpr(init)
+			}
+		}
 	}
 }
 

@@ -36,6 +36,7 @@ func (c *comparison) makePlans(ctx context.Context) {
 			continue
 		}
 		s := c.subjectOf(ctx, q)
+		c.noteMerging(s)
 		if subjects = append(subjects, s); c.declineReorder(s) == nil {
 			reorderable = append(reorderable, s)
 		}
@@ -156,14 +157,14 @@ type goal struct {
 
 func (c *comparison) goalOf(s *subject, part *claim.Claim) goal {
 	g := goal{counted: s.counted, compared: s.Atoms}
-	switch kind := s.Of[0].Kind; {
-	case kind == model.Deadlock:
+	switch s.Of[0].Kind {
+	case model.Deadlock:
 		g.Ends = true
-	case kind == model.Assertions:
+	case model.Assertions:
 		g.Assertions = true
-	case kind == model.Progress:
+	case model.Progress:
 		g.Liveness, g.progress = true, true
-	case kind == model.Acceptance:
+	case model.Acceptance:
 		g.Liveness, g.accept = true, true
 	default:
 		g.Claim, g.accept = true, hasAcceptLabel(c.Initial.Program)

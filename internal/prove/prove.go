@@ -104,6 +104,8 @@ type comparison struct {
 	dependences [2]*dataflow.Dependences
 	questions   []*question
 	attempts    map[string]attempt
+	merging     merging
+	isRepeat    bool // of another comparison, on its merged models
 }
 
 // question is one property, with the ways that are left to answer it.
@@ -111,6 +113,8 @@ type question struct {
 	*align.Property
 	answer Answer
 	plans  []*plan
+	// needsRepeat is set until rule M1 is met, and awaitsRepeat when a proof lacks nothing else.
+	needsRepeat, awaitsRepeat bool
 }
 
 // plan proves a property if all its attempts succeed.
@@ -145,11 +149,28 @@ func (o *standing) isOpen() bool { return !o.proved && !o.refuted && !o.hopeless
 // Compare answers for each property, in order. When the context ends, it returns what was proved
 // so far. The only error is a *source.Error, for models that differ in more than structure.
 func Compare(ctx context.Context, r Request) ([]Answer, error) {
+	c, err := newComparison(ctx, r, false)
+	if err != nil {
+		return nil, err
+	}
+	for round := 0; (c.Rounds == 0 || round < c.Rounds) && ctx.Err() == nil && c.runRound(ctx, round); round++ {
+	}
+	answers := make([]Answer, len(c.questions))
+	for i, q := range c.questions {
+		if q.answer.Result == Unknown {
+			q.explainUnknown(ctx)
+		}
+		answers[i] = q.answer
+	}
+	return answers, nil
+}
+
+func newComparison(ctx context.Context, r Request, isRepeat bool) (*comparison, error) {
 	alignment, err := align.Models(r.Initial.Program, r.Candidate.Program, r.Properties)
 	if err != nil {
 		return nil, err
 	}
-	c := &comparison{Request: r, alignment: alignment, models: [2]*Model{r.Initial, r.Candidate}, attempts: map[string]attempt{}}
+	c := &comparison{Request: r, isRepeat: isRepeat, alignment: alignment, models: [2]*Model{r.Initial, r.Candidate}, attempts: map[string]attempt{}}
 	if c.Methods == nil {
 		c.Methods = AllMethods()
 	}
@@ -165,16 +186,7 @@ func Compare(ctx context.Context, r Request) ([]Answer, error) {
 		c.questions = append(c.questions, &question{Property: c.alignment.Properties[name], answer: Answer{Property: name, Result: Unknown}})
 	}
 	c.makePlans(ctx)
-	for round := 0; (c.Rounds == 0 || round < c.Rounds) && ctx.Err() == nil && c.runRound(ctx, round); round++ {
-	}
-	answers := make([]Answer, len(c.questions))
-	for i, q := range c.questions {
-		if q.answer.Result == Unknown {
-			q.explainUnknown(ctx)
-		}
-		answers[i] = q.answer
-	}
-	return answers, nil
+	return c, nil
 }
 
 // runRound gives each method its turn at the properties that are left. It reports whether to go on.
@@ -183,11 +195,12 @@ func (c *comparison) runRound(ctx context.Context, round int) bool {
 		// A question's next plan by the same method is tried only if the one before did not succeed.
 		tried := map[attempt]bool{}
 		for rank := 0; ; rank++ {
-			due, more := c.dueAttempts(method, rank, round, tried)
+			due, more := c.dueAttempts(method, rank, tried)
 			c.tryAll(ctx, due, round)
 			for _, q := range c.questions {
 				q.settle()
 			}
+			c.repeatProofs(ctx, round)
 			if !more {
 				break
 			}
@@ -197,7 +210,7 @@ func (c *comparison) runRound(ctx context.Context, round int) bool {
 	return open && (!c.StopAtFirst || !c.isLost())
 }
 
-func (c *comparison) dueAttempts(method Method, rank, round int, tried map[attempt]bool) (due []attempt, more bool) {
+func (c *comparison) dueAttempts(method Method, rank int, tried map[attempt]bool) (due []attempt, more bool) {
 	for _, q := range c.questions {
 		plans := slices.DeleteFunc(slices.Clone(q.plans), func(p *plan) bool { return p.method != method })
 		if q.answer.Result != Unknown || rank >= len(plans) {
@@ -277,10 +290,13 @@ func (q *question) settle() {
 		switch {
 		case last.refuted:
 			q.answer.Result, q.answer.Run, q.answer.RunInCandidate = NotPreserved, last.run, last.runInCandidate
-		case !slices.ContainsFunc(p.attempts, func(a attempt) bool { return !a.outcome().proved }):
-			q.answer.Result = Preserved
-		default:
+		case slices.ContainsFunc(p.attempts, func(a attempt) bool { return !a.outcome().proved }):
 			continue
+		case q.needsRepeat && p.method != Verdict:
+			q.awaitsRepeat = true
+			continue
+		default:
+			q.answer.Result = Preserved
 		}
 		q.answer.Method, q.answer.Nodes, q.answer.Reason, q.answer.Stop = p.method, nodes, last.reason, nil
 	}

@@ -106,11 +106,8 @@ func (c *comparison) refusalOf(q *question) *Stop {
 }
 
 func (c *comparison) declineFits(s *subject) *Stop {
-	switch block := c.watchingBlock(s.Property); {
-	case block != nil && (c.wiring == nil || c.alignment.Properties[block.Name] == nil):
+	if block := c.watchingBlock(s.Property); block != nil && (c.wiring == nil || c.alignment.Properties[block.Name] == nil) {
 		return &Stop{Cause: "a trace block watches channels by name, and the blocks or the channels do not correspond", At: block.Span}
-	case c.countsSteps(s) && !c.mergesAlike():
-		return &Stop{Cause: "the claim counts steps, and Spin merges other statements in the two models", At: s.Of[0].Span}
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/hints"
-	"github.com/chanopt/chanopt/internal/imitate"
 	"github.com/chanopt/chanopt/internal/model"
 )
 
@@ -22,13 +21,4 @@ func (c *comparison) badHint(side int, property *model.Property) *Stop {
 	}
 	p := problems[0]
 	return &Stop{Cause: "an xr or xs of " + sideNames[side] + " can change Spin's verdict: " + p.Reason + "; remove it", At: p.Hint.Span}
-}
-
-// mergesAlike reports whether Spin merges the same statements in both models, so that a claim
-// which counts steps counts the same ones.
-func (c *comparison) mergesAlike() bool {
-	x, y := imitate.Merged(c.Initial.Program), imitate.MergedUnder(c.Candidate.Program, c.structureOf(1))
-	return slices.EqualFunc(x.Proctypes, y.Proctypes, func(s, t *model.Proctype) bool {
-		return slices.EqualFunc(s.Edges, t.Edges, func(e, f *model.Edge) bool { return e.Control == f.Control })
-	})
 }

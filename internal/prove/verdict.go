@@ -76,7 +76,8 @@ func (a *verdictAttempt) check(ctx context.Context, side, round int) verify.Resu
 // replays reports whether a finite violation found on the other side is one of this side too.
 func (a *verdictAttempt) replays(side int, found verify.Result) bool {
 	kind := a.subject.Of[side].Kind
-	if kind != model.Deadlock && kind != model.Assertions {
+	// The run is replayed statement by statement, which says nothing of the merged model.
+	if kind != model.Deadlock && kind != model.Assertions || a.subject.needsRepeat {
 		return false
 	}
 	return violatesAlike(a.models[side].Program, a.structureOf(side), a.Lossy, kind, found.Run.Steps)
@@ -86,7 +87,7 @@ func (a *verdictAttempt) conclude() {
 	initial, candidate := a.results[0], a.results[1]
 	switch {
 	case !decided(initial) || !decided(candidate):
-	case initial.Verdict == candidate.Verdict && initial.Verdict == verify.Holds:
+	case initial.Verdict == verify.Holds && candidate.Verdict == verify.Holds:
 		a.proved, a.reason = true, "it holds in both models"
 	case initial.Verdict == candidate.Verdict:
 		a.proved, a.reason = true, "it fails in both models"

@@ -16,7 +16,7 @@ const (
 	OneVisibleHalf                // L4: at most one half of a split rendezvous is visible
 	SameFaults                    // L5: a run-time error that may not be real does not count as the same on both sides
 	WatchedMessages               // L6: a trace block, which also bears on deadlock, sees the same messages in the same order
-	NoFullTest                    // F1: a channel is not resized by counting if full or nfull tests it
+	NoFullTest                    // F1: counting leaves a slot to spare in a channel that full or nfull tests
 	Independence                  // R1: no held move depends on a free one
 	StaysPut                      // R2: moves of one process commute only if all return to their location
 	AskingTests                   // R3: a send or receive inside an atomic, or beside an else, tests its channel
@@ -38,6 +38,7 @@ const (
 	AcceptingEmulated             // E1: an accepting sub-trace is emulated by an accepting one
 	SameOutcome                   // E2: a violation among the difference states has one from its start node
 	NoFairEffect                  // E3: effect does not hold for liveness under fairness
+	MergedToo                     // M1: where merging statements can be seen, the proof holds for the merged models too
 	SafeHints                     // H1: every xr and xs is true and cannot hide an error
 	Count
 )

@@ -16,6 +16,7 @@ type channel struct {
 	tag      [2]string // the constant in front of each message, with its comma
 	declared [2]bool
 	alias    [2]string // the local variable or parameter through which processes use it
+	claimed  [2]bool   // by an xr and an xs
 	inArray  bool
 	spare    string // declares a channel that only one side has, and nothing uses
 }
@@ -129,6 +130,8 @@ func (g *Generator) respell(side int, c *channel, capacity int) {
 		}
 	case k == 2 && !c.local && c.alias[side] == "":
 		c.alias[side] = "e" + strings.NewReplacer("[", "", "]", "").Replace(c.name[1-side])
+	case k == 4 && plain && !c.local && c.alias == [2]string{}:
+		c.claimed[side] = true
 	case k == 3:
 		c.spare = spell(func(s int) string {
 			if s == side {
@@ -223,7 +226,24 @@ func (g *Generator) locals(pid int, isRun bool) []string {
 			}))
 		}
 	}
+	for _, c := range g.channels {
+		if c.claimed != [2]bool{} && (c.from == pid || c.to == pid) {
+			lines = append(lines, c.hint(c.from == pid))
+		}
+	}
 	return lines
+}
+
+func (c *channel) hint(sends bool) string {
+	return spell(func(side int) string {
+		switch {
+		case !c.claimed[side]:
+			return ""
+		case sends:
+			return "xs " + c.name[side] + ";"
+		}
+		return "xr " + c.name[side] + ";"
+	})
 }
 
 // handOver is how the two ends of a local channel come to know it.

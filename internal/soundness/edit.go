@@ -16,7 +16,7 @@ func closes(line string) bool {
 }
 
 func declares(line string) bool {
-	return strings.Contains(line, "byte ") || strings.Contains(line, "chan ")
+	return slices.ContainsFunc([]string{"byte ", "chan ", "xr ", "xs "}, func(word string) bool { return strings.Contains(line, word) })
 }
 
 // extent returns where the block that opens at a line ends.

@@ -2,6 +2,7 @@ package soundness
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -45,9 +46,9 @@ func (g *Generator) claim() []string {
 		}
 		body = append(body, q)
 	case 1: // it looks at the very next state
-		body = append(wait, q)
+		body = slices.Concat(wait, []string{q})
 	case 2:
-		body = append(wait, choice("accept: do", "od", []string{q})...)
+		body = slices.Concat(wait, choice("accept: do", "od", []string{q}))
 	default:
 		body = wait
 	}

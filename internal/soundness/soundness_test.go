@@ -62,7 +62,7 @@ func TestEveryRuleIsNeeded(t *testing.T) {
 	}
 }
 
-func TestPairsThatWereOnceAnsweredWrongly(t *testing.T) {
+func TestKeptTrapsGetRightAnswers(t *testing.T) {
 	paths, err := filepath.Glob(filepath.Join("testdata", "faults", "*.pair"))
 	if err != nil || len(paths) == 0 {
 		t.Fatal("no pairs", err)
