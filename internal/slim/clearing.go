@@ -31,7 +31,7 @@ func (st *stale) clearingsAt(s *site) []*clearing {
 	if known || s == nil {
 		return offers
 	}
-	if edges := s.edges(); all(s.uses, func(use *statement) bool { return st.canFollow(use) }) {
+	if edges := s.edges(); all(s.uses, st.canFollow) {
 		byText := map[string]*clearing{}
 		for _, use := range s.uses {
 			for _, named := range st.nameable(s, use) {

@@ -35,7 +35,7 @@ type witness struct {
 var witnesses = []witness{
 	{onlyEdits, "another statement", Reset, "assertions", `P { g = «1¦2»; assert(g == 1) }`, Setting{}},
 	{onlyEdits, "an atomic is cut", Fuse, "assertions", `P { «atomic { g = 1; g = 0 }¦g = 1; g = 0» } Q { assert(g == 0) }`, Setting{}},
-	{onlyEdits, "a reset joins steps", Reset, "assertions", `P { «g = 1; g = 0¦atomic { g = 1; g = 0 }» } Q { assert(g == 0) }`, Setting{}},
+	{onlyEdits, "a reset joins steps", Reset, "assertions", `P { «g = 1; g--¦atomic { g = 1; g-- }» } Q { assert(g == 0) }`, Setting{}},
 	{onlyEdits, "an atomic becomes a d_step", Fuse, "assertions", `P { «atomic¦d_step» { g = 1; c?_ } } Q { c!1 }`, Setting{}},
 	{understood, "embedded C", Reset, "", `P { «g = 1¦atomic { g = 1; g = 0 }»; c_code { assert(now.g == 1); } }`, Setting{}},
 	{noHiddenValue, "hidden", Blank, "", `hidden byte h; P { c!«1¦0»; h++; assert(h < 2) }`, Setting{}},

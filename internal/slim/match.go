@@ -1,7 +1,6 @@
 package slim
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/model"
@@ -127,26 +126,9 @@ func (m *matcher) matchMuted(a, b *model.Edge) bool {
 // it picks, the gap records all that it has passed, so a poor pick can only fail a proof.
 func (m *matcher) bridge(lead *model.Edge, at locationPair, before, after model.Control) {
 	g := &gap{owner: m.old, lead: lead, before: []model.Control{before}, after: []model.Control{after}}
-	for seen := map[*model.Location]bool{}; m.kind != Blank && (m.old.Provided == nil || m.waived == ungated); {
-		a, b := onlyEdge(at.before, m.sight.named, seen), onlyEdge(at.after, m.namedAfter, seen)
-		switch {
-		case a != nil && doesNothing(a):
-			b = nil
-		case b != nil && doesNothing(b):
-			a = nil
-		case m.kind == Mute && a != nil && a.Action == model.Send && !m.offers(at.after, a):
-			m.muted, b = append(m.muted, a), nil
-		case m.kind == Reset && b != nil && storesConstant(b) && !m.offers(at.before, b):
-			g.resets, a = append(g.resets, b), nil
-		default:
-			a, b = nil, nil
-		}
-		if a != nil {
-			seen[a.From], at.before, g.passed, g.before = true, a.To, append(g.passed, a), append(g.before, a.Control)
-		} else if b != nil {
-			seen[b.From], at.after, g.after = true, b.To, append(g.after, b.Control)
-		} else {
-			break
+	if m.kind != Blank && (m.old.Provided == nil || m.waived == ungated) {
+		seen := map[*model.Location]bool{}
+		for m.pass(g, &at, seen) {
 		}
 	}
 	if g.to = at.before; len(g.resets) > 0 || !slices.Equal(g.before, g.after) {
@@ -156,6 +138,30 @@ func (m *matcher) bridge(lead *model.Edge, at locationPair, before, after model.
 		m.paired[at], m.pairs = true, append(m.pairs, at)
 	}
 }
+
+// pass adds to a gap a step that only one model has, and reports whether there was one.
+func (m *matcher) pass(g *gap, at *locationPair, seen map[*model.Location]bool) bool {
+	a, b := onlyEdge(at.before, m.sight.named, seen), onlyEdge(at.after, m.namedAfter, seen)
+	switch {
+	case a != nil && doesNothing(a):
+		b = nil
+	case b != nil && doesNothing(b):
+	case m.kind == Mute && a != nil && a.Action == model.Send && !m.offers(at.after, a):
+		m.muted, b = append(m.muted, a), nil
+	case m.kind == Reset && b != nil && storesConstant(b) && (!m.offers(at.before, b) || g.onlyOriginalRests()):
+		g.resets = append(g.resets, b)
+	default:
+		return false
+	}
+	if b != nil {
+		seen[b.From], at.after, g.after = true, b.To, append(g.after, b.Control)
+	} else {
+		seen[a.From], at.before, g.passed, g.before = true, a.To, append(g.passed, a), append(g.before, a.Control)
+	}
+	return true
+}
+
+func (g *gap) onlyOriginalRests() bool { return rests(g.before) > 0 && rests(g.after) == 0 }
 
 // offers reports whether a location has just this statement.
 func (m *matcher) offers(at *model.Location, e *model.Edge) bool {
@@ -184,7 +190,7 @@ func (m *matcher) checkLabel(label locationPair) error {
 		if (pair.before == label.before) != (pair.after == label.after) {
 			at := startOf(m.program)
 			if len(pair.after.Edges) > 0 {
-				at = cmp.Or(pair.after.Edges[0].Span, at)
+				at = pair.after.Edges[0].Span
 			}
 			return m.refuse(sameLabels, at, "a remote reference is true here in only one of the models")
 		}

@@ -39,6 +39,7 @@ var proposed = []struct {
 		P { byte x, y; do :: pass(x); pass(y); «¦atomic { »y == 1«¦; x = 0 }» od }` + feeds + `R { do :: d?1 od }`, Setting{}},
 	{"a rendezvous", Reset, rendezvous + `P { byte x; do :: c?x; rv!x«¦; x = 0» od } R { do :: rv?1 od }` + feeds, Setting{}},
 	{"a rendezvous under fairness", Reset, rendezvous + `P { byte x; do :: c?x; rv!x od } R { do :: rv?1 od } ltl f { <> g }` + feeds, Setting{Fair: true}},
+	{"before the same assignment", Reset, `P { byte x; do :: c?x; «¦atomic { »d!x«¦; x = 0 }»; skip; x = 0 od } R { do :: d?1 od }` + feeds, Setting{}},
 	{"no message", Reset, `P { byte i; do :: i++; assert(i); i = 3 od }`, Setting{}},
 
 	{"an unread field", Blank, `chan e = [1] of { byte, byte }; P { byte x; do :: c?x; e!x(«x + 1¦0») od } R { do :: e?1,_ od }` + feeds, Setting{}},

@@ -87,7 +87,7 @@ func newText(d *rewrite.Draft) *text {
 	return t
 }
 
-// addSequence returns the scope at the end of the statements.
+// addSequence returns the scope at the end of the statements, which outlives an option and no block.
 func (t *text) addSequence(stmts []ast.Stmt, in surroundings) scope {
 	if !in.atomic && !in.escapes && in.owner.Provided == nil {
 		t.sequences = append(t.sequences, sequence{in.owner, stmts})

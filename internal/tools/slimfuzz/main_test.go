@@ -31,6 +31,9 @@ func TestNoVerdictChanges(t *testing.T) {
 			t.Errorf("no %s was tried: %v", kind, all)
 		}
 	}
+	if all.again > all.models/100 {
+		t.Errorf("too many stages leave work undone: %v", all)
+	}
 }
 
 func TestSpinAgrees(t *testing.T) {

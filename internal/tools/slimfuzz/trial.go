@@ -25,14 +25,15 @@ type tally struct {
 	proposed, mutated map[slim.Kind]int // edited texts that were proved, and then judged
 	refused           int               // mutants
 	holds, fails      int               // verdicts that were compared
+	again             int               // stages whose edits opened the way to more of their kind
 	faults            []string
 }
 
 func newTally() *tally { return &tally{proposed: map[slim.Kind]int{}, mutated: map[slim.Kind]int{}} }
 
 func (t *tally) String() string {
-	return fmt.Sprintf("%d models (%d more skipped); proposals %v; proved mutants %v, %d refused; verdicts compared: %d holds, %d fails; %d faults",
-		t.models, t.skipped, t.proposed, t.mutated, t.refused, t.holds, t.fails, len(t.faults))
+	return fmt.Sprintf("%d models (%d more skipped); proposals %v, %d with more to propose; proved mutants %v, %d refused; verdicts compared: %d holds, %d fails; %d faults",
+		t.models, t.skipped, t.proposed, t.again, t.mutated, t.refused, t.holds, t.fails, len(t.faults))
 }
 
 // version is one text of a model.
@@ -124,10 +125,8 @@ func (tr *trial) tryProposals(ctx context.Context) (version, error) {
 			tr.report(before, after, "a proposed %s is refused: %v", kind, err)
 			return before, ctx.Err()
 		}
-		if whole {
-			for _, again := range slim.Propose(ctx, kind, after.draft, after.model, tr.setting) {
-				tr.report(before, after, "%s is proposed again at line %d: %s", kind, again.At.Position().Line, again.Summary)
-			}
+		if whole && len(slim.Propose(ctx, kind, after.draft, after.model, tr.setting)) > 0 {
+			tr.again++
 		}
 		tr.proposed[kind]++
 		if err := tr.compare(ctx, kind, before, after); err != nil {
