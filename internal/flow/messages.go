@@ -22,6 +22,12 @@ func AddCoarse(c *dataflow.Cone, p *model.Program) {
 	for _, t := range p.Proctypes {
 		addSpawnInputs(c, t)
 	}
+	// Untracked, _last would read as 0 and not as unknown.
+	machine.WalkProgram(p, func(e *model.Expr) {
+		if e.Op == model.OpLast {
+			c.AddExpr(e)
+		}
+	})
 }
 
 // InTransit yields each message of the runner's state, as the channel it was sent to and its place.

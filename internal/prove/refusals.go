@@ -106,6 +106,9 @@ func (c *comparison) refusalOf(q *question) *Stop {
 }
 
 func (c *comparison) declineFits(s *subject) *Stop {
+	if s.uncompiled != nil && s.Of[0].Kind == model.Claim {
+		return s.uncompiled // it may assign to variables, and so steer the processes
+	}
 	if block := c.watchingBlock(s.Property); block != nil && (c.wiring == nil || c.alignment.Properties[block.Name] == nil) {
 		return &Stop{Cause: "a trace block watches channels by name, and the blocks or the channels do not correspond", At: block.Span}
 	}

@@ -43,7 +43,7 @@ const (
 // rarity is the n of "one model in n has it", where that is not 6.
 var rarity = map[feature]int{
 	atomics: 3, elses: 4, patterns: 3, guards: 3, asserts: 3, endLabels: 3, rendezvous: 5, spawning: 4,
-	badIndices: 16, counting: 10, remotes: 10, providedClauses: 16, priorities: 40, introspection: 30,
+	badIndices: 16, counting: 10, remotes: 10, providedClauses: 16, priorities: 25, introspection: 15,
 	acceptLabels: 10, progressLabels: 10, twins: 10, idling: 5, mistakes: 20, dSteps: 10,
 }
 

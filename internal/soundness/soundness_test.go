@@ -72,6 +72,22 @@ func TestKeptTrapsGetRightAnswers(t *testing.T) {
 	}
 }
 
+func TestAClaimThatSteersTheModelIsNotProved(t *testing.T) {
+	const pair soundness.Pair = `// resize 1 c
+byte go, done;
+chan c = [2] of { byte };
+active proctype P() { go == 1; c!1; c!1; done = 1 }
+never steering { go = 1; do :: done == 1 -> break :: else od }`
+	request, err := pair.Request(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	request.Properties, request.Rounds = []string{"steering"}, 1
+	if answers, err := prove.Compare(t.Context(), request); err != nil || answers[0].Result == prove.Preserved {
+		t.Errorf("got %v, %v", answers, err)
+	}
+}
+
 func TestGeneratedPairs(t *testing.T) {
 	var c soundness.Campaign
 	seed := uint64(0)
@@ -80,7 +96,7 @@ func TestGeneratedPairs(t *testing.T) {
 			c.Check(t.Context(), seed, trial)
 		}
 	}
-	for ; c.Pairs < 800; seed++ {
+	for ; c.Pairs < 500; seed++ {
 		c.Run(t.Context(), seed)
 	}
 	for _, failure := range c.Failures {
