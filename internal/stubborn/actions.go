@@ -242,18 +242,17 @@ func (s *scene) waitingAt(p *process, at *model.Location) []machine.Range {
 }
 
 // trapAt returns the action of a node's impossible edges, or nil if none of them can be a fatal error.
+// They have no arcs to say what decides that, so it depends on everything.
 func (s *scene) trapAt(p *process, n *flow.Node) *action {
-	if len(n.Barred) == 0 {
-		return nil
-	}
-	a := &action{owner: p, reads: slices.Clone(n.Tests.Reads)}
 	for i := range n.Barred {
-		s.addUse(a, &n.Barred[i], func(use *flow.Use) ([]*machine.Channel, bool) { return s.channelsOf(p, use) })
+		use := &n.Barred[i]
+		channels, fatal := s.channelsOf(p, use)
+		if fatal || slices.ContainsFunc(channels, func(c *machine.Channel) bool { return misuses(use, c) }) {
+			all := s.clip([]machine.Range{everything})
+			return &action{owner: p, reads: all, writes: all, mayEnd: true}
+		}
 	}
-	if !a.mayEnd {
-		return nil
-	}
-	return a
+	return nil
 }
 
 // deathOf returns the action that removes a process, with its channels.
@@ -319,8 +318,9 @@ func (s *scene) addInstance(a *action, in *flow.Instance, types []*model.Proctyp
 	})
 	for _, n := range in.Graph.Nodes {
 		for i := range n.Barred {
-			_, fatal := channels(&n.Barred[i])
-			a.mayEnd = a.mayEnd || fatal
+			if _, fatal := channels(&n.Barred[i]); fatal {
+				a.writes, a.mayEnd = append(a.writes, everything), true
+			}
 		}
 	}
 	for arc := range in.AllArcs() {
