@@ -42,7 +42,8 @@ func (s *Structure) Automaton(ctx context.Context, options AutomatonOptions) (*A
 	if err != nil {
 		return nil, err
 	}
-	built := transit.Build(ctx, transit.Subject{Survey: analysed.Survey, Structure: placements}, transit.Options(options))
+	built := transit.Build(ctx, transit.Subject{Survey: analysed.Survey, Structure: placements},
+		transit.Options{Exact: options.Exact, Lossy: options.Lossy, MaxNodes: options.MaxNodes})
 	a := &Automaton{States: built.States, Nodes: built.Nodes, Edges: built.Edges, CutShort: built.CutShort}
 	for _, t := range built.Transitions {
 		a.Transitions = append(a.Transitions, Transition{t.From, t.To, t.Label()})

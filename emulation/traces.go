@@ -81,7 +81,7 @@ type SubTrace struct {
 // pair of ends. It reports whether those are all: it lists at most 1,000, and none if an automaton
 // outgrows maxNodes (0 for no limit) or the context.
 func (c *Comparison) SubTraces(ctx context.Context, maxNodes int) (traces []SubTrace, all bool) {
-	pair, ok := (*handle.Comparison)(c).Automata(ctx, maxNodes)
+	pair, ok := (*handle.Comparison)(c).Automata(ctx, transit.Options{MaxNodes: maxNodes})
 	if !ok {
 		return nil, false
 	}

@@ -28,7 +28,7 @@ func (r *Recommendation) Text() ([]byte, error) {
 
 func (r *Recommendation) header() []string {
 	options, advice := r.parts()
-	lines := []string{"Written by chanopt from " + advice.Result.Tree.Main.Name + "."}
+	lines := []string{"The original is " + advice.Result.Tree.Main.Name + "."}
 	switch proved := strings.Join(r.Proved(), ", "); {
 	case len(advice.Alterations) == 0:
 		lines = append(lines, "It is unaltered: there was nothing to recommend for "+proved+".")

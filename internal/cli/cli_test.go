@@ -2,6 +2,8 @@ package cli
 
 import (
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -9,6 +11,7 @@ import (
 
 	"github.com/chanopt/chanopt/internal/budget"
 	"github.com/chanopt/chanopt/internal/crash"
+	"github.com/chanopt/chanopt/internal/report"
 	"github.com/chanopt/chanopt/internal/spin"
 )
 
@@ -77,6 +80,23 @@ func TestProgressWaitsASecondAndIsErased(t *testing.T) {
 	}
 	if got, want := shown(true, 1100*time.Millisecond), eraseLine+"1s  reorder: 5000 nodes, 5000/s, 0 B"+eraseLine; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestRefutedModelIsNotWritten(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "small.pml")
+	s := &suggestion{flags: &suggestFlags{output: path}, confirmations: []confirmation{{
+		results: [2]spin.Result{{Property: "deadlock", Verdict: spin.Holds}, {Property: "deadlock", Verdict: spin.Fails}}, disagrees: true,
+	}}}
+	if err := new(app).writeModel(s); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := os.Stat(path); err == nil {
+		t.Error("the model was written")
+	}
+	page := report.Page{Sections: s.confirmationSections()}
+	if text := page.Text(new(output).toned); !strings.Contains(text, refutedNotice) {
+		t.Errorf("the answer is\n%s", text)
 	}
 }
 

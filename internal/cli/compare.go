@@ -115,8 +115,8 @@ func compareModels(ctx context.Context, models [2]*automata.Model, f *compareFla
 		c.cost = &sizes
 	}
 	if !f.traces {
-		c.buildAutomata(ctx, glanceNodes)
-	} else if c.buildAutomata(ctx, 0); c.automata[0] != nil {
+		c.buildAutomata(ctx, glance)
+	} else if c.buildAutomata(ctx, transit.Options{}); c.automata[0] != nil {
 		c.differences = transit.Compare(ctx, c.automata)
 	}
 	return c, nil

@@ -6,9 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/chanopt/chanopt/internal/ast"
 	"github.com/chanopt/chanopt/internal/load"
-	"github.com/chanopt/chanopt/internal/model"
 )
 
 // stdinName is the name of a model that is read from standard input.
@@ -26,18 +24,6 @@ func (f *inputFlags) add(command *cobra.Command) {
 	flags.StringArrayVarP(&f.Defines, "define", "D", nil, "define a macro, as `NAME[=VALUE]`")
 	flags.StringArrayVarP(&f.Undefines, "undefine", "U", nil, "remove the macro `NAME`")
 	flags.StringArrayVarP(&f.IncludeDirs, "include", "I", nil, "look for included files in `DIR` too")
-}
-
-// load reads a model as load.File does; the path "-" is standard input.
-func (a *app) load(path string, f *inputFlags) (*ast.File, *model.Program, error) {
-	if path != "-" {
-		return load.File(path, f.Options)
-	}
-	text, err := a.readStdin()
-	if err != nil {
-		return nil, nil, err
-	}
-	return load.Text(stdinName, string(text), f.Options)
 }
 
 func (a *app) readStdin() ([]byte, error) {

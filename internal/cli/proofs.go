@@ -15,8 +15,8 @@ import (
 	"github.com/chanopt/chanopt/internal/transit"
 )
 
-// glanceNodes is how much of a message automaton is built for an answer that did not ask for one.
-const glanceNodes = 2000
+// glance is how much of a message automaton is built for an answer that did not ask for one.
+var glance = transit.Options{MaxNodes: 2000, MaxSteps: 100_000}
 
 // The pictures of a comparison.
 const (
@@ -53,8 +53,8 @@ func (e *evidence) findExample(ctx context.Context) {
 	}
 }
 
-func (e *evidence) buildAutomata(ctx context.Context, maxNodes int) {
-	e.automata, _ = handle.NewComparison(e.request, nil).Automata(ctx, maxNodes)
+func (e *evidence) buildAutomata(ctx context.Context, limits transit.Options) {
+	e.automata, _ = handle.NewComparison(e.request, nil).Automata(ctx, limits)
 }
 
 // messageStates returns the sizes of the automata, if both are whole.

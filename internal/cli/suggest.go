@@ -159,7 +159,7 @@ func (s *suggestion) illustrate(ctx context.Context) {
 		if s.flags.json || s.flags.graph != "" || s.flags.show.report != "" {
 			s.findExample(ctx)
 		}
-		s.buildAutomata(ctx, glanceNodes)
+		s.buildAutomata(ctx, glance)
 	}
 }
 

@@ -63,7 +63,7 @@ func (s *suggestion) nothingText() string {
 	if s.CutShort {
 		return "Nothing was proved before the budget ran out. Try a larger --timeout or --max-memory, or fewer properties."
 	}
-	return "Nothing to recommend: the model is best verified as it is."
+	return "Nothing to recommend: no smaller model was proved."
 }
 
 func (s *suggestion) warningSection() report.Section {

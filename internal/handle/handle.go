@@ -99,13 +99,14 @@ func NewComparison(r prove.Request, answers []prove.Answer) *Comparison {
 func (c *Comparison) Parts() (prove.Request, []prove.Answer) { return c.request, c.answers }
 
 // Automata builds the two message automata. It reports false if there is nothing to build them from.
-func (c *Comparison) Automata(ctx context.Context, maxNodes int) ([2]*transit.Automaton, bool) {
+func (c *Comparison) Automata(ctx context.Context, limits transit.Options) ([2]*transit.Automaton, bool) {
 	r := c.request
 	if r.Initial == nil {
 		return [2]*transit.Automaton{}, false
 	}
 	subjects := [2]transit.Subject{{Survey: r.Initial.Survey}, {Survey: r.Candidate.Survey, Structure: r.Structure}}
-	automata, err := transit.BuildPair(ctx, subjects, transit.Options{Lossy: r.Lossy, MaxNodes: maxNodes})
+	limits.Lossy = r.Lossy
+	automata, err := transit.BuildPair(ctx, subjects, limits)
 	return automata, err == nil
 }
 

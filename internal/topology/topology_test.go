@@ -96,7 +96,11 @@ func TestNamesEveryUseThatSpinLists(t *testing.T) {
 			t.Fatal(path, err)
 		}
 		_, p, err := load.File(path, load.Options{})
-		top := Of(survey(t, p, err))
+		s := survey(t, p, err)
+		top := Of(s)
+		if ratio := TrafficOf(s, top).WildcardRatio; ratio < 0 || ratio > 1 {
+			t.Errorf("%s: the share of wildcards is %v", path, ratio)
+		}
 		for _, use := range listed {
 			if total++; !slices.ContainsFunc(top.Mentions, func(m Mention) bool { return isShown(top, m, use) }) {
 				t.Errorf("%s: %+v is missing", path, use)

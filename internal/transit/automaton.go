@@ -15,8 +15,8 @@ import (
 	"github.com/chanopt/chanopt/internal/structure"
 )
 
-// ErrMaxNodes says that an automaton has more nodes than Options.MaxNodes.
-var ErrMaxNodes = errors.New("the automaton is too large")
+// ErrTooLarge says that an automaton passes a limit of the Options.
+var ErrTooLarge = errors.New("the automaton is too large")
 
 // Automaton is a model as far as it bears on communication.
 type Automaton struct {
@@ -76,11 +76,12 @@ type Options struct {
 	Exact    bool // track every variable and field
 	Lossy    bool
 	MaxNodes int // 0 for as many as the budget allows
+	MaxSteps int // statements to execute, as a node can take very many; 0 for no limit
 }
 
 // Build returns the automaton, or as much of it as the context's time and memory allow.
 func Build(ctx context.Context, s Subject, o Options) *Automaton {
-	return explore(ctx, s.machine(o), s.view(o), o.MaxNodes)
+	return explore(ctx, s.machine(o), s.view(o), o)
 }
 
 // BuildPair returns the automata of two models that differ only in structure, which then track
@@ -98,7 +99,7 @@ func BuildPair(ctx context.Context, subjects [2]Subject, o Options) ([2]*Automat
 	for side, s := range subjects {
 		options := s.machine(o).Options
 		options.Stamped, options.Extra = true, alignment.Extra[side]
-		automata[side] = explore(ctx, machine.New(s.Survey.Program, options), views[side], o.MaxNodes)
+		automata[side] = explore(ctx, machine.New(s.Survey.Program, options), views[side], o)
 	}
 	return automata, nil
 }

@@ -31,8 +31,23 @@ type explorer struct {
 	states   map[string]int
 	labels   map[string][]Event
 	known    map[edge]bool // between message states
+	effort   *effort
 	maxNodes int
 	key      []byte
+}
+
+// effort counts the statements that a search executes.
+type effort struct {
+	ctx          context.Context
+	steps, limit int
+}
+
+// spend counts a move, and says if the search must end.
+func (e *effort) spend(m *moves.Move) error {
+	if e.steps += len(m.Steps); e.limit > 0 && e.steps > e.limit {
+		return ErrTooLarge
+	}
+	return e.ctx.Err()
 }
 
 type edge struct {
@@ -40,13 +55,14 @@ type edge struct {
 	label    string
 }
 
-func explore(ctx context.Context, m *machine.Machine, view machine.View, maxNodes int) *Automaton {
+func explore(ctx context.Context, m *machine.Machine, view machine.View, o Options) *Automaton {
 	account := budget.Open(ctx)
 	defer account.Close()
+	effort := &effort{ctx: ctx, limit: o.MaxSteps}
 	x := &explorer{
-		Automaton: &Automaton{}, account: account, runner: m.NewRunner(view), folder: newFolder(m, view),
+		Automaton: &Automaton{}, account: account, runner: m.NewRunner(view), folder: newFolder(m, view, effort),
 		nodes: store.NewTable(account, 0), stateOf: store.NewColumn[int32](account), speller: newSpeller(m, view),
-		states: map[string]int{}, labels: map[string][]Event{}, known: map[edge]bool{}, maxNodes: maxNodes,
+		states: map[string]int{}, labels: map[string][]Event{}, known: map[edge]bool{}, maxNodes: o.MaxNodes, effort: effort,
 	}
 	x.moves, x.writer = moves.New(x.runner), x.nodes.NewWriter()
 	x.CutShort = x.search(ctx)
@@ -66,18 +82,18 @@ func (x *explorer) search(ctx context.Context) error {
 			budget.Report(ctx, "message automaton", int64(x.nodes.Len()))
 		}
 		state, _ = moves.DecodeKey(state[:0], x.nodes.Key(store.ID(node)))
-		if err := x.expand(ctx, store.ID(node), state); err != nil {
+		if err := x.expand(store.ID(node), state); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (x *explorer) expand(ctx context.Context, from store.ID, state machine.State) (err error) {
+func (x *explorer) expand(from store.ID, state machine.State) (err error) {
 	seen := map[edge]bool{}
 	x.runner.Load(state)
 	x.moves.Each(func(m *moves.Move) bool {
-		if err = ctx.Err(); err != nil || m.Failure.Fault.Fatal() {
+		if err = x.effort.spend(m); err != nil || m.Failure.Fault.Fatal() {
 			x.Imprecise = x.Imprecise || m.Failure.Fault == machine.ReachedEmbeddedC
 			return err == nil
 		}
@@ -105,7 +121,7 @@ func (x *explorer) add(state machine.State) (store.ID, error) {
 		return id, nil
 	}
 	if x.maxNodes > 0 && x.nodes.Len() >= x.maxNodes {
-		return 0, ErrMaxNodes
+		return 0, ErrTooLarge
 	}
 	id, _, err := x.writer.Insert(x.key, nil)
 	if err == nil {

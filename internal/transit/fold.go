@@ -14,6 +14,7 @@ const maxFolded = 256
 
 // folder takes at once the moves that communicate nothing and leave no choice. That loses no message state.
 type folder struct {
+	effort *effort
 	runner *machine.Runner
 	moves  *moves.Enumerator
 	// private are the locations whose edges neither depend on another process nor matter to one.
@@ -21,8 +22,8 @@ type folder struct {
 	next    machine.State
 }
 
-func newFolder(m *machine.Machine, view machine.View) *folder {
-	f := &folder{runner: m.NewRunner(view), private: map[*model.Location]bool{}}
+func newFolder(m *machine.Machine, view machine.View, e *effort) *folder {
+	f := &folder{effort: e, runner: m.NewRunner(view), private: map[*model.Location]bool{}}
 	f.moves = moves.New(f.runner)
 	if m.Uses.Priorities || m.Uses.Last || watchesProcesses(m.Program) {
 		return f
@@ -90,7 +91,7 @@ func (f *folder) findOnlyMove() bool {
 func (f *folder) leadsOneWay(each func(func(*moves.Move) bool) machine.Truth, allowed func(machine.Step) bool) bool {
 	found := false
 	each(func(m *moves.Move) bool {
-		if m.Failure.Fault.Fatal() || slices.ContainsFunc(m.Steps, func(s machine.Step) bool { return !allowed(s) }) ||
+		if f.effort.spend(m) != nil || m.Failure.Fault.Fatal() || slices.ContainsFunc(m.Steps, func(s machine.Step) bool { return !allowed(s) }) ||
 			found && !slices.Equal(f.next, f.runner.State()) {
 			found = false
 			return false

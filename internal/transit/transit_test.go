@@ -96,6 +96,9 @@ func TestCutShort(t *testing.T) {
 	if a := Build(budget.WithMemory(t.Context(), 1<<20), email, Options{Exact: true}); !errors.As(a.CutShort, new(*budget.OutOfMemoryError)) {
 		t.Errorf("with little memory: %v", a.CutShort)
 	}
+	if a := Build(t.Context(), email, Options{MaxSteps: 100}); !errors.Is(a.CutShort, ErrTooLarge) {
+		t.Errorf("with few steps: %v", a.CutShort)
+	}
 	d := differences(t, email, paper(t, "email-shared"), Options{MaxNodes: 30})
 	if !d.Partial || len(d.SubTraces) > 0 || d.Automata[0].Nodes != 30 {
 		t.Errorf("a part of an automaton gave %d sub-traces, partial %v", len(d.SubTraces), d.Partial)

@@ -1,0 +1,58 @@
+package picture
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/chanopt/chanopt/internal/flow"
+	"github.com/chanopt/chanopt/internal/load"
+	"github.com/chanopt/chanopt/internal/model"
+	"github.com/chanopt/chanopt/internal/topology"
+	"github.com/chanopt/chanopt/internal/verify"
+)
+
+func survey(t *testing.T, p *model.Program, err error) *flow.Survey {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := flow.NewSurvey(t.Context(), p)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func TestOnlyAlteredChannelsAreShaded(t *testing.T) {
+	var topologies [2]*topology.Topology
+	for side, size := range []string{"N=4", "N=1"} {
+		_, p, err := load.Text("m.pml", `chan a = [N] of { bit }; chan b = [2] of { bit }; active proctype P() { a!1; b!1 }`, load.Options{Defines: []string{size}})
+		topologies[side] = topology.Of(survey(t, p, err))
+	}
+	shaded := 0
+	for line := range strings.Lines(BeforeAndAfter([2]string{"before", "after"}, topologies)) {
+		if strings.Contains(line, "style=filled") {
+			if shaded++; !strings.Contains(line, `label="a\n`) {
+				t.Errorf("shaded: %s", line)
+			}
+		}
+	}
+	if shaded != 2 {
+		t.Errorf("%d channels are shaded, want 2", shaded)
+	}
+}
+
+func TestLongRunKeepsItsMessages(t *testing.T) {
+	_, p, err := load.Text("m.pml", `chan c = [0] of { byte };
+		active proctype P() { c!7 }
+		active proctype Q() { byte i; c?_; do :: i < 50 -> i++ :: else -> break od; c?_ }`, load.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	dot := Run("stuck", verify.Check(t.Context(), p, p.Properties[0], verify.Options{}).Trail, "")
+	for _, part := range []string{"c!7", "c?7", "a rendezvous", "Local steps are left out"} {
+		if !strings.Contains(dot, part) {
+			t.Errorf("the chart lacks %q", part)
+		}
+	}
+}
