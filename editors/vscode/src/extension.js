@@ -1,0 +1,71 @@
+"use strict";
+
+const vscode = require("vscode");
+const { LanguageClient } = require("vscode-languageclient/node");
+const { topologyPage } = require("./topology");
+
+let client;
+
+const settings = () => vscode.workspace.getConfiguration("chanopt");
+
+async function activate(context) {
+  const panels = new Map(); // by the model's path
+  context.subscriptions.push(
+    vscode.commands.registerTextEditorCommand("chanopt.showTopology", (editor) => showTopology(panels, editor.document)),
+    // Any saved file may be included by a model that is drawn.
+    vscode.workspace.onDidSaveTextDocument(() => panels.forEach((view) => view.draw())),
+  );
+  client = new LanguageClient(
+    "chanopt",
+    "chanopt",
+    { command: settings().path, args: ["lsp"] },
+    {
+      documentSelector: [{ language: "promela", scheme: "file" }, { language: "promela", scheme: "untitled" }],
+      initializationOptions: settings,
+      synchronize: {
+        configurationSection: "chanopt",
+        fileEvents: vscode.workspace.createFileSystemWatcher("**/*.{pml,prom,promela,h}"),
+      },
+    },
+  );
+  try {
+    await client.start();
+  } catch (error) {
+    vscode.window.showErrorMessage(`chanopt did not start (${error.message ?? error}). Put it on the PATH, or set chanopt.path.`);
+  }
+}
+
+function showTopology(panels, document) {
+  if (document.isUntitled) {
+    vscode.window.showInformationMessage("Save the model to see its topology.");
+    return;
+  }
+  const path = document.uri.fsPath;
+  if (!panels.has(path)) {
+    panels.set(path, topologyView(path, () => panels.delete(path)));
+  }
+  panels.get(path).reveal();
+  panels.get(path).draw();
+}
+
+function topologyView(path, onClose) {
+  const beside = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
+  const panel = vscode.window.createWebviewPanel("chanopt.topology", `Topology: ${vscode.workspace.asRelativePath(path)}`, beside, {});
+  let latest = 0; // only the drawing that was asked for last is shown, and none once the panel is closed
+  panel.onDidDispose(() => {
+    latest++;
+    onClose();
+  });
+  return {
+    reveal: () => panel.reveal(undefined, true),
+    async draw() {
+      const mine = ++latest;
+      const page = await topologyPage(path, settings(), vscode.workspace.workspaceFolders?.[0]?.uri.fsPath);
+      if (mine === latest) {
+        panel.webview.html = page;
+      }
+    },
+  };
+}
+
+module.exports = { activate, deactivate: () => (client?.isRunning() ? client.stop() : undefined) };
