@@ -11,9 +11,9 @@ import (
 var badExclusiveRule = &rule{
 	id: "bad-exclusive", severity: Error, needs: ofRuns, check: checkBadExclusive,
 	summary: "An `xr` or `xs` is illegal, wrong or unsafe",
-	doc: "Spin rejects an illegal declaration, and abandons the search at a wrong one. An unsafe one is worse: Spin " +
-		"accepts it, and its reduction can then miss an error. A declaration that can be neither proved nor refuted is " +
-		"not reported.",
+	doc: "Spin rejects an illegal declaration, and abandons the search at a wrong one. An unsafe one is worse: Spin accepts " +
+		"it, and its reduction can then miss an error. Each is an error if the text or a short search shows it. Otherwise a " +
+		"wrong one is a warning, and one that breaks a condition for safety is a hint.",
 	problem: `
 chan c = [2] of { byte };
 active proctype a() { xs c; c!1 }
@@ -41,7 +41,7 @@ func checkBadExclusive(p *pass) {
 		case problem.Kind == hints.Wrong:
 			severity, verdict = Warning, "wrong if this ever happens:"
 		default:
-			severity, verdict = Warning, "not proved safe: perhaps"
+			severity, verdict = Hint, "not proved safe:"
 		}
 		h := problem.Hint
 		e := source.Errorf(h.Channel.Span, "`%s %s` is %s %s", exclusiveKeyword(h.Send), h.Channel.Span.Expanded(), verdict, problem.Reason)

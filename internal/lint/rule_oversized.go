@@ -24,31 +24,26 @@ active proctype writer() { c!1; c!2 }
 active proctype reader() { c?1; c?2 }`,
 }
 
-// The searches for bounds may store this many nodes for one declaration, and for a whole model.
-const (
-	nodesPerDeclaration = 1500
-	nodesPerModel       = 6000
-)
+// boundNodes is what the searches for bounds may visit in one model, shared evenly among its buffers.
+const boundNodes = 1200
 
 func checkOversized(p *pass) {
-	var proofs *bounds.Bounds
-	left := nodesPerModel
-	for _, d := range p.declarations {
-		capacity := d[0].Capacity
-		if capacity < 2 || p.namedInC(d) || slices.ContainsFunc(d, func(c *model.Channel) bool { return c.Capacity != capacity }) {
-			continue
-		}
-		if proofs == nil {
-			proofs = bounds.New(p.survey, p.options.Lossy)
-		}
-		allowed := min(left, nodesPerDeclaration)
-		ctx, most := &effort{p.ctx, allowed}, 0
+	buffers := slices.DeleteFunc(slices.Clone(p.declarations), func(d declaration) bool {
+		return d[0].Capacity < 2 || p.namedInC(d) || slices.ContainsFunc(d, func(c *model.Channel) bool { return c.Capacity != d[0].Capacity })
+	})
+	if len(buffers) == 0 {
+		return
+	}
+	proofs, left := bounds.New(p.survey, p.options.Lossy), boundNodes
+	for i, d := range buffers {
+		share, most := left/(len(buffers)-i), 0
+		ctx, capacity := &effort{p.ctx, share}, d[0].Capacity
 		for _, c := range d {
 			if most = max(most, proofs.OfDeclared(ctx, c).Messages); most >= capacity {
 				break
 			}
 		}
-		left -= allowed - ctx.left
+		left -= share - ctx.left
 		if most > 0 && most < capacity {
 			p.report(d.name(), "%s has %d slots, but never holds more than %s", d.spell(d), capacity, count(most, "message"))
 		}

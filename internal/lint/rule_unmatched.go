@@ -56,11 +56,15 @@ func checkUnmatched(p *pass) {
 	}
 }
 
-// reportUnmatched blames the body of an inline if no call of it can match, and otherwise the calls.
+// reportUnmatched blames the body of an inline if no call of it can match. Otherwise it blames the
+// calls that are stuck there, and not those that merely have no use for one of its options.
 func (p *pass) reportUnmatched(copies []*site, all bool) {
 	for _, s := range copies {
 		e := source.Errorf(s.span, "no send to %s can match `%s`", s.name(), s.span.Expanded())
 		if call := s.span.Outermost(); !all && call != s.span.Range() {
+			if !slices.ContainsFunc(s.edges, func(e *model.Edge) bool { return len(e.From.Edges) == 1 }) {
+				continue
+			}
 			e.Span = call.Span()
 			e.Note(s.span, "this is the %s", s.noun())
 		}

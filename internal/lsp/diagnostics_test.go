@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"fmt"
+	"runtime/debug"
 	"strings"
 	"testing"
 )
@@ -103,8 +104,9 @@ func pipeline() string {
 	return b.String()
 }
 
-// BenchmarkRefresh measures from an edit to its diagnostics.
+// BenchmarkRefresh measures from an edit to its diagnostics, with the collector set as the command sets it.
 func BenchmarkRefresh(b *testing.B) {
+	defer debug.SetGCPercent(debug.SetGCPercent(600))
 	c, text := startQuiet(b), pipeline()
 	c.open("m.pml", text)
 	if found := c.diagnostics("m.pml"); !has("missing-exclusive")(found) {
