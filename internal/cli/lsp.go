@@ -16,7 +16,8 @@ func newLSPCommand(a *app) *cobra.Command {
 		Short: "Serve the same answers to an editor",
 		Long: `lsp is a language server, on standard input and output. An editor starts it.
 It lints as you type, runs suggest when you save, and offers the rewrite as a code action.`,
-		Args: arguments(0, 0),
+		Example: "  chanopt lsp -DN=3",
+		Args:    arguments(0, 0),
 		RunE: func(command *cobra.Command, _ []string) error {
 			defer debug.SetGCPercent(debug.SetGCPercent(quickGCPercent))
 			defer debug.SetMemoryLimit(debug.SetMemoryLimit(quickMemoryLimit))

@@ -46,7 +46,7 @@ func checkBadExclusive(p *pass) {
 		h := problem.Hint
 		e := source.Errorf(h.Channel.Span, "`%s %s` is %s %s", exclusiveKeyword(h.Send), h.Channel.Span.Expanded(), verdict, problem.Reason)
 		if !problem.At.IsZero() && !h.Span.Range().Contains(problem.At.Range()) {
-			e.Note(problem.At, "this is in the way")
+			e = e.Note(problem.At, "this is in the way")
 		}
 		p.reportError(severity, e)
 	}

@@ -66,7 +66,7 @@ func (p *pass) reportUnmatched(copies []*site, all bool) {
 				continue
 			}
 			e.Span = call.Span()
-			e.Note(s.span, "this is the %s", s.noun())
+			e = e.Note(s.span, "this is the %s", s.noun())
 		}
 		if p.reportError(Warning, e); all {
 			return

@@ -57,9 +57,10 @@ func (p *pass) findSites() {
 		}
 	}
 	for e := range p.edges() {
-		if e.Action == model.Send {
+		switch e.Action {
+		case model.Send:
 			add(site{role: flow.Sends, channel: e.Message.Channel, message: e.Message, span: e.Span}, e)
-		} else if e.Action == model.Receive {
+		case model.Receive:
 			add(site{role: flow.Receives, channel: e.Message.Channel, message: e.Message, span: e.Span}, e)
 		}
 		e.Walk(tests(e))

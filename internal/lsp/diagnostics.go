@@ -109,9 +109,10 @@ func (n *snapshot) convert(d lint.Diagnostic) protocol.Diagnostic {
 		Range: rangeOf(d.At), Code: protocol.String(d.Rule), Source: protocol.NewOptional("chanopt"), Message: protocol.String(d.Message),
 		Severity: protocol.DiagnosticSeverityHint,
 	}
-	if d.Severity == lint.Error {
+	switch d.Severity {
+	case lint.Error:
 		converted.Severity = protocol.DiagnosticSeverityError
-	} else if d.Severity == lint.Warning {
+	case lint.Warning:
 		converted.Severity = protocol.DiagnosticSeverityWarning
 	}
 	for _, note := range d.Notes {

@@ -56,6 +56,10 @@ func TestUnsavedTextOfAnIncludedFileCounts(t *testing.T) {
 		return len(all) == 1 && strings.Contains(all[0].Message, "`m` is not declared")
 	})
 
+	c.change("lib/h.h", "inline bump() { n++ }\nbyte m")
+	c.await("m.pml", none)
+	equal(t, "from the header", c.locations("textDocument/definition", "lib/h.h", "^n++"), "m.pml:2:n")
+
 	c.close("lib/h.h")
 	c.await("lib/h.h", has("semantics"))
 }

@@ -78,7 +78,7 @@ func FuzzServer(f *testing.F) {
 	f.Add("chan c = [0] of {chan}; chan d\ninit { d_step { c!c }; d?[1]; end: if :: c?d :: else fi }", "", uint8(1), uint8(16), `null`)
 	f.Fuzz(func(t *testing.T, text, typed string, line, column uint8, frame string) {
 		// An include would read files of the machine that runs the test.
-		if strings.Contains(text+typed, "includ") && text != tour || frame == "" || strings.Contains(frame, "exit") || strings.Contains(frame, "shutdown") {
+		if strings.Contains(text+typed, "include") && text != tour || frame == "" || strings.Contains(frame, "exit") || strings.Contains(frame, "shutdown") {
 			t.Skip()
 		}
 		c, at := startQuiet(t), position{int(line), int(column)}
