@@ -95,7 +95,7 @@ func (j Judge) Compare(ctx context.Context, c Case) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	return t.against(theirs), nil
+	return t.against(ctx, theirs), nil
 }
 
 func (j Judge) options(c Case) spin.Options {
@@ -184,7 +184,7 @@ func (t *trial) search(ctx context.Context) Outcome {
 	return Outcome{Status: Agree, Kind: string(t.ours[0].Verdict)}
 }
 
-func (t *trial) against(theirs []spin.Result) Outcome {
+func (t *trial) against(ctx context.Context, theirs []spin.Result) Outcome {
 	agreed := Outcome{Status: Agree, Kind: "verdicts"}
 	for i, ours := range t.ours {
 		p, spins := t.properties[i], theirs[i]
@@ -204,7 +204,7 @@ func (t *trial) against(theirs []spin.Result) Outcome {
 		default:
 			continue
 		}
-		if why := t.explain(p, ours, spins); why != "" {
+		if why := t.explain(ctx, p, ours, spins); why != "" {
 			o.Status, o.Kind = Explained, why
 		}
 		return o

@@ -29,7 +29,7 @@ func compare(t *testing.T, j Judge, from, cases uint64) {
 
 func TestOurSearchesAgree(t *testing.T) { compare(t, Judge{}, 1_000_000, 1_000) }
 
-// With tcc a case takes a twentieth of the time that it does with gcc.
+// Compiling takes most of the time, so without tcc there is room for few cases.
 func TestSpinAgrees(t *testing.T) {
 	testenv.NeedSpin(t)
 	j, cases := Judge{Spin: true, Compiler: spin.QuickestCompiler()}, uint64(200)

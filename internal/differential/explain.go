@@ -1,8 +1,10 @@
 package differential
 
 import (
+	"context"
 	"slices"
 
+	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/model"
 	"github.com/chanopt/chanopt/internal/spin"
 	"github.com/chanopt/chanopt/internal/trail"
@@ -11,7 +13,7 @@ import (
 
 // explain names the difference from Spin, of those in docs/promela.md, whose conditions a
 // disagreement meets. It returns "" if there is none.
-func (t *trial) explain(p *model.Property, ours verify.Result, theirs spin.Result) string {
+func (t *trial) explain(ctx context.Context, p *model.Property, ours verify.Result, theirs spin.Result) string {
 	onlyWeFail := ours.Verdict == verify.Fails
 	onlySpinFails := theirs.Verdict == spin.Fails
 	switch {
@@ -23,8 +25,17 @@ func (t *trial) explain(p *model.Property, ours verify.Result, theirs spin.Resul
 		return "pan -f takes an end just after an accept label for a cycle"
 	case p.Kind == model.Trace && onlySpinFails && t.program.Channels[0].Capacity == 0:
 		return "a rendezvous send that nobody receives is an event to Spin's trace"
+	case onlyWeFail && ours.Fault == machine.NoSuchChannel:
+		return "Spin reads the length of a dead process's channel from stale memory"
+	case p.Kind == model.Formula && onlySpinFails && t.hasFatalError(ctx):
+		return "Spin's automaton of the formula follows a run further, to a run-time error"
 	}
 	return ""
+}
+
+func (t *trial) hasFatalError(ctx context.Context) bool {
+	// With no accept label, acceptance fails by such an error and by nothing else.
+	return verify.Check(ctx, t.program, &model.Property{Kind: model.Acceptance}, t.options()).Fault.Fatal()
 }
 
 // passesOver reports whether the run has a cycle in which some process begins no move.
