@@ -17,7 +17,7 @@ func read(text string) (*automata.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return automata.NewModel(file, parser.Options{})
+	return automata.NewModel(file)
 }
 
 func pipeline(t *testing.T) *automata.Model {

@@ -7,7 +7,6 @@ package automata
 import (
 	"github.com/chanopt/chanopt/internal/ast"
 	"github.com/chanopt/chanopt/internal/handle"
-	"github.com/chanopt/chanopt/internal/load"
 	"github.com/chanopt/chanopt/internal/resolve"
 	"github.com/chanopt/chanopt/internal/rewrite"
 	"github.com/chanopt/chanopt/parser"
@@ -28,18 +27,17 @@ func Load(path string, options parser.Options) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return NewModel(file, options)
+	return NewModel(file)
 }
 
-// NewModel resolves a file that was parsed with these options, which are needed again to read
-// any rewritten text. An error is a [parser.ErrorList].
-func NewModel(file *parser.File, options parser.Options) (*Model, error) {
+// NewModel resolves a file that has been parsed. An error is a [parser.ErrorList].
+func NewModel(file *parser.File) (*Model, error) {
 	tree := (*ast.Handle)(file).Tree()
 	program, faults := resolve.Program(tree)
 	if len(faults) > 0 {
 		return nil, handle.PublicError(faults)
 	}
-	return (*Model)(handle.NewModel(rewrite.NewDraft(tree, program, load.Options(options)))), nil
+	return (*Model)(handle.NewModel(rewrite.NewDraft(tree, program, tree.ReadWith))), nil
 }
 
 func (m *Model) inner() *handle.Model { return (*handle.Model)(m) }

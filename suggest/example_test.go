@@ -20,7 +20,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	model, err := automata.NewModel(file, parser.Options{})
+	model, err := automata.NewModel(file)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -22,6 +22,9 @@ type File struct {
 	// Recovered says that there were errors and parts are missing. Prove nothing from such a tree.
 	Recovered bool
 
+	// ReadWith is kept so that an edited text can be read in the same way.
+	ReadWith ReadOptions
+
 	Main *source.File
 	Preprocessing
 }

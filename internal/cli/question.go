@@ -101,7 +101,7 @@ func (a *app) open(path string, f *inputFlags) (*automata.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return automata.NewModel(file, options)
+	return automata.NewModel(file)
 }
 
 // shortName is the title of a model in a picture.

@@ -8,14 +8,7 @@ import (
 )
 
 // Options say how to read a model.
-type Options struct {
-	Defines     []string          // NAME or NAME=VALUE
-	Undefines   []string          // applied after Defines
-	IncludeDirs []string          // searched after the folder of the including file
-	Formulas    []string          // more ltl properties, read after the model
-	ClaimFiles  []string          // files with more never claims, read after the model
-	Overlay     map[string][]byte // unsaved text by path, read in place of the files
-}
+type Options = ast.ReadOptions
 
 // formulaFile names the place of a formula that is in no file.
 const formulaFile = "formula"
@@ -58,7 +51,7 @@ func newReader(options Options) *reader {
 }
 
 func (r *reader) model(path string, options Options) (*ast.File, source.ErrorList) {
-	file := &ast.File{Main: r.Load(path)}
+	file := &ast.File{Main: r.Load(path), ReadWith: options}
 	file.Units = r.units(file.Main)
 	for _, claims := range options.ClaimFiles {
 		file.Units = append(file.Units, r.claims(claims)...)

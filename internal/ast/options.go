@@ -1,0 +1,11 @@
+package ast
+
+// ReadOptions say how to read a model.
+type ReadOptions struct {
+	Defines     []string          // NAME or NAME=VALUE
+	Undefines   []string          // applied after Defines
+	IncludeDirs []string          // searched after the folder of the including file
+	Formulas    []string          // more ltl properties, read after the model
+	ClaimFiles  []string          // files with more never claims, read after the model
+	Overlay     map[string][]byte // unsaved text by path, read in place of the files
+}
