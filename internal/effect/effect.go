@@ -64,7 +64,6 @@ func Prove(ctx context.Context, p Problem) (Result, error) {
 		}
 		sides[i] = analyse(built)
 	}
-	share(sides[0], sides[1])
 	if p.NoNewDeadlock && !sides[1].deadlocksAreIn(sides[0]) {
 		result.Shortfall, result.InCandidate = NewDeadlock, true
 		return result, nil
@@ -73,6 +72,7 @@ func Prove(ctx context.Context, p Problem) (Result, error) {
 		if own == 0 && p.OnlyGains {
 			break
 		}
+		share(sides[0], sides[1])
 		e := &emulation{own: sides[own], other: sides[1-own], ignored: p.Ignored, work: 64 * p.MaxNodes}
 		shortfall, finished := e.check(ctx)
 		if result.Shortfall, result.InCandidate = shortfall, own == 1; shortfall != None || !finished {

@@ -2,6 +2,7 @@ package effect
 
 import (
 	"context"
+	"slices"
 
 	"github.com/chanopt/chanopt/internal/rules"
 	"github.com/chanopt/chanopt/internal/scc"
@@ -19,27 +20,51 @@ type emulation struct {
 	members                    *scc.Graph // from each component of the other to its nodes
 }
 
+// maxExtensions is how often sub-traces may be made longer.
+const maxExtensions = 8
+
 // check reports whether it finished, too. Any violating run is a chain of sub-traces, so replacing
 // each by its emulation gives a violating run of the other structure.
+//
+// The other structure may reach the end of a sub-trace, yet not from its start: it has the same two
+// messages in transit, say, but in an order that it is already committed to. Such an end is treated
+// as a difference state, so that the sub-trace runs on to where the two meet again; likewise a start
+// from which it is too late to emulate a violation. That is sound whichever nodes are left shared.
 func (e *emulation) check(ctx context.Context) (Shortfall, bool) {
-	if !e.violationsHaveTwins() && e.ignored.Enforces(rules.SameOutcome) {
-		return NoViolation, true
-	}
 	components := len(e.other.components.Cyclic)
 	e.passed, e.wanted, e.discovered = make([]int32, e.own.graph.Len()), make([]int32, components), make([]int32, components)
 	e.members = membersOf(e.other.components)
-	for component := range int32(components) {
-		if e.work < 0 || component%256 == 0 && ctx.Err() != nil {
-			return None, false
+	for extensions := 0; ; extensions++ {
+		shortfall, missed := NoViolation, e.startsWithoutViolation()
+		if len(missed) == 0 {
+			shortfall = NoPath
 		}
-		if !e.endsAreReached(component) {
-			return NoPath, true
+		for component := int32(0); shortfall == NoPath && int(component) < components; component++ {
+			if e.work < 0 || component%256 == 0 && ctx.Err() != nil {
+				return None, false
+			}
+			missed = e.appendMissedEnds(missed, component)
 		}
+		if len(missed) == 0 {
+			break
+		}
+		if extensions == maxExtensions || slices.Contains(missed, first) {
+			return shortfall, true
+		}
+		e.unshare(missed)
 	}
 	if !e.acceptingCyclesHaveTwins() && e.ignored.Enforces(rules.AcceptingEmulated) {
 		return NoAccepting, true
 	}
 	return None, true
+}
+
+func (e *emulation) unshare(nodes []int32) {
+	for _, node := range nodes {
+		if twin := e.own.twin[node]; twin != unshared {
+			e.own.twin[node], e.other.twin[twin] = unshared, unshared
+		}
+	}
 }
 
 func membersOf(c *scc.Components) *scc.Graph {
@@ -51,9 +76,12 @@ func membersOf(c *scc.Components) *scc.Graph {
 	})
 }
 
-// violationsHaveTwins is rule E2: where a sub-trace never comes back to a shared node, but leads
+// startsWithoutViolation returns the nodes that break rule E2: where a sub-trace never comes back to a shared node, but leads
 // to a violation, the other structure has a violation from the node at which it starts.
-func (e *emulation) violationsHaveTwins() bool {
+func (e *emulation) startsWithoutViolation() []int32 {
+	if !e.ignored.Enforces(rules.SameOutcome) {
+		return nil
+	}
 	own := e.own
 	differences := scc.Build(own.graph.Len(), func(node int, add func(int)) {
 		for _, to := range own.graph.Successors(int32(node)) {
@@ -64,12 +92,13 @@ func (e *emulation) violationsHaveTwins() bool {
 	})
 	components := differences.Components()
 	_, violates := acceptingComponents(differences, components, own.accepting)
+	var starts []int32
 	for node, twin := range own.twin {
 		if twin != unshared && violates[components.Of[node]] && !e.other.violates[e.other.components.Of[twin]] {
-			return false
+			starts = append(starts, int32(node))
 		}
 	}
-	return true
+	return starts
 }
 
 // acceptingCyclesHaveTwins is rule E1. A sub-trace that a run takes again and again lies within one
@@ -84,11 +113,11 @@ func (e *emulation) acceptingCyclesHaveTwins() bool {
 	return true
 }
 
-// endsAreReached takes all the sub-traces that start in one component of the other structure, a
-// single move between shared nodes included, and checks that it leads to each of their ends.
-func (e *emulation) endsAreReached(component int32) bool {
+// appendMissedEnds takes all the sub-traces that start in one component of the other structure, a
+// single move between shared nodes included, and appends those of their ends that it does not lead to.
+func (e *emulation) appendMissedEnds(missed []int32, component int32) []int32 {
 	e.round++
-	var pending []int32
+	var pending, ends []int32
 	for _, node := range e.members.Successors(component) {
 		if twin := e.other.twin[node]; twin != unshared {
 			pending = append(pending, twin)
@@ -104,17 +133,22 @@ func (e *emulation) endsAreReached(component int32) bool {
 				if e.passed[to] != e.round {
 					e.passed[to], pending = e.round, append(pending, to)
 				}
-			} else if end := e.other.components.Of[twin]; end != component && e.wanted[end] != e.round {
-				e.wanted[end], missing, lowest = e.round, missing+1, min(lowest, end)
+			} else if end := e.other.components.Of[twin]; end != component {
+				if ends = append(ends, to); e.wanted[end] != e.round {
+					e.wanted[end], missing, lowest = e.round, missing+1, min(lowest, end)
+				}
 			}
 		}
 	}
-	return e.discovers(component, missing, lowest)
+	e.discover(component, missing, lowest)
+	return append(missed, slices.DeleteFunc(ends, func(end int32) bool {
+		return e.discovered[e.other.components.Of[e.own.twin[end]]] == e.round
+	})...)
 }
 
-// discovers searches the other's components, breadth first, for those that are wanted. Edges lead
+// discover searches the other's components, breadth first, for those that are wanted. Edges lead
 // to lower numbers, so it need not look below the lowest of them.
-func (e *emulation) discovers(from int32, missing int, lowest int32) bool {
+func (e *emulation) discover(from int32, missing int, lowest int32) {
 	queue := []int32{from}
 	for ; missing > 0 && len(queue) > 0; queue = queue[1:] {
 		for _, node := range e.members.Successors(queue[0]) {
@@ -129,5 +163,4 @@ func (e *emulation) discovers(from int32, missing int, lowest int32) bool {
 			}
 		}
 	}
-	return missing == 0
 }
