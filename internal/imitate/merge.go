@@ -40,7 +40,7 @@ func (l *Locality) merged(p *model.Program) *model.Program {
 	for _, t := range p.Proctypes {
 		merges := make([]bool, len(t.Edges))
 		for _, e := range t.Edges {
-			merges[e.ID] = e.Control == model.Anyone && l.Merges(e) || e.Control == model.Atomic && t.Provided != nil && l.Merges(e)
+			merges[e.ID] = e.Control == model.Anyone && l.Merges(e)
 		}
 		breakCycles(t, merges)
 		for id, merge := range merges {
