@@ -162,6 +162,9 @@ func (g *Graph) expand(n *Node) {
 		g.footprint.Clear()
 		r.Footprint = &g.footprint
 		takeable, failure := r.Takeable(g.Pid, e)
+		if e.Action == model.Receive && len(e.Yields) > 0 {
+			takeable = machine.Maybe // in a rendezvous it yields to nothing but other receives
+		}
 		if e.InDStep && g.Type.Provided != nil {
 			// Takeable leaves the clause out inside a d_step, but it holds for the first statement.
 			_, clauseFailure := r.Eval(g.Pid, g.Type.Provided)
