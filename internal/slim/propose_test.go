@@ -48,6 +48,7 @@ var proposed = []struct {
 		`P { byte x; do :: c?x; if :: x == 1 -> printf("one") :: else fi od } Q { do :: c!«1¦0» :: c!«2¦0» od }`, Setting{}},
 	{"by the tag", Blank, `chan e = [1] of { byte, byte };
 		P { do :: e!1,g :: e!2,«g¦0» :: g = !g od } Q { byte x; do :: e?1,x; assert(x < 2) :: e?2,_ od }`, Setting{}},
+	{"at a dead end of a d_step", Blank, `P { d_step { g = 1; if :: { c!«g¦0» } :: g = 2 fi } }`, Setting{}},
 	{"one constant", Blank, `P { do :: c!1 od } Q { do :: c?_ od }`, Setting{}},
 	{"under a claim that counts", Blank, `P { c!«1¦0»; c!«2¦0» } Q { c?_ } never { true; true; g == 1 }`, Setting{}},
 

@@ -64,7 +64,10 @@ func newText(d *rewrite.Draft) *text {
 	for _, owner := range d.Program.Proctypes {
 		owners[owner.Span.First()] = owner
 		for _, e := range owner.Edges {
-			t.edges[e.Span] = append(t.edges[e.Span], e)
+			// Where a d_step is stuck, a guard that is never true borrows the span of a statement.
+			if stuck := e.To == e.From && e.Action == model.Guard && isZero(e.Expr); !stuck {
+				t.edges[e.Span] = append(t.edges[e.Span], e)
+			}
 		}
 	}
 	globals := scope{}
