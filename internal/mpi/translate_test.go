@@ -119,7 +119,7 @@ func TestSpinAgreesWithTheOracle(t *testing.T) {
 			want = spin.Fails
 		}
 		promela := mustTranslate(t, p.String(), b).Promela
-		results, err := spin.Verify(t.Context(), spin.Model{Text: []byte(promela)}, spin.Options{}, spin.Deadlock)
+		results, err := spin.Verify(t.Context(), spin.Model{Text: []byte(promela)}, spin.Options{Compiler: spin.QuickestCompiler()}, spin.Deadlock)
 		if err != nil || results[0].Verdict != want {
 			t.Fatalf("seed %d: got %+v, %v; want %s\n%s", seed, results, err, want, promela)
 		}

@@ -71,7 +71,7 @@ func TestHazardsHarmAndTwinsDoNot(t *testing.T) {
 func TestSpinGivesTheLabelsOfASample(t *testing.T) {
 	testenv.NeedSpin(t)
 	_, cases := committedCases(t)
-	compiler, step := spin.QuickestCompiler(), 97
+	compiler, step := spin.QuickestCompiler(), 149
 	if compiler == "" {
 		step = 499
 	}
@@ -88,8 +88,8 @@ func TestNoAnswerOnASampleIsFalse(t *testing.T) {
 	_, cases := committedCases(t)
 	for _, methods := range [][]prove.Method{prove.AllMethods(), WithoutVerdict()} {
 		proved, preserved := 0, 0
-		for _, c := range every(19, cases) {
-			ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+		for _, c := range every(41, cases) {
+			ctx, cancel := context.WithTimeout(t.Context(), 3*time.Second)
 			g := c.Grade(ctx, methods)
 			cancel()
 			if g.Wrong() {

@@ -23,6 +23,7 @@ type bench struct {
 	cases           []benchCase
 	timed, advised  int
 	timeout, advice time.Duration
+	bySpin          bool
 	faults          int
 }
 
@@ -54,6 +55,7 @@ func run() (err error) {
 	flag.IntVar(&b.advised, "advised", 200, "how many files to give to suggest")
 	flag.DurationVar(&b.timeout, "timeout", 30*time.Second, "the budget of one search")
 	flag.DurationVar(&b.advice, "advice", 2*time.Second, "the budget of suggest for one file")
+	flag.BoolVar(&b.bySpin, "spin", false, "have Spin, and not verify and the estimates, judge what suggest recommends")
 	flag.Parse()
 	if b.cases, err = findCases(os.Getenv("CHANOPT_MPI")); err != nil {
 		return err

@@ -17,7 +17,7 @@ type gains struct {
 	kinds                  map[advise.Kind]int
 }
 
-// suggest has Spin check each file of a sample, and the model that is recommended in its place.
+// suggest checks the model that is recommended in place of each file of a sample.
 func (b *bench) suggest(ctx context.Context) error {
 	g := gains{kinds: map[advise.Kind]int{}}
 	var altered, cutShort, changed int
@@ -35,19 +35,20 @@ func (b *bench) suggest(ctx context.Context) error {
 			continue
 		}
 		altered++
-		before, after, err := askSpinTwice(ctx, spin.Model{Path: c.path + ".pml"}, spin.Model{Text: text})
+		before, after, err := b.judge(ctx, c, advice, text)
 		switch {
 		case err != nil:
 			return fmt.Errorf("%s: %w", c.name, err)
 		case before.Verdict != after.Verdict || before.Verdict != spin.Holds && before.Verdict != spin.Fails:
 			changed++
 			fmt.Printf("suggest: %s: %s before, and %s after: %s\n", c.name, before.Verdict, after.Verdict, after.Error)
+		case before.States == 0 || after.States == 0 || after.VectorBytes == 0: // no estimate
 		case before.Verdict == spin.Holds: // a search that fails stops early, and its count says little
 			g.add(advice, float64(before.States)/float64(after.States), float64(before.VectorBytes)/float64(after.VectorBytes))
 		}
 	}
 	b.faults += changed
-	fmt.Printf("suggest: %d files with %v each: %d altered, %d cut short, %d verdicts of Spin changed or missing\n",
+	fmt.Printf("suggest: %d files with %v each: %d altered, %d cut short, %d verdicts changed or missing\n",
 		len(cases), b.advice, altered, cutShort, changed)
 	g.print()
 	return nil
@@ -72,11 +73,28 @@ func (b *bench) advise(ctx context.Context, c benchCase) (*advise.Advice, []byte
 	return advice, text, ctx.Err()
 }
 
-func askSpinTwice(ctx context.Context, first, second spin.Model) (before, after spin.Result, err error) {
-	if before, err = askSpin(ctx, first); err == nil {
-		after, err = askSpin(ctx, second)
+// judge returns Spin's results on a file and on the recommended text. Without Spin, the verdicts are
+// the authors' label and that of verify, and the sizes are the estimates of suggest.
+func (b *bench) judge(ctx context.Context, c benchCase, advice *advise.Advice, text []byte) (before, after spin.Result, err error) {
+	if b.bySpin {
+		if before, err = askSpin(ctx, spin.Model{Path: c.path + ".pml"}); err == nil {
+			after, err = askSpin(ctx, spin.Model{Text: text})
+		}
+		return before, after, err
 	}
-	return before, after, err
+	_, program, err := load.Text("recommended.pml", string(text), load.Options{})
+	if err != nil {
+		return before, after, err
+	}
+	limited, cancel := context.WithTimeout(budget.WithMemory(ctx, memory), b.timeout)
+	defer cancel()
+	result, gain := checkDeadlock(limited, program), advice.Gain
+	before = spin.Result{Verdict: spin.Holds, States: gain.StatesBefore, VectorBytes: gain.BytesBefore}
+	if c.deadlocks() {
+		before.Verdict = spin.Fails
+	}
+	after = spin.Result{Verdict: spin.Verdict(result.Verdict), Error: result.Reason, States: gain.StatesAfter, VectorBytes: gain.BytesAfter}
+	return before, after, ctx.Err()
 }
 
 func (g *gains) add(advice *advise.Advice, states, vector float64) {
@@ -91,6 +109,7 @@ func (g *gains) add(advice *advise.Advice, states, vector float64) {
 }
 
 func (g *gains) print() {
+	fmt.Printf("  sizes are known for %d files, of which those left as they are count as 1\n", len(g.states))
 	for _, row := range []struct {
 		name   string
 		ratios []float64

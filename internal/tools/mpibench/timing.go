@@ -11,6 +11,9 @@ import (
 	"time"
 )
 
+// panLimit cuts a long search of Spin short, which can only make Spin look quicker.
+const panLimit = 3 * time.Second
+
 // cost is the time that some programs took, with all that they started.
 type cost struct{ wall, cpu time.Duration }
 
@@ -72,13 +75,18 @@ func timeBoth(ctx context.Context, dir string, c benchCase) (ours, theirs cost, 
 	for _, command := range [][]string{
 		{"spin", "-a", "model.pml"},
 		{"gcc", "-O0", "-w", "-DSAFETY", "-DVECTORSZ=4096", "-o", "pan", "pan.c"},
-		{"./pan", "-w20"},
 	} {
 		if output, err = theirs.run(ctx, dir, command...); err != nil {
 			return ours, theirs, err
 		}
 	}
-	if !bytes.Contains(output, []byte("errors: ")) {
+	limited, cancel := context.WithTimeout(ctx, panLimit)
+	defer cancel()
+	output, err = theirs.run(limited, dir, "./pan", "-w20")
+	if limited.Err() != nil {
+		return ours, theirs, ctx.Err()
+	}
+	if err == nil && !bytes.Contains(output, []byte("errors: ")) {
 		err = fmt.Errorf("pan gave no verdict: %s", output)
 	}
 	return ours, theirs, err

@@ -30,10 +30,14 @@ func (b *bench) verify(ctx context.Context) error {
 		if err != nil {
 			return search{}, err
 		}
-		deadlock := slices.IndexFunc(program.Properties, func(p *model.Property) bool { return p.Kind == model.Deadlock })
-		result := verify.Check(ctx, program, program.Properties[deadlock], verify.Options{Jobs: 1})
+		result := checkDeadlock(ctx, program)
 		return search{result.Verdict, result.States, spin.Model{Path: c.path + ".pml"}, result.Reason}, nil
 	})
+}
+
+func checkDeadlock(ctx context.Context, program *model.Program) verify.Result {
+	deadlock := slices.IndexFunc(program.Properties, func(p *model.Property) bool { return p.Kind == model.Deadlock })
+	return verify.Check(ctx, program, program.Properties[deadlock], verify.Options{Jobs: 1})
 }
 
 func (b *bench) translate(ctx context.Context) error {
