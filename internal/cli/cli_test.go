@@ -17,7 +17,7 @@ import (
 
 func TestCommandsHaveExamples(t *testing.T) {
 	for _, command := range newRootCommand(&app{}).Commands() {
-		if takesFiles := command.Use != command.Name(); takesFiles && !strings.Contains(command.Example, "chanopt "+command.Name()) {
+		if !strings.Contains(command.Example, "chanopt "+command.Name()) {
 			t.Errorf("%s has no example", command.Name())
 		}
 	}
