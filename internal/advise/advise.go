@@ -82,7 +82,7 @@ func (s *search) improve() {
 				idle = 0
 			}
 		}
-		if !s.promising || s.hurried || s.rounds == maxRounds {
+		if !s.promising || s.hurried || s.rounds >= maxRounds {
 			return
 		}
 	}

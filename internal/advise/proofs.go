@@ -96,6 +96,19 @@ func (p *prover) fails(to structure.Structure) *failure {
 	return f
 }
 
+// insist gives a structure that would be the best of all the effort of the next round at once, if
+// that is all its proof lacks. Otherwise each of its parts would first be tried, and run out too.
+func (p *prover) insist(to structure.Structure) {
+	if f := p.fails(to); f == nil || !f.Promising || p.rounds == maxRounds {
+		return
+	}
+	p.rounds++
+	delete(p.failures, fmt.Sprint(to))
+	if p.fails(to) != nil {
+		p.rounds--
+	}
+}
+
 func (p *prover) failsFor(to structure.Structure, properties []string) *failure {
 	r := p.request(p.from, properties)
 	r.Structure, r.SkipHints = to, [2]bool{true, true} // they are judged on the text

@@ -47,6 +47,7 @@ func (st *stage) tighten(proved structure.Structure, rendezvous bool) structure.
 	for _, u := range st.units {
 		s = s.Resize(st.least(u, proved, rendezvous), u.ids()...)
 	}
+	st.insist(s)
 	for st.trying.Err() == nil {
 		f := st.fails(s)
 		if f == nil {
