@@ -19,6 +19,10 @@ func (t *trial) explain(ctx context.Context, p *model.Property, ours verify.Resu
 	switch {
 	case t.Fair && onlyWeFail && ours.Run.Cycle == len(ours.Run.Steps):
 		return "pan -f passes a run that ends in violation"
+	case t.Fair && onlyWeFail && ours.Fault == machine.NoFault && ours.Run.Cycle == trail.NoCycle && acceptsByLabel(p):
+		return "pan -f passes a run that ends in violation"
+	case p.Kind == model.Claim && readsNonProgress(p):
+		return "np_ is false to Spin's claim once a run has ended"
 	case t.Fair && onlyWeFail && passesOver(ours.Trail):
 		return "pan -f misses a cycle in which a blocked process never moves"
 	case t.Fair && theirs.Error == "accept stutter":
@@ -31,6 +35,18 @@ func (t *trial) explain(ctx context.Context, p *model.Property, ours verify.Resu
 		return "Spin's automaton of the formula follows a run further, to a run-time error"
 	}
 	return ""
+}
+
+// acceptsByLabel reports whether a never claim has an accept label. One that accepts whatever
+// comes is violated by a finite run for us, and for Spin only by the cycle or the end after it.
+func acceptsByLabel(p *model.Property) bool {
+	return p.Kind == model.Claim && slices.ContainsFunc(p.Body.Locations, func(l *model.Location) bool { return l.Accept })
+}
+
+func readsNonProgress(p *model.Property) bool {
+	reads := false
+	machine.WalkProperty(p, func(e *model.Expr) { reads = reads || e.Op == model.OpNonProgress })
+	return reads
 }
 
 func (t *trial) hasFatalError(ctx context.Context) bool {
