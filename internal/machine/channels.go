@@ -96,9 +96,14 @@ func (r *Runner) findMatches(c *Channel, m *model.Message) Truth {
 	return answer
 }
 
+// forAnother reports whether the message in a cell was sent to another channel of the same buffer.
+func (r *Runner) forAnother(c *Channel, cell int) bool {
+	return c.tag >= 0 && r.state[cell+c.tag] != c.Number
+}
+
 func (r *Runner) matches(c *Channel, place int, m *model.Message) Truth {
 	cell := c.Cell(place)
-	if c.tag >= 0 && r.state[cell+c.tag] != c.Number {
+	if r.forAnother(c, cell) {
 		return No
 	}
 	answer, common := Yes, int32(0)
@@ -204,6 +209,11 @@ func (r *Runner) send(e *model.Edge) bool {
 		r.OnMessage(Transfer{Dropped: dropped, Channel: c, Place: place, Values: values})
 	}
 	r.values = r.values[:base]
+	return r.offer(c)
+}
+
+// offer ends a send, and reports whether that began a rendezvous.
+func (r *Runner) offer(c *Channel) bool {
 	if c.Capacity == 0 {
 		r.Set(slotOffer, c.Number)
 	}
@@ -260,6 +270,14 @@ func (r *Runner) insert(c *Channel, place int, values []int32, m *model.Message)
 		r.Set(cell+c.stamp, r.stampFor(m))
 	}
 	r.Set(c.Base, int32(length+1))
+}
+
+func (r *Runner) receiveOrNothing(e *model.Edge, place int) {
+	if place != noPlace || r.view.Alone {
+		r.receive(e, place)
+	} else {
+		r.Set(slotOffer, 0) // its condition failed, and it takes nothing
+	}
 }
 
 // receive takes the message at the given place.

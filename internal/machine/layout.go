@@ -54,7 +54,11 @@ type Process struct {
 	Base   int // the slot of its location
 	Locals int // the slot of its first local
 	frame  *frame
+	numbering
 }
+
+// numbering says where a proctype starts among the locations and edges of all of them.
+type numbering struct{ firstSite, firstEdge int }
 
 // Channel is a live channel. Channels that share a buffer have the same Base.
 type Channel struct {
@@ -66,6 +70,8 @@ type Channel struct {
 	Width    int // slots per cell: the fields, then the tag and the stamp if there are any
 	tag      int // offset in a cell, or -1
 	stamp    int
+	fields   int
+	bit      channelSet
 }
 
 // Cell returns the first slot of the i-th message in the buffer.
@@ -82,6 +88,7 @@ type frame struct {
 	watch      []int // by location ID: the offset of a slot that stands for being there, or 0
 	locals     int   // offset of the first local
 	exhaustive []bool
+	numbering
 }
 
 const offsetPriority = 1
@@ -145,7 +152,7 @@ func (m *Machine) extend(parent *Layout, t *model.Proctype) *Layout {
 	l := &Layout{
 		ID:        int32(len(all)),
 		Slots:     append(slices.Clip(parent.Slots), make([]Slot, f.locals)...),
-		Processes: append(slices.Clip(parent.Processes), Process{Type: t, Base: base, Locals: base + f.locals, frame: f}),
+		Processes: append(slices.Clip(parent.Processes), Process{Type: t, Base: base, Locals: base + f.locals, frame: f, numbering: f.numbering}),
 		Channels:  slices.Clip(parent.Channels),
 		parent:    parent,
 		children:  make([]atomic.Pointer[Layout], len(m.frames)),
@@ -179,9 +186,11 @@ func (m *Machine) addChannels(l *Layout, decls []*model.Channel, owner int) {
 		c, made := buffers[carrier]
 		if !made {
 			c = m.addBuffer(l, carrier)
+			c.bit = 1 << (len(l.Channels) % 64)
 			buffers[carrier] = c
 		}
 		c.Decl, c.Owner, c.Number = decl, owner, int32(len(l.Channels)+1)
+		c.fields = len(decl.Fields)
 		l.Channels = append(l.Channels, c)
 	}
 }

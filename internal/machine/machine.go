@@ -4,7 +4,8 @@
 // A Runner changes its vector in place and logs each write, so a caller takes a step, looks
 // at the result and undoes it. It knows nothing of how states are stored or searched. Unknown
 // values, footprints and the transcript that two structures are compared by are optional
-// layers on the same code.
+// layers on the same code, an interpreter. A runner that needs none of them compiles the common
+// statements to closures as it meets them, and leaves the rest to the interpreter.
 package machine
 
 import (
@@ -52,6 +53,8 @@ type Machine struct {
 	channels []*model.Channel // by ID
 	frames   []frame          // by proctype ID
 
+	locations, edges int // of all proctypes
+
 	growing sync.Mutex
 	layouts atomic.Pointer[[]*Layout]
 }
@@ -64,7 +67,9 @@ func New(p *model.Program, options Options) *Machine {
 	m := &Machine{Program: p, Options: options, Uses: FeaturesOf(p), channels: structure.Channels(p)}
 	watched := watchedLocations(p)
 	for _, t := range p.Proctypes {
-		m.frames = append(m.frames, newFrame(t, m.Uses.Priorities, watched))
+		f := newFrame(t, m.Uses.Priorities, watched)
+		f.numbering = numbering{m.locations, m.edges}
+		m.frames, m.locations, m.edges = append(m.frames, f), m.locations+len(t.Locations), m.edges+len(t.Edges)
 	}
 	m.layouts.Store(&[]*Layout{m.emptyLayout()})
 	return m

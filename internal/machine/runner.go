@@ -25,6 +25,7 @@ type Runner struct {
 	// The context of the evaluation under way.
 	pid     int
 	process *Process
+	locals  int // the process's first local
 	timeout bool
 	nextPid int32
 	failure Failure
@@ -32,6 +33,11 @@ type Runner struct {
 
 	values []int32 // a stack of message fields and arguments
 	places []int   // a stack of matching messages
+
+	// Compiled code, as far as it was needed.
+	sites  []*site
+	edges  []*compiledEdge
+	offers offers
 }
 
 // Write is an entry of the undo log: a slot that changed, and what it held before.
@@ -47,7 +53,7 @@ type Transfer struct {
 	Values   []int32
 }
 
-// NewRunner returns a runner with no state yet: call Start or Load.
+// NewRunner returns a runner with no state yet: call Start or Load. What the view tracks must not change afterwards.
 func (m *Machine) NewRunner(view View) *Runner {
 	r := &Runner{Machine: m, view: view}
 	r.adopt(m.LayoutByID(0))
@@ -97,8 +103,9 @@ func (r *Runner) Mark() Mark { return Mark(len(r.undo)) }
 
 // Undo takes back everything since the mark.
 func (r *Runner) Undo(to Mark) {
-	for i := len(r.undo) - 1; i >= int(to); i-- {
-		r.state[r.undo[i].Slot] = r.undo[i].Old
+	state, undone := r.state, r.undo[to:]
+	for i := len(undone) - 1; i >= 0; i-- {
+		state[undone[i].Slot] = undone[i].Old
 	}
 	r.undo = r.undo[:to]
 	if id := r.state[slotLayout]; id != r.layout.ID {
@@ -168,5 +175,6 @@ func (r *Runner) become(pid int) {
 	r.pid, r.process = pid, nil
 	if pid >= 0 {
 		r.process = &r.layout.Processes[pid]
+		r.locals = r.process.Locals
 	}
 }

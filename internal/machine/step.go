@@ -44,8 +44,18 @@ func (r *Runner) turn() turn {
 	return turn{kind: turnKind(code & 3), timeout: code&4 != 0, pid: int(code >> 3)}
 }
 
-func (r *Runner) pass(t turn) {
-	r.Set(slotControl, int32(t.kind)|boolean(t.timeout)<<2|int32(t.pid)<<3)
+func (t turn) code() int32 { return int32(t.kind) | boolean(t.timeout)<<2 | int32(t.pid)<<3 }
+
+// turnOf returns the turn of the given kind that follows a step of the current process.
+func (r *Runner) turnOf(kind turnKind) turn {
+	if kind == atRest {
+		return turn{}
+	}
+	return turn{kind: kind, pid: r.pid, timeout: r.timeout && kind == inDStep}
+}
+
+func turnAfter(e *model.Edge) turnKind {
+	return [...]turnKind{model.Anyone: atRest, model.Atomic: inAtomic, model.Deterministic: inDStep}[e.Control]
 }
 
 // AtRest reports whether the state lies between moves, where Spin stores it and a claim sees it.
@@ -58,8 +68,13 @@ func (r *Runner) Offering() bool { return r.state[slotOffer] != 0 }
 // with timeout as given: it is the caller who knows whether anything else can move.
 func (r *Runner) Steps(steps []Step, timeout bool) []Step {
 	t := r.turn()
-	if t.kind == inAtomic || t.kind == inDStep {
+	switch {
+	case t.kind == inAtomic || t.kind == inDStep:
 		return r.continuations(steps, t)
+	case r.compiled() && t.kind == atRest:
+		return r.compiledSteps(steps, timeout, -1)
+	case r.compiled():
+		return r.compiledSteps(steps, false, t.pid)
 	}
 	for pid := range r.layout.Processes {
 		if t.kind == atRest || pid != t.pid {
@@ -108,22 +123,33 @@ func (r *Runner) continuations(steps []Step, t turn) []Step {
 }
 
 func (r *Runner) statements(steps []Step, l *model.Location, gate Truth, asked bool) []Step {
-	gateFailure, base := r.failure, len(r.places)
+	if r.compiled() && !r.Offering() {
+		if s := r.siteOf(r.process); !s.interpreted {
+			r.offers.sends = r.offers.sends[:0]
+			return r.compiledStatements(steps, s.edges, asked)
+		}
+	}
+	gateFailure := r.failure
 	for _, e := range l.Edges {
 		r.failure = gateFailure
-		answer := min(gate, r.takeable(e, asked))
-		if answer != No {
-			s := Step{Sure: answer == Yes, Timeout: r.timeout, Pid: r.pid, Edge: e, failure: r.failure}
-			if len(r.places) == base {
-				s.Place = noPlace
-				steps = append(steps, s)
-			}
-			for _, s.Place = range r.places[base:] {
-				steps = append(steps, s)
-			}
-		}
-		r.places = r.places[:base]
+		steps = r.statement(steps, e, gate, asked)
 	}
+	return steps
+}
+
+func (r *Runner) statement(steps []Step, e *model.Edge, gate Truth, asked bool) []Step {
+	base := len(r.places)
+	if answer := min(gate, r.takeable(e, asked)); answer != No {
+		s := Step{Sure: answer == Yes, Timeout: r.timeout, Pid: r.pid, Edge: e, failure: r.failure}
+		if len(r.places) == base {
+			s.Place = noPlace
+			steps = append(steps, s)
+		}
+		for _, s.Place = range r.places[base:] {
+			steps = append(steps, s)
+		}
+	}
+	r.places = r.places[:base]
 	return steps
 }
 
@@ -138,6 +164,10 @@ func (r *Runner) Take(s Step) Failure {
 	switch {
 	case r.failure.Fault.Fatal():
 	case s.Kind == Statement:
+		if c := r.compiledEdgeOf(s.Edge); c != nil {
+			r.runCompiled(c, s.Place)
+			return r.failure
+		}
 		next = r.execute(s)
 	case s.Kind == Death:
 		r.die()
@@ -148,18 +178,12 @@ func (r *Runner) Take(s Step) Failure {
 	if r.Machine.Uses.Last && s.Kind != Cut && next.kind != inDStep && (r.view.Tracked == nil || r.view.Tracked.Last) {
 		r.Set(slotLast, int32(s.Pid))
 	}
-	r.pass(next)
+	r.Set(slotControl, next.code())
 	return r.failure
 }
 
 func (r *Runner) execute(s Step) turn {
-	e, next := s.Edge, turn{}
-	switch e.Control {
-	case model.Atomic:
-		next = turn{kind: inAtomic, pid: s.Pid}
-	case model.Deterministic:
-		next = turn{kind: inDStep, pid: s.Pid, timeout: s.Timeout}
-	}
+	e, next := s.Edge, r.turnOf(turnAfter(s.Edge))
 	if e.Spawn != nil {
 		r.run(e.Spawn, &e.Span)
 	}
@@ -168,14 +192,10 @@ func (r *Runner) execute(s Step) turn {
 		r.assign(e.Stores)
 	case model.Send:
 		if r.send(e) {
-			next = turn{kind: inRendezvous, pid: s.Pid}
+			next = r.turnOf(inRendezvous)
 		}
 	case model.Receive:
-		if s.Place != noPlace || r.view.Alone {
-			r.receive(e, s.Place)
-		} else {
-			r.Set(slotOffer, 0) // its condition failed, and it takes nothing
-		}
+		r.receiveOrNothing(e, s.Place)
 	case model.Assert:
 		r.assert(e)
 	case model.Print:

@@ -1,6 +1,9 @@
 package moves
 
-import "github.com/chanopt/chanopt/internal/machine"
+import (
+	"github.com/chanopt/chanopt/internal/machine"
+	"github.com/chanopt/chanopt/internal/model"
+)
 
 const (
 	// MaxSteps bounds the steps of all the moves that begin with one step.
@@ -36,13 +39,13 @@ func (l *loops) restart() {
 
 // givesUp reports whether the sequence has nothing new to show, or has run for too long.
 // Every loop of a process has an edge that does not lead to a later location.
-func (e *Enumerator) givesUp(s machine.Step, failure machine.Failure) bool {
+func (e *Enumerator) givesUp(taken *model.Edge, failure machine.Failure) bool {
 	l := &e.loops
 	if l.taken++; l.taken > MaxSteps || l.choices > maxChoices {
 		e.TooLong = true
 		return true
 	}
-	if l.taken < carefreeSteps || s.Edge.To.ID > s.Edge.From.ID {
+	if l.taken < carefreeSteps || taken.To.ID > taken.From.ID {
 		return false
 	}
 	if l.turns++; !l.chose && l.turns < carefreeTurns {

@@ -36,9 +36,9 @@ func New(r *machine.Runner) *Enumerator { return &Enumerator{Runner: r} }
 func (e *Enumerator) Each(visit func(*Move) bool) machine.Truth {
 	r := e.Runner
 	e.visit, e.begun = visit, machine.No
-	e.pending = r.Steps(e.pending[:0], false)
+	e.pending = r.Openings(e.pending[:0], false)
 	if e.begin() && e.begun != machine.Yes && r.Machine.Uses.Timeout {
-		e.pending = r.Steps(e.pending[:0], true)
+		e.pending = r.Openings(e.pending[:0], true)
 		e.begin()
 	}
 	return e.begun
@@ -75,12 +75,16 @@ func (e *Enumerator) take(s machine.Step, failure machine.Failure) bool {
 		if opening {
 			e.open(s)
 		}
-		if r.AtRest() || failure.Fault.Fatal() || e.HaltAtFailure && failure.Fault != machine.NoFault && !r.Offering() {
+		ended := e.ends(failure)
+		if !ended {
+			if e.givesUp(s.Edge, failure) {
+				break
+			}
+			failure, ended = e.proceed(failure)
+		}
+		if ended {
 			e.move.Failure = failure
 			more = e.visit(&e.move)
-			break
-		}
-		if e.givesUp(s, failure) {
 			break
 		}
 		// The last continuation is followed in this loop, so a long d_step needs no deep stack.
@@ -101,6 +105,23 @@ func (e *Enumerator) take(s machine.Step, failure machine.Failure) bool {
 	e.loops.path = e.loops.path[:sightings]
 	e.move.Steps, e.pending, e.move.Sure = e.move.Steps[:depth], e.pending[:base], sure
 	return more
+}
+
+func (e *Enumerator) ends(failure machine.Failure) bool {
+	r := e.Runner
+	return r.AtRest() || failure.Fault != machine.NoFault && (failure.Fault.Fatal() || e.HaltAtFailure && !r.Offering())
+}
+
+// proceed takes the steps that leave no choice, and reports whether they end the move.
+func (e *Enumerator) proceed(failure machine.Failure) (machine.Failure, bool) {
+	steps, met := e.Runner.Proceed(e.move.Steps)
+	e.loops.taken += len(steps) - len(e.move.Steps)
+	e.move.Steps, failure = steps, failure.Or(met)
+	if !e.ends(failure) {
+		return failure, false
+	}
+	e.loops.taken-- // as in take, the last step of a move does not count
+	return failure, true
 }
 
 // open accounts for a step that decides whether the move happens at all.

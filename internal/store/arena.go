@@ -38,9 +38,14 @@ type cursor struct {
 	size int
 }
 
+// from returns a page from a place on.
+func (a *arena) from(at place) []byte {
+	return (*a.pages.Load())[at>>offsetBits][at%(1<<offsetBits)*alignment:]
+}
+
 // record returns the key at a place, and what follows it.
 func (a *arena) record(at place) (key, rest []byte) {
-	page := (*a.pages.Load())[at>>offsetBits][at%(1<<offsetBits)*alignment:]
+	page := a.from(at)
 	length, start := uint64(page[0]), 1
 	if length >= 0x80 {
 		length, start = binary.Uvarint(page)
@@ -50,10 +55,13 @@ func (a *arena) record(at place) (key, rest []byte) {
 
 // prepare makes sure that the next write of this many bytes has room.
 func (a *arena) prepare(c *cursor, bytes int) error {
-	bytes += binary.MaxVarintLen32 + alignment
-	if bytes <= len(c.free) {
+	if bytes += binary.MaxVarintLen32 + alignment; bytes <= len(c.free) {
 		return nil
 	}
+	return a.addPage(c, bytes)
+}
+
+func (a *arena) addPage(c *cursor, bytes int) error {
 	c.size = min(max(2*c.size, firstPage), pageSize)
 	size := max(c.size, bytes)
 	a.growing.Lock()

@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/dataflow"
@@ -21,6 +22,7 @@ type Packer struct {
 
 	// The state that was unpacked last, from which its successors differ in a few slots.
 	base       []byte
+	previous   []byte // the base before it
 	baseFormat *format
 	state      machine.State
 }
@@ -32,6 +34,8 @@ type format struct {
 	size   int
 	fields []field // by slot
 	packed []field // those that take bits
+	// owners has, for each bit of a key, the index in packed of the field that it belongs to.
+	owners []int32
 }
 
 // field never straddles two words of 64 bits, so one aligned access reads or writes it.
@@ -101,6 +105,12 @@ func (p *Packer) newFormat(l *machine.Layout) *format {
 		f.fields[i], f.packed = at, append(f.packed, at)
 	}
 	f.size = 8*(len(used)-1) + (used[len(used)-1]+7)/8
+	f.owners = make([]int32, 64*len(used))
+	for i, at := range f.packed {
+		for bit := range bits.Len32(at.mask) {
+			f.owners[8*int(at.word)+int(at.shift)+bit] = int32(i)
+		}
+	}
 	return f
 }
 
@@ -114,8 +124,8 @@ func (f *field) put(key []byte, value int32) {
 	binary.LittleEndian.PutUint64(word, old|uint64(code)<<(f.shift&63))
 }
 
-func (f *field) get(key []byte) int32 {
-	code := uint32(binary.LittleEndian.Uint64(key[f.word:])>>(f.shift&63)) & f.mask
+func (f *field) get(word uint64) int32 {
+	code := uint32(word>>(f.shift&63)) & f.mask
 	if code&f.unknown != 0 {
 		return machine.Unknown
 	}
@@ -150,9 +160,10 @@ func (p *Packer) PackSuccessor(dst []byte, r *machine.Runner) []byte {
 	}
 	dst, key := f.extend(dst)
 	copy(key, p.base)
+	fields := f.fields[:len(s)]
 	for _, w := range r.Written(0) {
-		if int(w.Slot) < len(s) && f.fields[w.Slot].mask != 0 {
-			f.fields[w.Slot].put(key, s[w.Slot])
+		if slot := uint(w.Slot); slot < uint(len(s)) && fields[slot].mask != 0 {
+			fields[slot].put(key, s[slot])
 		}
 	}
 	return dst
@@ -167,11 +178,19 @@ func (p *Packer) Unpack(key []byte) (machine.State, []byte) {
 		p.state = append(append(p.state[:0], p.constants...), make(machine.State, len(f.fields)-len(p.constants))...)
 		p.state[machine.ProcessTable] = int32(id)
 		p.base, p.baseFormat = append(p.base[:0], make([]byte, f.size+8)...), f
+		p.previous = append(p.previous[:0], p.base...)
+		copy(p.base, f.header)
 	}
+	// A search goes from a state to one much like it, so only the fields that differ are read.
+	p.base, p.previous = p.previous, p.base
 	copy(p.base, key[:f.size])
-	for i := range f.packed {
-		at := &f.packed[i]
-		p.state[at.slot] = at.get(p.base)
+	for at := 0; at < f.size; at += 8 {
+		word := binary.LittleEndian.Uint64(p.base[at:])
+		for differs := word ^ binary.LittleEndian.Uint64(p.previous[at:]); differs != 0; {
+			changed := &f.packed[f.owners[8*at+bits.TrailingZeros64(differs)]]
+			p.state[changed.slot] = changed.get(word)
+			differs &^= uint64(changed.mask) << (changed.shift & 63)
+		}
 	}
 	return p.state, key[f.size:]
 }

@@ -129,7 +129,11 @@ func (t *Table) NewWriter() *Writer {
 // Insert returns the ID of a key, and whether it is new. Only then is the value stored, and it
 // is in place before any goroutine can find the key. The error is the account's, or ErrFull.
 func (w *Writer) Insert(key, value []byte) (id ID, fresh bool, err error) {
-	t, hash := w.table, xxh3.Hash(key)
+	return w.insert(key, xxh3.Hash(key), value)
+}
+
+func (w *Writer) insert(key []byte, hash uint64, value []byte) (id ID, fresh bool, err error) {
+	t := w.table
 	for err == nil {
 		x := t.index.Load()
 		id, vacant := t.probe(*x, key, hash)
@@ -139,13 +143,13 @@ func (w *Writer) Insert(key, value []byte) (id ID, fresh bool, err error) {
 		if err = t.arena.prepare(&w.cursor, len(key)+t.valueSize); err != nil {
 			break
 		}
-		if id, ok := w.claim(x, vacant); ok {
+		if id, fresh, err = w.claim(x, vacant); fresh {
 			*t.places.At(id) = w.cursor.write(key, value[:t.valueSize])
 			atomic.StoreUint32(vacant, x.tag(hash)|uint32(id+1))
 			w.gate.Unlock()
 			return id, true, nil
 		}
-		if x.crowded(t.Len()) {
+		if err == nil && x.crowded(t.Len()) {
 			err = t.grow(x)
 		}
 	}
@@ -153,14 +157,16 @@ func (w *Writer) Insert(key, value []byte) (id ID, fresh bool, err error) {
 }
 
 // claim takes an empty entry and the next ID, and keeps the gate locked if it succeeds.
-func (w *Writer) claim(x *index, vacant *uint32) (ID, bool) {
+func (w *Writer) claim(x *index, vacant *uint32) (ID, bool, error) {
 	t := w.table
 	w.gate.Lock()
-	if t.index.Load() == x && !x.crowded(t.Len()) && atomic.CompareAndSwapUint32(vacant, empty, busy) {
-		return ID(t.count.Add(1) - 1), true
+	count := t.Len()
+	err := t.places.Grow(ID(count + maxWriters))
+	if err == nil && t.index.Load() == x && !x.crowded(count) && atomic.CompareAndSwapUint32(vacant, empty, busy) {
+		return ID(t.count.Add(1) - 1), true, nil
 	}
 	w.gate.Unlock()
-	return 0, false
+	return 0, false, err
 }
 
 // grow doubles the index, unless another writer already has. Readers of the old one lose
@@ -175,9 +181,6 @@ func (t *Table) grow(old *index) error {
 	if size > largestIndex {
 		return ErrFull
 	}
-	if err := t.places.Grow(ID(size/4*3 + maxWriters)); err != nil {
-		return err
-	}
 	if err := t.account.Reserve(4 * int64(size)); err != nil {
 		return err
 	}
@@ -186,6 +189,7 @@ func (t *Table) grow(old *index) error {
 		defer g.Unlock()
 	}
 	x := make(index, size)
+	preferHugePages(x)
 	t.fill(x)
 	t.index.Store(&x)
 	if size > firstIndex {

@@ -53,7 +53,9 @@ func (p *problem) dive(ctx context.Context, first []byte, shuffle *rand.Rand) ou
 		arcs: store.NewStack[arc](s.account), arcKeys: store.NewStack[[]byte](s.account), path: store.NewStack[uint32](s.account),
 		open: store.NewStack[store.ID](s.account), roots: store.NewStack[root](s.account),
 	}
-	d.add(first, nobodyNumber)
+	if id, _, ok := d.insert(d.writer, first, nil); ok {
+		d.add(id, first, nobodyNumber)
+	}
 	for d.arcs.Len() > 0 && s.found == nil && !s.stopped.Load() {
 		switch top := *d.arcs.Top(); {
 		case d.path.Len() > 0 && int(*d.path.Top()) == d.arcs.Len()-1:
@@ -70,10 +72,9 @@ func (p *problem) dive(ctx context.Context, first []byte, shuffle *rand.Rand) ou
 }
 
 // add follows an arc at once if it leads to a node that was entered, and else leaves it for later.
-func (d *diver) add(key []byte, neglected pidsNumber) {
+func (d *diver) add(id store.ID, key []byte, neglected pidsNumber) {
 	s := d.search
-	id, _, ok := d.insert(d.writer, key, nil)
-	if !ok || s.fail(d.numbers.Grow(id)) {
+	if s.fail(d.numbers.Grow(id)) {
 		return
 	}
 	if *d.numbers.At(id) != unentered {
@@ -121,9 +122,15 @@ func (d *diver) enter(a arc) {
 	if d.shuffle != nil {
 		d.shuffle.Shuffle(len(d.order), func(i, j int) { d.order[i], d.order[j] = d.order[j], d.order[i] })
 	}
+	d.batch.Clear()
+	d.stage()
+	s.nodes.Prefetch(&d.batch)
 	for _, i := range d.order {
-		if s.found == nil && !s.stopped.Load() {
-			d.add(d.key(i), d.sets.of(d.neglected(i)))
+		if s.found != nil {
+			return
+		}
+		if id, _, ok := d.commit(i, nil); ok {
+			d.add(id, d.key(i), d.sets.of(d.neglected(i)))
 		}
 	}
 }

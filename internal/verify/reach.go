@@ -17,6 +17,9 @@ const parentSize = 4
 // the same counts and the same counterexample every time.
 const alone = 1 << 12
 
+// together is how many successors a large search collects before it stores them.
+const together = 48
+
 // pathTo returns the nodes from the first to this one.
 func (w *worker) pathTo(id store.ID) [][]byte {
 	path := [][]byte{slices.Clone(w.node(id))}
@@ -60,27 +63,46 @@ func (p *problem) reach(ctx context.Context, first []byte) outcome {
 func (w *worker) descend(shared *pool, recruit func()) {
 	defer shared.close()
 	s, stack := w.search, store.NewStack[store.ID](w.search.account)
+	var parents []store.ID // by key of the batch
 	for !s.stopped.Load() && (stack.Len() > 0 || w.refill(stack, shared)) {
-		id := stack.Pop()
-		if w.explore(id, w.node(id)); w.violation != nil {
-			s.offer(&finding{path: w.pathTo(id), violation: w.violation})
-			s.stopped.Store(true)
-			return
-		}
-		for _, child := range w.adopted {
-			s.fail(stack.Push(child))
-		}
-		for i := range w.successors {
-			if child, fresh := w.adopt(w.key(i), id); fresh {
+		w.batch.Clear()
+		parents = parents[:0]
+		for {
+			id := stack.Pop()
+			if w.explore(id, w.node(id)); w.violation != nil {
+				s.offer(&finding{path: w.pathTo(id), violation: w.violation})
+				s.stopped.Store(true)
+				return
+			}
+			for _, child := range w.adopted {
 				s.fail(stack.Push(child))
 			}
+			for w.stage(); len(parents) < w.batch.Len(); {
+				parents = append(parents, id)
+			}
+			if recruit != nil || len(parents) >= together || stack.Len() == 0 || s.stopped.Load() {
+				break
+			}
 		}
+		w.adoptBatch(parents, stack)
 		if recruit != nil && s.nodes.Len() > alone {
 			recruit()
 			recruit = nil
 		}
 		if stack.Len() > 1 && shared.hungry.Load() {
 			shared.give(takeSome(stack))
+		}
+	}
+}
+
+// adoptBatch stores the batch, and pushes the nodes that are new.
+func (w *worker) adoptBatch(parents []store.ID, stack *store.Stack[store.ID]) {
+	w.search.nodes.Prefetch(&w.batch)
+	var value [parentSize]byte
+	for i, parent := range parents {
+		binary.LittleEndian.PutUint32(value[:], uint32(parent))
+		if child, fresh, _ := w.commit(i, value[:]); fresh {
+			w.search.fail(stack.Push(child))
 		}
 	}
 }

@@ -58,15 +58,18 @@ func (p *problem) newSearch(ctx context.Context, valueSize int) *search {
 
 // fail stops the search unless err is nil, and reports whether it did.
 func (s *search) fail(err error) bool {
-	if err == nil {
-		return false
+	if err != nil {
+		s.stop(err)
 	}
+	return err != nil
+}
+
+func (s *search) stop(err error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.stopped.Store(true); s.err == nil {
 		s.err = err
 	}
-	return true
 }
 
 // offer keeps the shortest of the findings.
@@ -119,6 +122,7 @@ type worker struct {
 	stateWriter *store.Writer
 	adopted     []store.ID
 
+	batch                 store.Batch // successors that wait to be stored
 	hash                  [8]byte
 	expanded, transitions int64
 }
@@ -163,6 +167,22 @@ func (w *worker) insert(into *store.Writer, key, value []byte) (id store.ID, fre
 		return 0, false, false
 	}
 	id, fresh, err := into.Insert(stored, value)
+	return id, fresh, !w.search.fail(err)
+}
+
+// stage adds the successors to the batch.
+func (w *worker) stage() {
+	for i := range w.successors {
+		w.batch.Add(w.stored(w.key(i)))
+	}
+}
+
+// commit is insert for a key of the batch, into the search's nodes.
+func (w *worker) commit(i int, value []byte) (id store.ID, fresh, ok bool) {
+	if w.search.stopped.Load() { // a key may be missing
+		return 0, false, false
+	}
+	id, fresh, err := w.writer.InsertFrom(&w.batch, i, value)
 	return id, fresh, !w.search.fail(err)
 }
 
