@@ -76,7 +76,7 @@ func timeBoth(ctx context.Context, dir string, c benchCase) (ours, theirs cost, 
 		{"spin", "-a", "model.pml"},
 		{"gcc", "-O0", "-w", "-DSAFETY", "-DVECTORSZ=4096", "-o", "pan", "pan.c"},
 	} {
-		if output, err = theirs.run(ctx, dir, command...); err != nil {
+		if _, err = theirs.run(ctx, dir, command...); err != nil {
 			return ours, theirs, err
 		}
 	}
