@@ -97,7 +97,9 @@ func (c *comparison) plansBy(method Method, s *subject, reorderable []*subject) 
 			return []*plan{{method: Effect, attempts: []attempt{&effectAttempt{comparison: c, subject: s}}}}
 		}
 	case Verdict:
-		return []*plan{{method: Verdict, attempts: []attempt{&verdictAttempt{comparison: c, subject: s}}}}
+		if why = declineNonProgress(s); why == nil {
+			return []*plan{{method: Verdict, attempts: []attempt{&verdictAttempt{comparison: c, subject: s}}}}
+		}
 	}
 	return declined(method, why)
 }

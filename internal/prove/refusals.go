@@ -47,8 +47,6 @@ func Unsupported(m *Model) *Stop {
 	return stop
 }
 
-const acceptUnderFormula = "an accept label counts for as long as Spin's own automaton of the formula can move, which may be longer than ours"
-
 const embeddedC = "embedded C may change what the model does, and is never run"
 
 func findC(stop **Stop) func(*model.Expr) {
@@ -147,6 +145,8 @@ func (c *comparison) declineCounting(s *subject) *Stop {
 		return s.uncompiled
 	case block != nil:
 		return &Stop{Cause: "a trace block sees the order of messages, and bears on deadlock until it ends or is at an end label", At: block.Span}
+	case declineNonProgress(s) != nil:
+		return declineNonProgress(s)
 	case c.Lossy:
 		return &Stop{Cause: "with lossy channels only fits and verdict are sound"}
 	case c.countsSteps(s):
@@ -164,10 +164,19 @@ func (c *comparison) declineEffect(s *subject) *Stop {
 	switch {
 	case property.Kind == model.Trace || property.Kind == model.Progress || timeout:
 		return &Stop{Cause: "effect does not cover trace blocks, progress, or timeout in a property", At: property.Span}
-	case property.Kind == model.Formula && hasAcceptLabel(c.Initial.Program):
-		return &Stop{Cause: acceptUnderFormula, At: property.Span}
 	case c.goalOf(s, s.claims[0]).Fair && c.Ignored.Enforces(rules.NoFairEffect):
 		return &Stop{Cause: "an emulating sub-trace need not be as fair as the one that it replaces"}
 	}
 	return nil
+}
+
+// declineNonProgress leaves a property that reads np_ to fits, which keeps even the ends of runs.
+func declineNonProgress(s *subject) *Stop {
+	var stop *Stop
+	machine.WalkProperty(s.Of[0], func(e *model.Expr) {
+		if e.Op == model.OpNonProgress {
+			stop = &Stop{Cause: "Spin makes np_ false once a run has ended, which only fits allows for", At: e.Span}
+		}
+	})
+	return stop
 }

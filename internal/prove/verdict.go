@@ -29,9 +29,11 @@ func (a *verdictAttempt) try(ctx context.Context, round int) error {
 		case r.Unmerged != "":
 			a.hopeless, a.stop = true, &Stop{Cause: "the verdict of " + sideNames[side] + " depends on whether Spin merges statements", At: a.subject.Of[side].Span}
 			return nil
-		case r.Verdict == verify.Holds && !a.holdsForSpinToo(ctx, side):
-			a.hopeless, a.stop = true, &Stop{Cause: acceptUnderFormula, At: a.subject.Of[side].Span}
-			return nil
+		case r.Verdict == verify.Holds:
+			if harmless, stop := a.droppedRunsAreHarmless(ctx, a.subject, side, int64(effort(50_000, 6, round))); !harmless {
+				a.results[side], a.hopeless, a.stop = verify.Result{}, stop != nil, stop
+				return nil
+			}
 		case !decided(r) && !errors.Is(r.Err, verify.ErrMaxStates):
 			a.hopeless, a.stop = true, &Stop{Cause: r.Reason, OutOfEffort: r.Err != nil}
 			return nil
@@ -41,15 +43,6 @@ func (a *verdictAttempt) try(ctx context.Context, round int) error {
 	}
 	a.conclude()
 	return nil
-}
-
-// holdsForSpinToo reports whether accept labels cannot fail a formula that holds by our automaton.
-func (a *verdictAttempt) holdsForSpinToo(ctx context.Context, side int) bool {
-	p := a.models[side].Program
-	if a.subject.Of[side].Kind != model.Formula || !hasAcceptLabel(p) {
-		return true
-	}
-	return !a.subject.counted && verify.Check(ctx, p, &model.Property{Kind: model.Acceptance}, a.options(side)).Verdict == verify.Holds
 }
 
 func decided(r verify.Result) bool { return r.Verdict == verify.Holds || r.Verdict == verify.Fails }

@@ -1,0 +1,34 @@
+package prove_test
+
+import (
+	"testing"
+
+	"github.com/chanopt/chanopt/internal/prove"
+)
+
+// With one slot the d_step blocks, but only after the formula is settled. Whether Spin still looks depends on its automaton.
+func TestErrorBehindASettledFormulaIsNotPreserved(t *testing.T) {
+	m := mustRead(t, `chan c = [2] of { bit };
+bool p;
+active proctype P() { p = true; skip; d_step { c!0; c!1 } }
+ltl soon { <> p }`)
+	for _, method := range []prove.Method{prove.Effect, prove.Verdict} {
+		request := prove.Request{Initial: m, Candidate: m, Structure: resized(m, 1), Properties: []string{"soon"}, Methods: []prove.Method{method}, Rounds: 2}
+		if a := mustCompare(t, request)[0]; a.Result != prove.Unknown {
+			t.Errorf("%s: %+v", method, a)
+		}
+	}
+}
+
+// Spin makes np_ false once a run has ended, which our automata do not.
+func TestClaimOverNonProgressNeedsFits(t *testing.T) {
+	m := mustRead(t, `chan c = [2] of { bit };
+active proctype P() { c!0; c!1 }
+active proctype Q() { c?_; c?_ }
+never stalls { accept: do :: np_ od }`)
+	for slots, want := range map[int]prove.Result{1: prove.Unknown, 3: prove.Preserved} {
+		if a := mustCompare(t, prove.Request{Initial: m, Candidate: m, Structure: resized(m, slots), Properties: []string{"stalls"}, Rounds: 1})[0]; a.Result != want {
+			t.Errorf("%d slots: %+v", slots, a)
+		}
+	}
+}
