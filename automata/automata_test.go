@@ -91,3 +91,12 @@ func TestBadStructures(t *testing.T) {
 		}
 	}
 }
+
+// An empty file, as a failed copy leaves, must not pass for a model whose properties all hold.
+func TestModelWithoutProcessIsRefused(t *testing.T) {
+	for _, text := range []string{"", "chan c = [1] of { bit }; proctype P() { c!1 }"} {
+		if _, err := read(text); err == nil || !strings.Contains(err.Error(), "m.pml:1:1: the model starts no process") {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}

@@ -37,6 +37,9 @@ func NewModel(file *parser.File) (*Model, error) {
 	if len(faults) > 0 {
 		return nil, handle.PublicError(faults)
 	}
+	if len(program.Startup) == 0 {
+		return nil, parser.ErrorList{{File: tree.Main.Name, Line: 1, Column: 1, Message: "the model starts no process: it needs an `init` or an `active proctype`"}}
+	}
 	return (*Model)(handle.NewModel(rewrite.NewDraft(tree, program, tree.ReadWith))), nil
 }
 

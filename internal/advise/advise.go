@@ -2,6 +2,7 @@ package advise
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -56,6 +57,9 @@ func Suggest(ctx context.Context, draft *rewrite.Draft, options Options) (*Advic
 }
 
 func checkOptions(p *model.Program, options Options) error {
+	if len(p.Startup) == 0 {
+		return errors.New("the model starts no process")
+	}
 	for _, name := range options.Properties {
 		if !slices.ContainsFunc(p.Properties, func(property *model.Property) bool { return property.Name == name }) {
 			return fmt.Errorf("the model has no property %q", name)
