@@ -12,11 +12,11 @@ func (r *Runner) channel(e *model.Expr) *Channel {
 	if r.view.Alone || r.unknown(number) {
 		return nil
 	}
-	if number < 1 || int(number) > len(r.layout.Channels) {
+	if number < 1 || int(number) > len(r.channels) {
 		r.fail(NoSuchChannel, &e.Span)
 		return nil
 	}
-	return &r.layout.Channels[number-1]
+	return &r.channels[number-1]
 }
 
 // Len returns the number of messages in the channel's buffer.
@@ -158,7 +158,7 @@ func (r *Runner) canReceive(e *model.Edge) Truth {
 		r.evalPattern(m)
 		return Maybe
 	}
-	if offer := r.state[slotOffer]; offer != 0 && r.layout.Channels[offer-1].Base != c.Base {
+	if offer := r.state[slotOffer]; offer != 0 && r.channels[offer-1].Base != c.Base {
 		return No
 	}
 	if c.Capacity == 0 && m.Copy {
@@ -354,7 +354,7 @@ func (r *Runner) receiverWaits(c *Channel, e *model.Edge) Truth {
 	// The receivers' own data stays out of the footprint: Readiness stands for it.
 	r.Footprint, r.timeout = nil, false
 	answer := No
-	for pid := 0; offered && pid < len(r.layout.Processes) && answer != Yes; pid++ {
+	for pid := 0; offered && pid < len(r.processes) && answer != Yes; pid++ {
 		if pid != sender {
 			failure, since := r.failure, r.noted()
 			waits := r.enabled(pid)

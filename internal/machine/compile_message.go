@@ -52,7 +52,7 @@ func (m *compiledMessage) channel(r *Runner) *Channel {
 	if m.number != nil {
 		number = m.number(r)
 	}
-	if channels, i := r.layout.Channels, uint(number-1); i < uint(len(channels)) && channels[i].fields == m.fields {
+	if channels, i := r.channels, uint(number-1); i < uint(len(channels)) && channels[i].fields == m.fields {
 		return &channels[i]
 	}
 	return nil
@@ -61,7 +61,7 @@ func (m *compiledMessage) channel(r *Runner) *Channel {
 // matchesFirst reports whether a receive can take the first message of a buffer that has one.
 func (m *compiledMessage) matchesFirst(r *Runner, c *Channel) bool {
 	cell := c.Cell(0)
-	if offer := r.state[slotOffer]; offer != 0 && r.layout.Channels[offer-1].Base != c.Base || r.forAnother(c, cell) {
+	if offer := r.state[slotOffer]; offer != 0 && r.channels[offer-1].Base != c.Base || r.forAnother(c, cell) {
 		return false
 	}
 	for i := range m.values {

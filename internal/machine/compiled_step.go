@@ -48,7 +48,7 @@ func (r *Runner) Openings(steps []Step, timeout bool) []Step {
 func (r *Runner) compiledSteps(steps []Step, timeout bool, sender int) []Step {
 	r.enter(-1)
 	r.timeout, r.offers.sends = timeout, r.offers.sends[:0]
-	processes := r.layout.Processes
+	processes := r.processes
 	for pid := range processes {
 		p := &processes[pid]
 		s := r.siteOf(p)

@@ -5,7 +5,7 @@ func (r *Runner) SentTo(c *Channel, place int) *Channel {
 	if !c.Tagged() {
 		return c
 	}
-	return &r.layout.Channels[r.state[c.Cell(place)+c.tag]-1]
+	return &r.channels[r.state[c.Cell(place)+c.tag]-1]
 }
 
 // ExtraFields returns the Options.Extra of the send that a message came from; 0 unless the machine is Stamped.

@@ -28,12 +28,12 @@ func (r *Runner) run(s *model.Spawn, at *source.Span) {
 }
 
 func (r *Runner) spawn(t *model.Proctype, args []int32, priority int, at *source.Span) {
-	pid := len(r.layout.Processes)
+	pid := len(r.processes)
 	if pid+int(boolean(r.Machine.Options.Claim)) >= MaxProcesses {
 		r.fail(TooManyProcesses, at)
 		return
 	}
-	if len(r.layout.Channels)+len(t.Channels) > MaxChannels {
+	if len(r.channels)+len(t.Channels) > MaxChannels {
 		r.fail(TooManyChannels, at)
 		return
 	}
@@ -68,7 +68,7 @@ func (r *Runner) die() {
 	for slot := first; slot <= last; slot++ {
 		r.Set(slot, 0)
 	}
-	r.layout = r.layout.parent
+	r.adopt(r.layout.parent)
 	r.Set(slotLayout, r.layout.ID)
 }
 
@@ -77,7 +77,7 @@ func (r *Runner) canDie(pid int) Truth {
 		return No
 	}
 	r.reads(ProcessTable, ProcessTable)
-	return r.truth(boolean(pid == len(r.layout.Processes)-1))
+	return r.truth(boolean(pid == len(r.processes)-1))
 }
 
 // system evaluates what a model can ask about its processes.
@@ -106,7 +106,7 @@ func (r *Runner) system(e *model.Expr) int32 {
 	r.reads(ProcessTable, ProcessTable)
 	switch e.Op {
 	case model.OpProcessCount:
-		return int32(len(r.layout.Processes)) + boolean(r.Machine.Options.Claim)
+		return int32(len(r.processes)) + boolean(r.Machine.Options.Claim)
 	case model.OpFirstPid:
 		return r.firstPid(e.Proctype)
 	case model.OpRemoteLabel:
@@ -132,14 +132,14 @@ func (r *Runner) reachC(at *source.Span) {
 
 func (r *Runner) livePid(e *model.Expr) (int, bool) {
 	pid := int(r.mustKnow(r.eval(e)))
-	return pid, pid >= 0 && pid < len(r.layout.Processes)
+	return pid, pid >= 0 && pid < len(r.processes)
 }
 
 // remote returns the process that a remote reference names, or nil if there is none of that type.
 func (r *Runner) remote(e *model.Expr) *Process {
 	r.reads(ProcessTable, ProcessTable)
-	if pid, live := r.livePid(e.Args[0]); live && r.layout.Processes[pid].Type == e.Proctype {
-		return &r.layout.Processes[pid]
+	if pid, live := r.livePid(e.Args[0]); live && r.processes[pid].Type == e.Proctype {
+		return &r.processes[pid]
 	}
 	return nil
 }
@@ -154,8 +154,8 @@ func (r *Runner) isAt(p *Process, l *model.Location) int32 {
 }
 
 func (r *Runner) firstPid(t *model.Proctype) int32 {
-	for pid := range r.layout.Processes {
-		if r.layout.Processes[pid].Type == t {
+	for pid := range r.processes {
+		if r.processes[pid].Type == t {
 			return int32(pid)
 		}
 	}
@@ -163,7 +163,7 @@ func (r *Runner) firstPid(t *model.Proctype) int32 {
 }
 
 func (r *Runner) enabledOf(pid int, e *model.Expr) int32 {
-	if pid == r.pid || r.probing > len(r.layout.Processes) {
+	if pid == r.pid || r.probing > len(r.processes) {
 		r.fail(EnabledOfSelf, &e.Span)
 		return 0
 	}
@@ -193,7 +193,7 @@ func (r *Runner) able(pid int, provided bool) Truth {
 }
 
 func (r *Runner) priority(pid int) int32 {
-	return r.state[r.layout.Processes[pid].Base+offsetPriority]
+	return r.state[r.processes[pid].Base+offsetPriority]
 }
 
 func (r *Runner) setPriority(e *model.Edge) {
@@ -207,7 +207,7 @@ func (r *Runner) setPriority(e *model.Edge) {
 	case priority < 1 || priority > 255:
 		r.fail(BadPriority, &e.Span)
 	default:
-		r.Set(r.layout.Processes[pid].Base+offsetPriority, priority)
+		r.Set(r.processes[pid].Base+offsetPriority, priority)
 	}
 }
 
@@ -217,7 +217,7 @@ func (r *Runner) outranked() Truth {
 		return Maybe
 	}
 	answer, own := No, r.priority(r.pid)
-	for pid := range r.layout.Processes {
+	for pid := range r.processes {
 		if answer != Yes && r.priority(pid) > own {
 			since := r.noted()
 			enabled := r.enabled(pid)

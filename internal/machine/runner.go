@@ -20,7 +20,10 @@ type Runner struct {
 	view   View
 	state  State // at least as long as the layout, and 0 beyond it
 	layout *Layout
-	undo   []Write
+	// The layout's own, one load nearer.
+	processes []Process
+	channels  []Channel
+	undo      []Write
 
 	// The context of the evaluation under way.
 	pid     int
@@ -109,7 +112,7 @@ func (r *Runner) Undo(to Mark) {
 	}
 	r.undo = r.undo[:to]
 	if id := r.state[slotLayout]; id != r.layout.ID {
-		r.layout = r.Machine.LayoutByID(id)
+		r.adopt(r.Machine.LayoutByID(id))
 	}
 }
 
@@ -129,7 +132,7 @@ func (r *Runner) Set(slot int, value int32) {
 
 // Location returns where a process is.
 func (r *Runner) Location(pid int) *model.Location {
-	p := &r.layout.Processes[pid]
+	p := &r.processes[pid]
 	return p.Type.Locations[r.state[p.Base]]
 }
 
@@ -149,7 +152,7 @@ func (r *Runner) Progressing() bool {
 }
 
 func (r *Runner) anyLocation(is func(*model.Location) bool) bool {
-	for pid := range r.layout.Processes {
+	for pid := range r.processes {
 		if is(r.Location(pid)) {
 			return true
 		}
@@ -158,7 +161,7 @@ func (r *Runner) anyLocation(is func(*model.Location) bool) bool {
 }
 
 func (r *Runner) adopt(l *Layout) {
-	r.layout = l
+	r.layout, r.processes, r.channels = l, l.Processes, l.Channels
 	if missing := len(l.Slots) - len(r.state); missing > 0 {
 		r.state = append(r.state, make(State, missing)...)
 	}
@@ -168,13 +171,13 @@ func (r *Runner) adopt(l *Layout) {
 func (r *Runner) enter(pid int) {
 	r.become(pid)
 	r.failure, r.timeout = Failure{}, false
-	r.nextPid = int32(len(r.layout.Processes))
+	r.nextPid = int32(len(r.processes))
 }
 
 func (r *Runner) become(pid int) {
 	r.pid, r.process = pid, nil
 	if pid >= 0 {
-		r.process = &r.layout.Processes[pid]
+		r.process = &r.processes[pid]
 		r.locals = r.process.Locals
 	}
 }

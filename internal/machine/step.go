@@ -76,7 +76,7 @@ func (r *Runner) Steps(steps []Step, timeout bool) []Step {
 	case r.compiled():
 		return r.compiledSteps(steps, false, t.pid)
 	}
-	for pid := range r.layout.Processes {
+	for pid := range r.processes {
 		if t.kind == atRest || pid != t.pid {
 			steps = r.StepsOf(steps, pid, timeout && t.kind == atRest)
 		}

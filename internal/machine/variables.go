@@ -89,7 +89,7 @@ func (r *Runner) evalAll(exprs []*model.Expr) {
 func (r *Runner) initialise(vars []*model.Var, created []*model.Channel) {
 	for i, c := range created {
 		if r.view.tracks(c.Var) {
-			number := len(r.layout.Channels) - len(created) + i + 1
+			number := len(r.channels) - len(created) + i + 1
 			r.Set(r.process.FirstSlot(c.Var)+c.Element, int32(number))
 		}
 	}

@@ -29,18 +29,25 @@ func (b *Batch) Clear() { b.bytes, b.keys = b.bytes[:0], b.keys[:0] }
 func (b *Batch) Add(key []byte) {
 	start := len(b.bytes)
 	b.bytes = append(b.bytes, key...)
-	b.keys = append(b.keys, batched{xxh3.Hash(key), uint32(start), uint32(len(b.bytes))})
+	b.keys = append(b.keys, batched{start: uint32(start), end: uint32(len(b.bytes))})
 }
 
 // cachedIndex is the size of an index that is likely to be in the processor's cache anyway.
 const cachedIndex = 1 << 15
 
-// Prefetch brings into the processor's cache most of what inserting the batch will read.
-func (t *Table) Prefetch(b *Batch) {
-	x := *t.index.Load()
-	if len(x) <= cachedIndex {
-		return
+// Prepare must be called on a full batch before its keys are inserted.
+func (t *Table) Prepare(b *Batch) {
+	for i := range b.keys {
+		k := &b.keys[i]
+		k.hash = xxh3.Hash(b.bytes[k.start:k.end])
 	}
+	if x := *t.index.Load(); len(x) > cachedIndex {
+		t.prefetch(x, b)
+	}
+}
+
+// prefetch brings into the processor's cache most of what inserting the batch will read.
+func (t *Table) prefetch(x index, b *Batch) {
 	const together = 64
 	for from := 0; from < len(b.keys); from += together {
 		keys, mask := b.keys[from:min(from+together, len(b.keys))], uint32(len(x)-1)
@@ -50,8 +57,12 @@ func (t *Table) Prefetch(b *Batch) {
 		}
 		known := 0
 		for i, k := range keys {
-			entry := entries[i]
-			if entries[known] = entry & mask; entry&^mask == x.tag(k.hash) && entry != empty && entry != busy {
+			entry, tag := entries[i], x.tag(k.hash)
+			for at := uint32(k.hash); entry != empty && entry&^mask != tag; {
+				at++
+				entry = atomic.LoadUint32(&x[at&mask])
+			}
+			if entries[known] = entry & mask; entry != empty && entry != busy {
 				known++
 			}
 		}

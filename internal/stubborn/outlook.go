@@ -21,6 +21,8 @@ type outlook struct {
 	ever        *horizon
 	// trap stands for the impossible edges whose conditions may be fatal errors; nil if there are none.
 	trap *action
+	// rival is the process that last kept those moves from being independent, and is likely to again.
+	rival int
 }
 
 // horizon covers all that a process and its descendants can ever do from a node.
@@ -122,47 +124,4 @@ func (h *horizon) add(a *action) {
 		h.writes.AddRange(r.First, r.Last)
 	}
 	h.spawns, h.mayEnd = h.spawns || a.spawns != nil, h.mayEnd || a.mayEnd
-}
-
-// Independent returns a process whose enabled moves are a stubborn set of invisible moves by
-// themselves, or -1. It is the cheap test: it goes by all that the other processes can ever do,
-// and runs no move. Processes from the given pid down are tried; the caller must see that the one
-// returned can move, and otherwise ask again from below it. The state must be exact.
-func (a *Analysis) Independent(r *machine.Runner, from int) int {
-	s, state := a.scene(r.Layout()), r.State()
-	nodes := a.choice.nodes[:0]
-	for _, p := range s.processes {
-		nodes = append(nodes, p.graph.Node(state, a.tracked))
-	}
-	a.choice.nodes = nodes
-	for pid := min(from, len(nodes)-1); pid >= 0; pid-- {
-		if o := s.outlook(s.processes[pid], nodes[pid]); o.private || s.isIndependent(r, pid, nodes, o) {
-			return pid
-		}
-	}
-	return -1
-}
-
-func (s *scene) isIndependent(r *machine.Runner, pid int, nodes []*flow.Node, o *outlook) bool {
-	if o.shakesHands || o.visible {
-		return false
-	}
-	// A send that finds its buffer full, or a receive that finds nothing, is enabled by the other end.
-	var waitsFor []machine.Range
-	for _, arc := range nodes[pid].Arcs {
-		if a := s.action(s.processes[pid], arc); arc.Edge.Message != nil {
-			if takeable, _ := r.Takeable(pid, arc.Edge); takeable != machine.Yes {
-				for _, c := range slices.Concat(a.sends, a.receives) {
-					waitsFor = append(waitsFor, machine.Range{First: c.Head(), Last: c.Tail()})
-				}
-			}
-		}
-	}
-	for other, p := range s.processes {
-		h := s.horizon(p, nodes[other])
-		if other != pid && (meets(o.nextReads, h.writes) || meets(o.nextWrites, h.writes) || meets(o.nextWrites, h.reads) || meets(waitsFor, h.writes)) {
-			return false
-		}
-	}
-	return true
 }

@@ -124,7 +124,7 @@ func (d *diver) enter(a arc) {
 	}
 	d.batch.Clear()
 	d.stage()
-	s.nodes.Prefetch(&d.batch)
+	s.nodes.Prepare(&d.batch)
 	for _, i := range d.order {
 		if s.found != nil {
 			return

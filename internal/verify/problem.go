@@ -22,7 +22,7 @@ type problem struct {
 	view     machine.View
 	ignored  []*model.Var // hidden variables that need not be stored
 	plan     *plan        // nil if every move is explored
-	// pace, if set, is called before each node is explored, with the number stored so far.
+	// pace, if set, is called every few nodes, with the number stored so far.
 	pace func(nodes int)
 }
 

@@ -97,7 +97,7 @@ func (w *worker) descend(shared *pool, recruit func()) {
 
 // adoptBatch stores the batch, and pushes the nodes that are new.
 func (w *worker) adoptBatch(parents []store.ID, stack *store.Stack[store.ID]) {
-	w.search.nodes.Prefetch(&w.batch)
+	w.search.nodes.Prepare(&w.batch)
 	var value [parentSize]byte
 	for i, parent := range parents {
 		binary.LittleEndian.PutUint32(value[:], uint32(parent))

@@ -19,6 +19,10 @@ var ErrMaxStates = errors.New("the limit on states is reached")
 // reportEvery is how many nodes a worker expands between two reports of progress.
 const reportEvery = 1 << 13
 
+// lookEvery is how many it expands, in a large search, between two looks at the count of nodes,
+// which the other cores write.
+const lookEvery = 16
+
 // search is what the workers of one exploration share.
 type search struct {
 	*problem
@@ -144,17 +148,23 @@ func (w *worker) explore(id store.ID, key []byte) {
 	if w.expanded++; w.expanded%reportEvery == 0 {
 		budget.Report(s.ctx, "verify "+s.property.Name, int64(s.nodes.Len()))
 	}
-	if s.pace != nil {
-		s.pace(s.nodes.Len())
-	}
-	if limit := s.options.MaxStates; limit > 0 && int64(s.nodes.Len()) > limit {
-		s.fail(ErrMaxStates)
+	if w.expanded < alone || w.expanded%lookEvery == 0 {
+		s.keepPace()
 	}
 	w.adopted = w.adopted[:0]
 	if w.open(key) && (w.reducer == nil || !s.proviso.reduce(w, id)) {
 		w.all()
 	}
 	w.transitions += int64(len(w.successors))
+}
+
+func (s *search) keepPace() {
+	if s.pace != nil {
+		s.pace(s.nodes.Len())
+	}
+	if limit := s.options.MaxStates; limit > 0 && int64(s.nodes.Len()) > limit {
+		s.fail(ErrMaxStates)
+	}
 }
 
 // node returns the key of a node, unless the search is compact. It is valid until the next call.
