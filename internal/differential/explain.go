@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/chanopt/chanopt/internal/imitate"
 	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/model"
 	"github.com/chanopt/chanopt/internal/spin"
@@ -27,6 +28,8 @@ func (t *trial) explain(ctx context.Context, p *model.Property, ours verify.Resu
 		return "pan -f misses a cycle in which a blocked process never moves"
 	case t.Fair && theirs.Error == "accept stutter":
 		return "pan -f takes an end just after an accept label for a cycle"
+	case t.Fair && onlySpinFails && imitate.HasRendezvous(t.program, nil):
+		return "pan -f counts a rendezvous as a move of the receiver too, for some orders of the pids"
 	case p.Kind == model.Trace && onlySpinFails && t.program.Channels[0].Capacity == 0:
 		return "a rendezvous send that nobody receives is an event to Spin's trace"
 	case onlyWeFail && ours.Fault == machine.NoSuchChannel:

@@ -13,7 +13,7 @@ import (
 const (
 	// carefreeSteps is how long the moves of one opening run before they are checked for repeats.
 	carefreeSteps = 48
-	maxSteps      = 100_000
+	maxSteps      = 30_000
 )
 
 // walk is the state of making the moves of one node, depth first.
@@ -172,12 +172,15 @@ func (p *Pair) keepFootprint(t *Transition) {
 // isRepeat reports whether the sequence is in a state whose continuations are made already, or too long.
 func (p *Pair) isRepeat(s machine.Step, at progress) bool {
 	w := &p.walk
-	if w.taken++; w.taken < carefreeSteps || at.transition == nil || at.split != [2]bool{} || p.Leader.Offering() {
+	if w.taken++; w.taken < carefreeSteps || at.transition == nil {
 		return false
 	}
 	if w.taken > maxSteps || at.stamp >= machine.SerialMask {
 		at.transition.Difference = p.differenceAt(EndlessAtomic, s)
 		return true
+	}
+	if at.split != [2]bool{} || p.Leader.Offering() {
+		return false // a node does not hold how far a rendezvous has come
 	}
 	if w.seen == nil {
 		w.seen = map[Node]bool{}

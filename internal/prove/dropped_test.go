@@ -32,3 +32,29 @@ never stalls { accept: do :: np_ od }`)
 		}
 	}
 }
+
+// Spin finds an acceptance cycle with the rendezvous, in which the reader only ever receives.
+func TestFairRendezvousIsLeftOpen(t *testing.T) {
+	m := mustRead(t, `chan c = [0] of { bit }; chan other = [2] of { bit };
+bit g;
+active proctype Writer() { byte x; accept: do :: x = 1; c!1 od }
+active proctype Reader() { do :: g = 1; break :: c?_ od }`)
+	request := prove.Request{
+		Initial: m, Candidate: m, Structure: resized(m, 0, "other"), Properties: []string{"acceptance"},
+		Methods: []prove.Method{prove.Verdict}, Fair: true, Rounds: 1,
+	}
+	if a := mustCompare(t, request)[0]; a.Result != prove.Unknown {
+		t.Errorf("%+v", a)
+	}
+}
+
+func TestEndlessAtomicAfterASplitRendezvousEnds(t *testing.T) {
+	m := mustRead(t, `chan c = [0] of { bit };
+bit g;
+active proctype P() { c!1 }
+active proctype Q() { atomic { c?_; do :: g = 1 - g od } }`)
+	request := prove.Request{Initial: m, Candidate: m, Structure: resized(m, 1), Methods: []prove.Method{prove.Reorder}, Rounds: 1}
+	if a := mustCompare(t, request)[0]; a.Result != prove.Unknown {
+		t.Errorf("%+v", a)
+	}
+}

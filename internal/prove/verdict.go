@@ -29,6 +29,9 @@ func (a *verdictAttempt) try(ctx context.Context, round int) error {
 		case r.Unmerged != "":
 			a.hopeless, a.stop = true, &Stop{Cause: "the verdict of " + sideNames[side] + " depends on whether Spin merges statements", At: a.subject.Of[side].Span}
 			return nil
+		case r.Verdict == verify.Holds && a.Fair && a.rendezvousOf(side) != nil && a.goalOf(a.subject, a.subject.claims[0]).Fair:
+			a.hopeless, a.stop = true, &Stop{Cause: "whether pan -f counts a rendezvous as a move of the receiver depends on the pids", At: a.rendezvousOf(side).Span}
+			return nil
 		case r.Verdict == verify.Holds:
 			if harmless, stop := a.droppedRunsAreHarmless(ctx, a.subject, side, int64(effort(50_000, 6, round))); !harmless {
 				a.results[side], a.hopeless, a.stop = verify.Result{}, stop != nil, stop
