@@ -55,12 +55,13 @@ func (a *app) start(parent context.Context, f *budgetFlags) (ctx context.Context
 		runtime.GOMAXPROCS(f.jobs)
 	}
 	ctx = budget.WithMemory(parent, max(memory-programMemory, memory/2))
+	ctx, unwatch := watchHeap(ctx, max(memory, 2*programMemory))
 	cancel := func() {}
 	if f.timeout > 0 {
 		ctx, cancel = context.WithTimeout(ctx, time.Duration(f.timeout))
 	}
 	ctx, erase := showProgress(ctx, a.stderr)
-	return ctx, func() { cancel(); erase() }
+	return ctx, func() { cancel(); unwatch(); erase() }
 }
 
 // duration is a time such as 90s or 5m. A bare number is seconds.
