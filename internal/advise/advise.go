@@ -42,7 +42,7 @@ func Suggest(ctx context.Context, draft *rewrite.Draft, options Options) (*Advic
 	}
 	original, err := newVersion(ctx, draft)
 	if err != nil {
-		return &Advice{Result: draft, Answers: unchanged(options.Properties), CutShort: true}, nil //nolint:nilerr // running out of time is an answer
+		return &Advice{Result: draft, Answers: unchanged(options.Properties), CutShort: true}, nil // running out of time is an answer
 	}
 	s := &search{Options: options, ctx: ctx, original: original, baseline: original, best: original, culprit: deadlock}
 	s.judge = newJudge(ctx, options)

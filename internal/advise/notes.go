@@ -181,11 +181,13 @@ func (s *search) whyUntouched(ch *model.Channel, t *traffic, judge *hints.Judge)
 	}
 	reasons := []string{"keeps its " + slotCount(ch.Capacity)}
 	names := channelNames(s.original, ch)
-	if slices.ContainsFunc(s.notes.rejections, func(r rejection) bool { return r.capacity < 0 && r.Kind != Share && containsAll(r.Channels, names) }) {
+	own := slices.DeleteFunc(slices.Clone(s.notes.rejections), func(r rejection) bool { return r.Kind == Share || !containsAll(r.Channels, names) })
+	switch {
+	case slices.ContainsFunc(own, func(r rejection) bool { return r.capacity < 0 && r.Kind != Exclusive }):
 		reasons[0] += ", as a smaller one saves Spin nothing"
-	} else if slices.ContainsFunc(s.notes.rejections, func(r rejection) bool { return r.capacity >= 0 && containsAll(r.Channels, names) }) {
+	case slices.ContainsFunc(own, func(r rejection) bool { return r.capacity >= 0 }):
 		reasons[0] += ", as no smaller one was proved"
-	} else if s.hurried || s.ctx.Err() != nil {
+	case s.hurried || s.ctx.Err() != nil:
 		reasons[0] += ", as the budget ran out before its turn"
 	}
 	if why := whyNoHint(s.original, ch, judge); why != "" && s.allows(Exclusive) {

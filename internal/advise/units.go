@@ -107,17 +107,17 @@ func (t *traffic) add(instance string, use *flow.Use) {
 	if _, sure := use.Source.Known(); sure && use.Message() != nil && (use.Role == flow.Tests || use.Message().Copy) {
 		t.peek = cmp.Or(t.peek, use)
 	}
-	switch {
-	case use.Role == flow.Tests:
+	switch use.Role {
+	case flow.Tests:
 		t.tested = true
-	case use.Role == flow.Sends:
+	case flow.Sends:
 		if use.Edge.Control != model.Anyone && t.unfinishedSend == nil {
 			t.unfinishedSend = use.Edge
 		}
 		if !slices.Contains(t.senders, instance) {
 			t.senders = append(t.senders, instance)
 		}
-	case use.Role == flow.Receives:
+	case flow.Receives:
 		t.addressed = t.addressed && slices.ContainsFunc(use.Message().Fields, func(f model.Field) bool { return f.Value != nil })
 		if !slices.Contains(t.receivers, instance) {
 			t.receivers = append(t.receivers, instance)

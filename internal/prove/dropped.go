@@ -23,7 +23,7 @@ func (c *comparison) droppedRunsAreHarmless(ctx context.Context, s *subject, sid
 	}
 	options := verify.Options{Structure: c.structureOf(side), Fair: c.Fair && labels, Lossy: c.Lossy, Jobs: 1, MaxStates: maxStates}
 	switch r := verify.Check(ctx, p, &model.Property{Kind: model.Acceptance}, options); {
-	case r.Verdict == verify.Holds && !(labels && s.counted):
+	case r.Verdict == verify.Holds && (!labels || !s.counted):
 		return true, nil
 	case errors.Is(r.Err, verify.ErrMaxStates), ctx.Err() != nil:
 		return false, nil
