@@ -11,8 +11,8 @@ type site struct {
 	edges, receives []*compiledEdge
 	// interpreted is set where more than its statements decides whether a process moves.
 	interpreted, final bool
-	// forced is the only edge, if that leads forward and is always executable.
-	forced *compiledEdge
+	// guarded is set if guards alone decide among its edges, and compiled code runs them all.
+	guarded bool
 }
 
 // condition says how a compiled edge finds out whether it is executable.
@@ -35,6 +35,7 @@ type compiledEdge struct {
 	message            *compiledMessage
 	effect             func(*Runner) // nil for a send, a receive, or a statement that does nothing
 	to                 int32
+	after              *site // where it leads, once Proceed has gone there
 	next               turnKind
 	dead               []*model.Var
 	edge               *model.Edge
@@ -73,15 +74,9 @@ func (r *Runner) compileSite(p *Process) *site {
 			s.receives = append(s.receives, c)
 		}
 	}
-	if len(s.edges) == 1 && !s.interpreted && s.edges[0].unconditional() && l.Edges[0].To.ID > l.ID {
-		s.forced = s.edges[0]
-	}
+	s.guarded = !s.interpreted && !slices.ContainsFunc(s.edges, func(c *compiledEdge) bool { return !c.runs || c.by != byGuard || c.yields })
 	r.sites[p.firstSite+l.ID] = s
 	return s
-}
-
-func (c *compiledEdge) unconditional() bool {
-	return c.runs && c.by == byGuard && c.first == always && c.rest == nil && !c.yields
 }
 
 func (v *View) compileEdge(e *model.Edge) *compiledEdge {

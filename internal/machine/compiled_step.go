@@ -155,23 +155,3 @@ func (r *Runner) runCompiled(c *compiledEdge, place int) {
 	}
 	r.Set(slotControl, r.turnOf(next).code())
 }
-
-// Proceed takes steps of an atomic sequence or a d_step for as long as it is plain that there is
-// only one, and appends them. It stops after a failure, and never goes round a loop.
-func (r *Runner) Proceed(steps []Step) ([]Step, Failure) {
-	t := r.turn()
-	if t.kind != inAtomic && t.kind != inDStep || !r.compiled() {
-		return steps, Failure{}
-	}
-	r.enter(t.pid)
-	for c := r.siteOf(r.process).forced; c != nil; c = r.siteOf(r.process).forced {
-		r.timeout = r.turn().timeout
-		steps = append(steps, Step{})
-		s := &steps[len(steps)-1]
-		s.Sure, s.Timeout, s.Pid, s.Place, s.Edge = true, r.timeout, t.pid, noPlace, c.edge
-		if r.runCompiled(c, noPlace); c.next == atRest || r.failure.Fault != NoFault {
-			break
-		}
-	}
-	return steps, r.failure
-}

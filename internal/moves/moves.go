@@ -114,7 +114,7 @@ func (e *Enumerator) ends(failure machine.Failure) bool {
 
 // proceed takes the steps that leave no choice, and reports whether they end the move.
 func (e *Enumerator) proceed(failure machine.Failure) (machine.Failure, bool) {
-	steps, met := e.Runner.Proceed(e.move.Steps)
+	steps, met := e.Runner.Proceed(e.move.Steps, carefreeSteps-1-e.loops.taken)
 	e.loops.taken += len(steps) - len(e.move.Steps)
 	e.move.Steps, failure = steps, failure.Or(met)
 	if !e.ends(failure) {

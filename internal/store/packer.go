@@ -155,7 +155,7 @@ func (p *Packer) Pack(dst []byte, s machine.State) []byte {
 // forgotten its undo log since. It costs only as much as the runner has written.
 func (p *Packer) PackSuccessor(dst []byte, r *machine.Runner) []byte {
 	f, s := p.baseFormat, r.State()
-	if r.Layout() != f.layout {
+	if r.Layout() != f.layout || len(r.Written(0)) > len(f.packed) {
 		return p.Pack(dst, s)
 	}
 	dst, key := f.extend(dst)

@@ -42,6 +42,7 @@ type Table struct {
 	gates   []*gate
 	issued  int
 	growing sync.Mutex
+	frozen  atomic.Bool
 
 	_     cacheLine
 	count atomic.Uint32
@@ -63,6 +64,10 @@ func NewTable(account *budget.Account, valueSize int) *Table {
 	t.index.Store(&index{empty})
 	return t
 }
+
+// Freeze keeps the index from growing, which takes seconds in a large table, and ends a growth
+// that is under way. An insertion that needs more room then fails with ErrFull.
+func (t *Table) Freeze() { t.frozen.Store(true) }
 
 // Len returns the number of keys.
 func (t *Table) Len() int { return int(t.count.Load()) }
@@ -178,7 +183,7 @@ func (t *Table) grow(old *index) error {
 		return nil
 	}
 	size := max(2*len(*old), firstIndex)
-	if size > largestIndex {
+	if size > largestIndex || t.frozen.Load() {
 		return ErrFull
 	}
 	if err := t.account.Reserve(4 * int64(size)); err != nil {
@@ -190,7 +195,10 @@ func (t *Table) grow(old *index) error {
 	}
 	x := make(index, size)
 	preferHugePages(x)
-	t.fill(x)
+	if t.fill(x); t.frozen.Load() {
+		t.account.Release(4 * int64(size))
+		return ErrFull
+	}
 	t.index.Store(&x)
 	if size > firstIndex {
 		t.account.Release(4 * int64(len(*old)))
@@ -202,7 +210,7 @@ func (t *Table) grow(old *index) error {
 func (t *Table) fill(x index) {
 	var hashes [64]uint64
 	mask := uint32(len(x) - 1)
-	for first, count := 0, t.Len(); first < count; first += len(hashes) {
+	for first, count := 0, t.Len(); first < count && !t.frozen.Load(); first += len(hashes) {
 		batch := hashes[:min(len(hashes), count-first)]
 		for i := range batch {
 			batch[i] = xxh3.Hash(t.Key(ID(first + i)))

@@ -62,3 +62,16 @@ func TestTableKeepsToItsAllowance(t *testing.T) {
 		t.Errorf("got %v; key 7 has ID %d", err, id)
 	}
 }
+
+func TestFrozenTableKeepsItsKeysAndDoesNotGrow(t *testing.T) {
+	table := NewTable(budget.Open(t.Context()), 0)
+	writer := table.NewWriter()
+	_, _, err := writer.Insert(keyOf(0), nil)
+	table.Freeze()
+	for n := 1; err == nil && n < 2*firstIndex; n++ {
+		_, _, err = writer.Insert(keyOf(n), nil)
+	}
+	if id, found := table.Find(keyOf(7)); !errors.Is(err, ErrFull) || !found || id != 7 {
+		t.Errorf("got %v, and key 7 as %d, %v", err, id, found)
+	}
+}

@@ -17,7 +17,8 @@ const parentSize = 4
 // the same counts and the same counterexample every time.
 const alone = 1 << 12
 
-// together is how many successors a large search collects before it stores them.
+// together is how many successors a large search collects before it stores them. That widens the
+// front of the search, which then goes deep more slowly, so it comes to this number by degrees.
 const together = 48
 
 // pathTo returns the nodes from the first to this one.
@@ -80,7 +81,7 @@ func (w *worker) descend(shared *pool, recruit func()) {
 			for w.stage(); len(parents) < w.batch.Len(); {
 				parents = append(parents, id)
 			}
-			if recruit != nil || len(parents) >= together || stack.Len() == 0 || s.stopped.Load() {
+			if int64(len(parents)) >= min(w.expanded/alone, together) || stack.Len() == 0 || s.stopped.Load() {
 				break
 			}
 		}

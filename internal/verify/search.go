@@ -74,6 +74,9 @@ func (s *search) stop(err error) {
 	if s.stopped.Store(true); s.err == nil {
 		s.err = err
 	}
+	if s.nodes.Freeze(); s.proviso != nil {
+		s.proviso.states.Freeze()
+	}
 }
 
 // offer keeps the shortest of the findings.
