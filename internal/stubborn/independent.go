@@ -5,6 +5,7 @@ import (
 
 	"github.com/chanopt/chanopt/internal/flow"
 	"github.com/chanopt/chanopt/internal/machine"
+	"github.com/chanopt/chanopt/internal/model"
 )
 
 // Independent returns a process whose enabled moves are a stubborn set of invisible moves by
@@ -53,7 +54,13 @@ func (s *scene) isIndependent(r *machine.Runner, pid int, o *outlook) bool {
 		if takeable, _ := r.Takeable(pid, arc.Edge); takeable == machine.Yes {
 			continue
 		}
-		othersUse := func(c *machine.Channel) bool { return s.othersWrite(r, pid, c.Head(), c.Tail()) }
+		othersUse := func(c *machine.Channel) bool {
+			// What is added behind a first message cannot help a statement that looks no further.
+			if r.Len(c) > 0 && !arc.Edge.Message.Random && arc.Edge.Action == model.Receive {
+				return s.othersWrite(r, pid, c.Head(), c.Head())
+			}
+			return s.othersWrite(r, pid, c.Head(), c.Tail())
+		}
 		if a := s.action(s.processes[pid], arc); slices.ContainsFunc(a.sends, othersUse) || slices.ContainsFunc(a.receives, othersUse) {
 			return false
 		}
