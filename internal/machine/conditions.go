@@ -100,9 +100,9 @@ func (r *Runner) takeable(e *model.Edge, asked bool) Truth {
 	return answer
 }
 
-// trivial reports whether the edge is an else, a skip or a jump, for which Spin runs no code of its own.
+// trivial reports whether the edge is an else, a skip, a jump or part of a d_step, which Spin does not check for a rival.
 func trivial(e *model.Edge) bool {
-	return e.Action == model.Else || e.Action == model.Guard && e.Expr.Op == model.OpConst && e.Expr.Value == 1
+	return e.InDStep || e.Action == model.Else || e.Action == model.Guard && e.Expr.Op == model.OpConst && e.Expr.Value == 1
 }
 
 // Takeable reports whether a process that stood at the start of the edge could take it, with

@@ -55,9 +55,17 @@ func (p *problem) newSearch(ctx context.Context, valueSize int) *search {
 	if p.plan != nil {
 		s.proviso = newProviso(s)
 	}
-	s.unwatch = context.AfterFunc(ctx, func() { s.fail(ctx.Err()) })
-	s.fail(ctx.Err())
+	s.unwatch = context.AfterFunc(ctx, func() { s.fail(whyEnded(ctx)) })
+	s.fail(whyEnded(ctx))
 	return s
+}
+
+// whyEnded is the context's error, unless it was cancelled for want of memory.
+func whyEnded(ctx context.Context) error {
+	if memory := (*budget.OutOfMemoryError)(nil); errors.As(context.Cause(ctx), &memory) {
+		return memory
+	}
+	return ctx.Err()
 }
 
 // fail stops the search unless err is nil, and reports whether it did.
