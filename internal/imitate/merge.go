@@ -73,6 +73,10 @@ func (l *Locality) Merges(e *model.Edge) bool {
 	if l.unmerged || len(e.To.Edges) != 1 || !l.mayLead(e) {
 		return false
 	}
+	// A label on the first statement of an option marks the state after it, which has no label of its own.
+	if e.To.Accept || e.To.Progress {
+		return false
+	}
 	next := e.To.Edges[0]
 	entersAtomic := next.InAtomic && e.Control == model.Anyone
 	return !entersAtomic && !opensCompound(e.To) && !entersInline(e, next) && l.mayFollow(next)
