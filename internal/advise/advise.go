@@ -86,10 +86,17 @@ func (s *search) improve() {
 				idle = 0
 			}
 		}
-		if !s.promising || s.hurried || s.rounds >= maxRounds {
+		if !s.promising || s.hurried || !s.deservesMoreEffort() {
 			return
 		}
 	}
+}
+
+// trifling is the number of states below which Spin is done before a longer proof would be.
+const trifling = 1000
+
+func (s *search) deservesMoreEffort() bool {
+	return s.rounds < maxRounds && !s.judge.isAtMost(s.best, trifling)
 }
 
 // keepOnlyIfBetter goes back to the baseline if, with the hints that were merely in doubt, it is the smaller.

@@ -99,7 +99,7 @@ func (p *prover) fails(to structure.Structure) *failure {
 // insist gives a structure that would be the best of all the effort of the next round at once, if
 // that is all its proof lacks. Otherwise each of its parts would first be tried, and run out too.
 func (p *prover) insist(to structure.Structure) {
-	if f := p.fails(to); f == nil || !f.Promising || p.rounds == maxRounds {
+	if f := p.fails(to); f == nil || !f.Promising || !p.deservesMoreEffort() {
 		return
 	}
 	p.rounds++

@@ -1,6 +1,7 @@
 package cost
 
 import (
+	"flag"
 	"fmt"
 	"path/filepath"
 	"testing"
@@ -11,6 +12,8 @@ import (
 	"github.com/chanopt/chanopt/internal/structure"
 	"github.com/chanopt/chanopt/internal/testenv"
 )
+
+var calibrate = flag.Bool("calibrate", false, "hold the samples against exact counts, on the families and the corpus")
 
 // measured is one structure's exact count, and what samples alone say at each effort.
 type measured struct {
@@ -79,6 +82,9 @@ func (y *tally) addPair(t *testing.T, a, b measured) {
 
 // TestSamplesAgreeWithCounts orders, by samples alone, structures that can also be counted.
 func TestSamplesAgreeWithCounts(t *testing.T) {
+	if !*calibrate {
+		t.Skip("skipped: this takes minutes, and runs only with -calibrate")
+	}
 	paths := testenv.Corpus(t)
 	var families, corpus tally
 	for name, sizes := range map[string][]int{
