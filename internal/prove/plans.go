@@ -22,6 +22,8 @@ type subject struct {
 	uncompiled *Stop
 	// counted is set if the property is checked with a claim that the model can count in _nr_pr.
 	counted bool
+	// labelled is set if a process has an accept label.
+	labelled bool
 }
 
 func (c *comparison) makePlans(ctx context.Context) {
@@ -51,7 +53,7 @@ func (c *comparison) makePlans(ctx context.Context) {
 }
 
 func (c *comparison) subjectOf(ctx context.Context, q *question) *subject {
-	s := &subject{question: q}
+	s := &subject{question: q, labelled: hasAcceptLabel(c.Initial.Program)}
 	for side, m := range c.models {
 		compiled, err := m.Claim(ctx, q.Of[side])
 		if s.claims[side] = compiled; err != nil {

@@ -29,7 +29,7 @@ func (a *verdictAttempt) try(ctx context.Context, round int) error {
 		case r.Unmerged != "":
 			a.hopeless, a.stop = true, &Stop{Cause: "the verdict of " + sideNames[side] + " depends on whether Spin merges statements", At: a.subject.Of[side].Span}
 			return nil
-		case r.Verdict == verify.Holds && a.Fair && a.rendezvousOf(side) != nil && a.goalOf(a.subject, a.subject.claims[0]).Fair:
+		case r.Verdict == verify.Holds && a.Fair && a.rendezvousOf(side) != nil && a.subject.needsCycles():
 			a.hopeless, a.stop = true, &Stop{Cause: "whether pan -f counts a rendezvous as a move of the receiver depends on the pids", At: a.rendezvousOf(side).Span}
 			return nil
 		case r.Verdict == verify.Holds:
@@ -92,4 +92,10 @@ func (a *verdictAttempt) conclude() {
 	default:
 		a.refuted, a.run, a.runInCandidate, a.reason = true, candidate.Trail, true, "it holds in the initial model and fails in the candidate"
 	}
+}
+
+// needsCycles reports whether an endless run can violate the property, so that fairness bears on it.
+func (s *subject) needsCycles() bool {
+	kind := s.Of[0].Kind
+	return kind != model.Deadlock && kind != model.Assertions && kind != model.Trace && (s.claims[0] == nil || !s.claims[0].Safety || s.labelled)
 }
