@@ -2,7 +2,9 @@ package verify
 
 import (
 	"context"
+	"flag"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -31,6 +33,14 @@ func TestPairs(t *testing.T) {
 	}
 }
 
+var whole = flag.Bool("whole", false, "check the large models of the corpus too, which takes minutes")
+
+// isLeftOut reports whether a row with this many states in Spin is too large for a quick run.
+func isLeftOut(states string) bool {
+	count, err := strconv.Atoi(states)
+	return !*whole && (err != nil || count > 5000)
+}
+
 func budgeted(t *testing.T) context.Context {
 	ctx, cancel := context.WithTimeout(budget.WithMemory(t.Context(), 2<<30), 30*time.Second)
 	t.Cleanup(cancel)
@@ -44,7 +54,7 @@ func TestCorpusVerdicts(t *testing.T) {
 	decided, reached := 0, 0
 	for _, row := range testenv.Table(t, filepath.Join(folder, "spin.tsv")) {
 		want, path := Verdict(row["verdict"]), filepath.Join(folder, row["model"])
-		if want != Holds && want != Fails {
+		if want != Holds && want != Fails || isLeftOut(row["states"]) {
 			continue
 		}
 		p := loadFile(t, path)
@@ -73,7 +83,7 @@ func TestCorpusCounts(t *testing.T) {
 	testenv.NeedSpin(t)
 	equal, compared := 0, 0
 	for _, row := range testenv.Table(t, filepath.Join(folder, "spin.tsv")) {
-		if row["states_noreduce"] == "" {
+		if row["states_noreduce"] == "" || isLeftOut(row["states_noreduce"]) {
 			continue
 		}
 		path := filepath.Join(folder, row["model"])
