@@ -110,13 +110,27 @@ type offer struct {
 
 func (st *stage) decide(o *offer, c cost.Comparison) {
 	switch {
-	case c.Verdict == cost.Better:
+	case st.isPreferred(o, c):
 		if st.adopt(st.from, o.hinted, c) {
 			st.chosen, st.unhinted = o.structure, o.plain
 		}
+	case c.Verdict == cost.Better: // by too little to give up a tighter structure for
 	case c.Verdict == cost.Worse || st.shares(o.structure) || !st.adoptForBytes(o):
 		st.noteNoGain(st.alterationsSince(o.hinted), c)
 	}
+}
+
+// samplingError is the factor by which samples can misjudge two unlike structures.
+const samplingError = 2
+
+// isPreferred goes by the estimate, except between two offers that only samples compare and that lie
+// within their error. Then the one with fewer slots wins, if it surely beats the model that both were made from.
+func (st *stage) isPreferred(o *offer, c cost.Comparison) bool {
+	near := !c.Counted && c.Ratio < samplingError && c.Ratio*samplingError > 1
+	if !near || st.best == st.from || st.shares(o.structure) || slots(o.structure) == slots(st.chosen) {
+		return c.Verdict == cost.Better
+	}
+	return slots(o.structure) < slots(st.chosen) && st.judge.glance(o.hinted, st.from).Verdict == cost.Better
 }
 
 // adoptForBytes takes a structure that gains no states that anyone can see, if it only has fewer
