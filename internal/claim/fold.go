@@ -3,6 +3,7 @@ package claim
 import (
 	"slices"
 
+	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/model"
 )
 
@@ -77,39 +78,8 @@ func compute(op model.Op, a, b int32) int32 {
 		return ^a
 	case model.OpAnd, model.OpOr: // neither operand settled it
 		return truth(a != 0)
-	case model.OpAdd:
-		return a + b
-	case model.OpSub:
-		return a - b
-	case model.OpMul:
-		return a * b
-	case model.OpDiv:
-		return a / b
-	case model.OpMod:
-		return a % b
-	case model.OpBitAnd:
-		return a & b
-	case model.OpBitOr:
-		return a | b
-	case model.OpBitXor:
-		return a ^ b
-	case model.OpShiftLeft:
-		return a << (b & 31)
-	case model.OpShiftRight:
-		return a >> (b & 31)
-	case model.OpEq:
-		return truth(a == b)
-	case model.OpNe:
-		return truth(a != b)
-	case model.OpLt:
-		return truth(a < b)
-	case model.OpLe:
-		return truth(a <= b)
-	case model.OpGt:
-		return truth(a > b)
-	default:
-		return truth(a >= b)
 	}
+	return machine.Apply(op, a, b)
 }
 
 func truth(b bool) int32 {

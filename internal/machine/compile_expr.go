@@ -161,15 +161,15 @@ func (v *View) compileBinary(e *model.Expr) value {
 	op, left, k := e.Op, v.compile(e.Args[0]), e.Args[1].Value
 	if e.Args[1].Op == model.OpConst && (k != 0 || op != model.OpDiv && op != model.OpMod) {
 		if at, ok := v.fixed(e.Args[0]); ok {
-			return func(r *Runner) int32 { return apply(op, r.state[r.slotOf(at)], k) }
+			return func(r *Runner) int32 { return Apply(op, r.state[r.slotOf(at)], k) }
 		}
-		return func(r *Runner) int32 { return apply(op, left(r), k) }
+		return func(r *Runner) int32 { return Apply(op, left(r), k) }
 	}
 	right := v.compile(e.Args[1])
 	if op == model.OpDiv || op == model.OpMod {
 		return func(r *Runner) int32 { return r.arithmetic(e, left(r), right(r)) }
 	}
-	return func(r *Runner) int32 { return apply(op, left(r), right(r)) }
+	return func(r *Runner) int32 { return Apply(op, left(r), right(r)) }
 }
 
 // compileGuard splits a guard into a first test that needs no call, and the rest, which may be nil.

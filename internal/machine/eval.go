@@ -128,11 +128,11 @@ func (r *Runner) arithmetic(e *model.Expr, a, b int32) int32 {
 	if r.unknown(a) || r.unknown(b) {
 		return Unknown
 	}
-	return apply(e.Op, a, b)
+	return Apply(e.Op, a, b)
 }
 
-// apply is C's arithmetic on int. Shift counts wrap, as on the processors that run Spin's verifiers.
-func apply(op model.Op, a, b int32) int32 {
+// Apply is C's binary arithmetic on int; the divisor must not be 0. Shift counts wrap, as on the processors that run Spin's verifiers.
+func Apply(op model.Op, a, b int32) int32 {
 	switch op {
 	case model.OpAdd:
 		return a + b
