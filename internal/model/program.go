@@ -79,3 +79,15 @@ func (p *Program) ChannelCount() int {
 	}
 	return n
 }
+
+// InnerLabel returns an edge that comes to an accept or progress label inside an atomic sequence, or nil.
+func (p *Program) InnerLabel() *Edge {
+	for _, t := range p.Proctypes {
+		for _, e := range t.Edges {
+			if e.Control == Atomic && (e.To.Accept || e.To.Progress) {
+				return e
+			}
+		}
+	}
+	return nil
+}

@@ -58,3 +58,16 @@ active proctype Q() { atomic { c?_; do :: g = 1 - g od } }`)
 		t.Errorf("%+v", a)
 	}
 }
+
+func TestAcceptLabelInsideAtomicIsLeftOpen(t *testing.T) {
+	m := mustRead(t, `chan c = [2] of { bit };
+bit g;
+active proctype P() { do :: c!0; atomic { c?_; accept: g = 0 } od }`)
+	request := prove.Request{
+		Initial: m, Candidate: m, Structure: resized(m, 1), Properties: []string{"acceptance"},
+		Methods: []prove.Method{prove.Effect, prove.Verdict}, Rounds: 1,
+	}
+	if a := mustCompare(t, request)[0]; a.Result != prove.Unknown {
+		t.Errorf("%+v", a)
+	}
+}

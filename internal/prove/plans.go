@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -99,7 +100,7 @@ func (c *comparison) plansBy(method Method, s *subject, reorderable []*subject) 
 			return []*plan{{method: Effect, attempts: []attempt{&effectAttempt{comparison: c, subject: s}}}}
 		}
 	case Verdict:
-		if why = declineNonProgress(s); why == nil {
+		if why = cmp.Or(declineNonProgress(s), declineInnerLabel(c.Initial.Program, s.Of[0])); why == nil {
 			return []*plan{{method: Verdict, attempts: []attempt{&verdictAttempt{comparison: c, subject: s}}}}
 		}
 	}

@@ -162,6 +162,8 @@ func (c *comparison) declineEffect(s *subject) *Stop {
 	property, timeout := s.Of[0], false
 	machine.WalkProperty(property, func(e *model.Expr) { timeout = timeout || e.Op == model.OpTimeout })
 	switch {
+	case declineInnerLabel(c.Initial.Program, property) != nil:
+		return declineInnerLabel(c.Initial.Program, property)
 	case property.Kind == model.Trace || property.Kind == model.Progress || timeout:
 		return &Stop{Cause: "effect does not cover trace blocks, progress, or timeout in a property", At: property.Span}
 	case c.goalOf(s, s.claims[0]).Fair && c.Ignored.Enforces(rules.NoFairEffect):
@@ -179,4 +181,13 @@ func declineNonProgress(s *subject) *Stop {
 		}
 	})
 	return stop
+}
+
+// declineInnerLabel is for the methods that look only at states at rest. Spin can count an accept or
+// progress label that an atomic sequence passes. fits and reorder keep the moves that pass one.
+func declineInnerLabel(p *model.Program, property *model.Property) *Stop {
+	if e := p.InnerLabel(); e != nil && property.Kind != model.Deadlock && property.Kind != model.Assertions {
+		return &Stop{Cause: "Spin can count an accept or progress label in the middle of an atomic sequence", At: e.Span}
+	}
+	return nil
 }
