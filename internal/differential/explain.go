@@ -3,6 +3,7 @@ package differential
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/chanopt/chanopt/internal/imitate"
 	"github.com/chanopt/chanopt/internal/machine"
@@ -32,6 +33,11 @@ func (t *trial) explain(ctx context.Context, p *model.Property, ours verify.Resu
 		return "pan -f counts a rendezvous as a move of the receiver too, for some orders of the pids"
 	case p.Kind != model.Deadlock && p.Kind != model.Assertions && t.program.InnerLabel() != nil:
 		return "Spin can count a label in the middle of an atomic sequence"
+	case p.Kind == model.Trace && t.hasEdge(reordersBuffer):
+		return "Spin's trace sees another message than !! or ?? moved"
+	case p.Kind == model.Assertions && onlySpinFails && imitate.HasRendezvous(t.program, nil) && t.hasEdge(sendMayFail) &&
+		strings.Contains(theirs.Error, "invalid array index"):
+		return "Spin evaluates a rendezvous send that nobody receives"
 	case p.Kind == model.Trace && onlySpinFails && t.program.Channels[0].Capacity == 0:
 		return "a rendezvous send that nobody receives is an event to Spin's trace"
 	case onlyWeFail && ours.Fault == machine.NoSuchChannel:
@@ -52,6 +58,18 @@ func readsNonProgress(p *model.Property) bool {
 	reads := false
 	machine.WalkProperty(p, func(e *model.Expr) { reads = reads || e.Op == model.OpNonProgress })
 	return reads
+}
+
+func (t *trial) hasEdge(is func(*model.Edge) bool) bool {
+	return slices.ContainsFunc(t.program.Proctypes, func(p *model.Proctype) bool { return slices.ContainsFunc(p.Edges, is) })
+}
+
+func reordersBuffer(e *model.Edge) bool {
+	return e.Message != nil && (e.Message.Sorted || e.Message.Random)
+}
+
+func sendMayFail(e *model.Edge) bool {
+	return e.Action == model.Send && slices.ContainsFunc(e.Message.Fields, func(f model.Field) bool { return machine.MayFail(f.Value) })
 }
 
 func (t *trial) hasFatalError(ctx context.Context) bool {
