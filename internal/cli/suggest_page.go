@@ -99,9 +99,6 @@ func rejectionSection(title string, rejections []advise.Rejection) report.Sectio
 	s := report.Section{Title: title}
 	for _, r := range rejections {
 		text := r.Reason
-		if len(r.Channels) > 0 && !strings.Contains(text, strings.SplitN(r.Channels[0], "[", 2)[0]) {
-			text = strings.Join(r.Channels, ", ") + ": " + text
-		}
 		if at := place(r.At); at != "" {
 			text += " (" + at + ")"
 		}
