@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/flow"
@@ -140,13 +141,14 @@ func (c *comparison) newRendezvous() []*model.Channel {
 
 // declineCounting is what reorder and effect share: neither keeps the number of steps, the order of messages, nor lost ones.
 func (c *comparison) declineCounting(s *subject) *Stop {
+	nonProgress := declineNonProgress(s)
 	switch block := c.watchingBlock(s.Property); {
 	case s.uncompiled != nil:
 		return s.uncompiled
 	case block != nil:
 		return &Stop{Cause: "a trace block sees the order of messages, and bears on deadlock until it ends or is at an end label", At: block.Span}
-	case declineNonProgress(s) != nil:
-		return declineNonProgress(s)
+	case nonProgress != nil:
+		return nonProgress
 	case c.Lossy:
 		return &Stop{Cause: "with lossy channels only fits and verdict are sound"}
 	case c.countsSteps(s):
@@ -156,14 +158,12 @@ func (c *comparison) declineCounting(s *subject) *Stop {
 }
 
 func (c *comparison) declineEffect(s *subject) *Stop {
-	if stop := c.declineCounting(s); stop != nil {
+	if stop := cmp.Or(c.declineCounting(s), declineInnerLabel(c.Initial.Program, s.Of[0])); stop != nil {
 		return stop
 	}
 	property, timeout := s.Of[0], false
 	machine.WalkProperty(property, func(e *model.Expr) { timeout = timeout || e.Op == model.OpTimeout })
 	switch {
-	case declineInnerLabel(c.Initial.Program, property) != nil:
-		return declineInnerLabel(c.Initial.Program, property)
 	case property.Kind == model.Trace || property.Kind == model.Progress || timeout:
 		return &Stop{Cause: "effect does not cover trace blocks, progress, or timeout in a property", At: property.Span}
 	case c.goalOf(s, s.claims[0]).Fair && c.Ignored.Enforces(rules.NoFairEffect):
