@@ -211,24 +211,6 @@ func statementsKey(steps []machine.Step) []byte {
 	return moves.AppendKey(nil, numbers)
 }
 
-func isSameStep(a, b machine.Step) bool {
-	return a.Kind == b.Kind && a.Pid == b.Pid && (a.Kind != machine.Statement || a.Edge.ID == b.Edge.ID)
-}
-
-// retake takes, from the first state, the statements of a run of either model.
-func retake(r *machine.Runner, run []machine.Step) (own []machine.Step, ok bool) {
-	r.Start()
-	for _, wanted := range run {
-		steps := r.Steps(nil, wanted.Timeout)
-		at := slices.IndexFunc(steps, func(s machine.Step) bool { return isSameStep(s, wanted) })
-		if at < 0 || r.Take(steps[at]).Fault.Fatal() {
-			return nil, false
-		}
-		own = append(own, steps[at])
-	}
-	return own, r.AtRest()
-}
-
 func (e *exampleSearch) describe(side int, prefix, steps []machine.Step) *trail.Trail {
 	r := e.sides[side].Machine.NewRunner(e.sides[side].View)
 	r.Start()

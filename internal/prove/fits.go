@@ -12,15 +12,6 @@ import (
 	"github.com/chanopt/chanopt/internal/structure"
 )
 
-// effort returns the nodes that a search may store in a round.
-func effort(first, growth, round int) int {
-	const most = 1 << 30
-	for ; round > 0 && first < most/growth; round-- {
-		first *= growth
-	}
-	return first
-}
-
 // countingAttempt is fits without a search of the whole model: no altered buffer is ever asked to
 // hold more than the smaller of its two capacities, so no send can tell them apart.
 type countingAttempt struct {

@@ -117,15 +117,6 @@ func (l *ladder) isSpent() bool {
 	return !slices.ContainsFunc(l.rungs, func(r *rung) bool { return !r.spent })
 }
 
-// machineOf returns a machine of one side that can run in lock step.
-func (c *comparison) machineOf(side int, claim, immortal bool) *machine.Machine {
-	m := c.models[side]
-	return machine.New(m.Program, machine.Options{
-		Structure: c.structureOf(side), Lossy: c.Lossy, Claim: claim, Immortal: immortal,
-		Resets: m.Survey.Liveness.Resets, Stamped: true, Extra: c.alignment.Extra[side],
-	})
-}
-
 // sideOf returns one side of the lock step at a rung.
 func (l *ladder) sideOf(side int, m *machine.Machine, r *rung) lockstep.Side {
 	s := lockstep.Side{Machine: m, View: machine.View{Tracked: r.tracked[side], Unknowns: true}}

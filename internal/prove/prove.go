@@ -7,93 +7,13 @@ package prove
 import (
 	"context"
 	"runtime"
-	"slices"
-	"sync"
 
 	"github.com/chanopt/chanopt/internal/align"
-	"github.com/chanopt/chanopt/internal/budget"
 	"github.com/chanopt/chanopt/internal/dataflow"
+	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/model"
-	"github.com/chanopt/chanopt/internal/rules"
-	"github.com/chanopt/chanopt/internal/source"
 	"github.com/chanopt/chanopt/internal/structure"
-	"github.com/chanopt/chanopt/internal/trail"
 )
-
-// Method is a way to answer.
-type Method string
-
-// The methods, cheapest first.
-const (
-	Fits    Method = "fits"
-	Reorder Method = "reorder"
-	Effect  Method = "effect"
-	Verdict Method = "verdict"
-)
-
-// AllMethods returns every method, cheapest first.
-func AllMethods() []Method { return []Method{Fits, Reorder, Effect, Verdict} }
-
-// Result says whether a property has the same verdict in both structures.
-type Result string
-
-// The results.
-const (
-	Preserved    Result = "preserved"
-	NotPreserved Result = "not-preserved"
-	Unknown      Result = "unknown"
-)
-
-// Request is a comparison. For one model under two structures, Initial and Candidate are the same.
-type Request struct {
-	Initial, Candidate *Model
-	// Structure is the candidate's; nil for the one that it declares.
-	Structure  structure.Structure
-	Properties []string
-	Methods    []Method // nil for all
-	Fair       bool
-	Lossy      bool
-	// OnlyGains asks for one obligation only: that every violation in the candidate is real.
-	OnlyGains bool
-	// NoNewDeadlock makes "deadlock" mean also that each deadlock of the candidate is one of the initial model.
-	NoNewDeadlock bool
-	// SkipHints leaves the xr and xs of the initial model and of the candidate unjudged.
-	SkipHints [2]bool
-	// StopAtFirst ends the comparison as soon as one property cannot be proved within the rounds.
-	StopAtFirst bool
-	Rounds      int // 0 for as many as the context allows
-	Jobs        int // 0 for every core
-	Ignored     rules.Ignored
-}
-
-// Answer is the outcome for one property.
-type Answer struct {
-	Property string
-	Result   Result
-	Method   Method // empty if unknown
-	Nodes    int    // all that the proof stored
-	// Reason is one sentence: why it is preserved or not, or where the proof stopped and what may help.
-	Reason string
-	// Stop is where the proof stopped, for an unknown answer.
-	Stop *Stop
-	// Run is the violation that only one model has; RunInCandidate says which.
-	Run            *trail.Trail
-	RunInCandidate bool
-}
-
-// Stop is why a method could not finish.
-type Stop struct {
-	Cause string // a clause, without its place
-	At    source.Span
-	// Channels are those of the candidate whose difference moves could not be avoided.
-	Channels []*model.Channel
-	// OutOfEffort is set if more time or memory might help.
-	OutOfEffort bool
-	// Stuck is set if the candidate seems to get stuck where the initial model goes on.
-	Stuck bool
-	// Promising is set if, at some abstraction, a reordering ran out of nodes with nothing in its way.
-	Promising bool
-}
 
 // comparison is a request under way.
 type comparison struct {
@@ -107,44 +27,6 @@ type comparison struct {
 	merging     merging
 	isRepeat    bool // of another comparison, on its merged models
 }
-
-// question is one property, with the ways that are left to answer it.
-type question struct {
-	*align.Property
-	answer Answer
-	plans  []*plan
-	// needsRepeat is set until rule M1 is met, and awaitsRepeat when a proof lacks nothing else.
-	needsRepeat, awaitsRepeat bool
-}
-
-// plan proves a property if all its attempts succeed.
-type plan struct {
-	method   Method
-	attempts []attempt
-	// joint is set on a plan for several properties at once. It saves work, and proves nothing that their own plans cannot.
-	joint bool
-}
-
-// attempt is a piece of proof that properties can share, and that can be tried again with more effort.
-type attempt interface {
-	try(ctx context.Context, round int) error
-	outcome() *standing
-}
-
-// standing is how an attempt stands.
-type standing struct {
-	proved, refuted, hopeless bool
-	promising                 bool
-	nodes                     int
-	reason                    string
-	stop                      *Stop
-	run                       *trail.Trail
-	runInCandidate            bool
-}
-
-func (o *standing) outcome() *standing { return o }
-
-func (o *standing) isOpen() bool { return !o.proved && !o.refuted && !o.hopeless }
 
 // Compare answers for each property, in order. When the context ends, it returns what was proved
 // so far. The only error is a *source.Error, for models that differ in more than structure.
@@ -189,115 +71,28 @@ func newComparison(ctx context.Context, r Request, isRepeat bool) (*comparison, 
 	return c, nil
 }
 
-// runRound gives each method its turn at the properties that are left. It reports whether to go on.
-func (c *comparison) runRound(ctx context.Context, round int) bool {
-	for _, method := range AllMethods() {
-		// A question's next plan by the same method is tried only if the one before did not succeed.
-		tried := map[attempt]bool{}
-		for rank := 0; ; rank++ {
-			due, more := c.dueAttempts(method, rank, tried)
-			c.tryAll(ctx, due, round)
-			for _, q := range c.questions {
-				q.settle()
-			}
-			c.repeatProofs(ctx, round)
-			if !more {
-				break
-			}
-		}
+func (c *comparison) structureOf(side int) structure.Structure {
+	if side == 1 && c.Structure != nil {
+		return c.Structure
 	}
-	open := slices.ContainsFunc(c.questions, func(q *question) bool { return q.answer.Result == Unknown && q.hasHope() })
-	return open && (!c.StopAtFirst || !c.isLost())
+	return c.models[side].Survey.Machine.Options.Structure
 }
 
-func (c *comparison) dueAttempts(method Method, rank int, tried map[attempt]bool) (due []attempt, more bool) {
-	for _, q := range c.questions {
-		plans := slices.DeleteFunc(slices.Clone(q.plans), func(p *plan) bool { return p.method != method })
-		if q.answer.Result != Unknown || rank >= len(plans) {
-			continue
-		}
-		if more = true; !plans[rank].hasHope() {
-			continue
-		}
-		for _, a := range plans[rank].attempts {
-			if a.outcome().isOpen() && !tried[a] {
-				due, tried[a] = append(due, a), true
-			}
+// rendezvousOf returns a rendezvous channel of one side, or nil.
+func (c *comparison) rendezvousOf(side int) *model.Channel {
+	for _, ch := range structure.Channels(c.models[side].Program) {
+		if c.structureOf(side).Capacity(ch.ID) == 0 {
+			return ch
 		}
 	}
-	return due, more
+	return nil
 }
 
-func (c *comparison) tryAll(ctx context.Context, due []attempt, round int) {
-	try := func(a attempt) {
-		if ctx.Err() != nil {
-			return
-		}
-		if err := a.try(ctx, round); err != nil && ctx.Err() == nil {
-			a.outcome().hopeless, a.outcome().stop = true, &Stop{Cause: budget.Reason(err), OutOfEffort: true}
-		}
-	}
-	for _, a := range due {
-		if r, reorders := a.(*reorderAttempt); reorders {
-			r.prepare()
-		}
-	}
-	var running sync.WaitGroup
-	turns := make(chan struct{}, c.Jobs)
-	for _, a := range due {
-		if c.Jobs > 1 {
-			turns <- struct{}{}
-			running.Go(func() { try(a); <-turns })
-		} else if c.isWanted(a) {
-			try(a)
-		}
-	}
-	running.Wait()
-}
-
-// isWanted reports whether an attempt can still help to answer anything.
-func (c *comparison) isWanted(a attempt) bool {
-	if c.StopAtFirst && c.isLost() {
-		return false
-	}
-	return slices.ContainsFunc(c.questions, func(q *question) bool {
-		return slices.ContainsFunc(q.plans, func(p *plan) bool { return p.hasHope() && slices.Contains(p.attempts, a) })
+// machineOf returns a machine of one side that can run in lock step.
+func (c *comparison) machineOf(side int, claim, immortal bool) *machine.Machine {
+	m := c.models[side]
+	return machine.New(m.Program, machine.Options{
+		Structure: c.structureOf(side), Lossy: c.Lossy, Claim: claim, Immortal: immortal,
+		Resets: m.Survey.Liveness.Resets, Stamped: true, Extra: c.alignment.Extra[side],
 	})
-}
-
-func (c *comparison) isLost() bool {
-	return slices.ContainsFunc(c.questions, func(q *question) bool { return q.answer.Result == Unknown && !q.hasHope() })
-}
-
-func (p *plan) hasHope() bool {
-	return !slices.ContainsFunc(p.attempts, func(a attempt) bool { return a.outcome().hopeless })
-}
-
-func (q *question) hasHope() bool {
-	return slices.ContainsFunc(q.plans, func(p *plan) bool { return !p.joint && p.hasHope() })
-}
-
-// settle takes the answer from the first plan that has one.
-func (q *question) settle() {
-	for _, p := range q.plans {
-		if q.answer.Result != Unknown {
-			return
-		}
-		last, nodes := p.attempts[len(p.attempts)-1].outcome(), 0
-		for _, a := range p.attempts {
-			nodes += a.outcome().nodes
-		}
-		switch {
-		case last.refuted:
-			q.answer.Result, q.answer.Run, q.answer.RunInCandidate = NotPreserved, last.run, last.runInCandidate
-		case slices.ContainsFunc(p.attempts, func(a attempt) bool { return !a.outcome().proved }):
-			continue
-		case q.needsRepeat && p.method != Verdict:
-			q.awaitsRepeat = true
-			continue
-		default:
-			q.answer.Result = Preserved
-		}
-		q.answer.Method, q.answer.Nodes, q.answer.Reason, q.answer.Stop = p.method, nodes, last.reason, nil
-	}
 }

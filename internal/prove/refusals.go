@@ -65,23 +65,6 @@ func ForbidsRendezvous(p *model.Program) bool {
 	return forbids
 }
 
-func (c *comparison) structureOf(side int) structure.Structure {
-	if side == 1 && c.Structure != nil {
-		return c.Structure
-	}
-	return c.models[side].Survey.Machine.Options.Structure
-}
-
-// rendezvousOf returns a rendezvous channel of one side, or nil.
-func (c *comparison) rendezvousOf(side int) *model.Channel {
-	for _, ch := range structure.Channels(c.models[side].Program) {
-		if c.structureOf(side).Capacity(ch.ID) == 0 {
-			return ch
-		}
-	}
-	return nil
-}
-
 // refusalOf returns why nothing can be said of one property, or nil.
 func (c *comparison) refusalOf(q *question) *Stop {
 	var stop *Stop

@@ -93,9 +93,3 @@ func (a *verdictAttempt) conclude() {
 		a.refuted, a.run, a.runInCandidate, a.reason = true, candidate.Trail, true, "it holds in the initial model and fails in the candidate"
 	}
 }
-
-// needsCycles reports whether an endless run can violate the property, so that fairness bears on it.
-func (s *subject) needsCycles() bool {
-	kind := s.Of[0].Kind
-	return kind != model.Deadlock && kind != model.Assertions && kind != model.Trace && (s.claims[0] == nil || !s.claims[0].Safety || s.labelled)
-}
