@@ -35,7 +35,7 @@ func pipeline(t *testing.T) *automata.Model {
 func TestNameErrorsHaveTheirPlace(t *testing.T) {
 	_, err := read("init {\n  x = 1 }")
 	var fault *parser.Error
-	if !errors.As(err, &fault) || fault.Line != 2 || fault.Column != 3 {
+	if !errors.As(err, &fault) || fault.At.Line != 2 || fault.At.Column != 3 {
 		t.Errorf("got %v", err)
 	}
 }
@@ -86,7 +86,7 @@ func TestBadStructures(t *testing.T) {
 		{1, []string{"q", "wide"}, "cannot share"},
 		{1, []string{"q", "B.own"}, "cannot share"},
 	} {
-		if _, err := s.Share(c.capacity, true, c.channels...); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := s.Share(c.capacity, c.channels...); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("sharing %v: %v", c.channels, err)
 		}
 	}
@@ -97,6 +97,23 @@ func TestModelWithoutProcessIsRefused(t *testing.T) {
 	for _, text := range []string{"", "chan c = [1] of { bit }; proctype P() { c!1 }"} {
 		if _, err := read(text); err == nil || !strings.Contains(err.Error(), "m.pml:1:1: the model starts no process") {
 			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
+
+func TestAutomatonSaysWhenAPartMayBeMissing(t *testing.T) {
+	embedded, err := read("chan c = [1] of { bit }; active proctype P() { c_code { now.x = 1; }; c!1 }; bit x")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		model  *automata.Model
+		memory int64
+		want   string
+	}{{pipeline(t), 0, ""}, {pipeline(t), 1, "memory"}, {embedded, 0, "embedded C"}} {
+		a, err := c.model.Structure().Automaton(t.Context(), automata.AutomatonOptions{Exact: true, MaxMemory: c.memory})
+		if err != nil || a.Complete != (c.want == "") || !strings.Contains(a.Reason, c.want) {
+			t.Errorf("got %+v, %v; want the reason %q", a, err, c.want)
 		}
 	}
 }

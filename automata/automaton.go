@@ -3,6 +3,8 @@ package automata
 import (
 	"context"
 
+	"github.com/chanopt/chanopt/internal/engine"
+	"github.com/chanopt/chanopt/internal/public"
 	"github.com/chanopt/chanopt/internal/transit"
 )
 
@@ -13,10 +15,10 @@ type Automaton struct {
 	States [][]string
 	// Transitions are the moves that send or receive, between message states.
 	Transitions []Transition
-	// Nodes and Edges count the automaton itself, whose nodes also hold locations and tracked variables.
-	Nodes, Edges int
-	// CutShort says why only a part was built, such as the context's error; nil if all was.
-	CutShort error
+	// Complete is false if a part may be missing, and Reason then says why: the budget ran out,
+	// or the model does something that cannot be followed, such as embedded C.
+	Complete bool
+	Reason   string
 }
 
 // Transition leads from one message state to another, both by index.
@@ -29,22 +31,21 @@ type Transition struct {
 // locations, what picks a channel and the fields that are matched. It lets any other condition go
 // either way, so it has every message state of the model, and may have more.
 type AutomatonOptions struct {
-	Exact    bool // track every variable and field
-	Lossy    bool // a send to a full channel is lost, as under spin -m
-	MaxNodes int  // stop at this many; 0 for no limit
+	Exact     bool  // track every variable and field
+	Lossy     bool  // a send to a full channel is lost, as under spin -m
+	MaxMemory int64 // bytes that the search may hold; 0 for no limit
 }
 
 // Automaton builds the message automaton of the model under this structure. The error is the
 // context's, if that ends before anything is built.
 func (s *Structure) Automaton(ctx context.Context, options AutomatonOptions) (*Automaton, error) {
-	m, placements := s.parts()
-	analysed, err := m.inner().Analysed(ctx)
+	ctx = public.WithMaxMemory(ctx, options.MaxMemory)
+	built, err := (*engine.Structure)(s).Automaton(ctx, transit.Options{Exact: options.Exact, Lossy: options.Lossy})
 	if err != nil {
 		return nil, err
 	}
-	built := transit.Build(ctx, transit.Subject{Survey: analysed.Survey, Structure: placements},
-		transit.Options{Exact: options.Exact, Lossy: options.Lossy, MaxNodes: options.MaxNodes})
-	a := &Automaton{States: built.States, Nodes: built.Nodes, Edges: built.Edges, CutShort: built.CutShort}
+	reason := engine.Shortfall(built)
+	a := &Automaton{States: built.States, Complete: reason == "", Reason: reason}
 	for _, t := range built.Transitions {
 		a.Transitions = append(a.Transitions, Transition{t.From, t.To, t.Label()})
 	}

@@ -33,7 +33,7 @@ func ExampleStructure_Automaton() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	shared, err := model.Structure().Share(1, false, "chans")
+	shared, err := model.Structure().Share(1, "chans")
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -6,7 +6,10 @@ import (
 	"gonum.org/v1/gonum/graph"
 	"gonum.org/v1/gonum/graph/simple"
 
+	"github.com/chanopt/chanopt/internal/engine"
+	"github.com/chanopt/chanopt/internal/public"
 	"github.com/chanopt/chanopt/internal/topology"
+	"github.com/chanopt/chanopt/parser"
 )
 
 // Topology says which process instance does what with which channel. It names every use that can
@@ -21,17 +24,16 @@ type Topology struct {
 
 // Process is a process instance, or a property that tests a channel.
 type Process struct {
-	Name     string // such as relay:1, or the name of the property
+	Name     string // the proctype and its usual pid, such as relay:1; or the name of the property
 	Proctype string // empty for a property
 	Many     bool   // it may stand for several processes, which a loop starts
-	FixedPid bool   // its pid is always the one in its name
 }
 
 // Channel is one buffer. The name of a local one starts with its owner's, as in client:1.reply.
 type Channel struct {
 	Name     string
 	Capacity int // 0 is a rendezvous
-	Declared Position
+	At       parser.Position
 }
 
 // Role is what a process does with a channel.
@@ -49,26 +51,26 @@ type Use struct {
 	Process, Channel int
 	Role             Role
 	May              bool // the statement could also mean another channel
-	At               Position
+	At               parser.Position
 }
 
 // Topology follows each channel through arguments, arrays, assignments and messages.
 // The only error is the context's.
 func (m *Model) Topology(ctx context.Context) (*Topology, error) {
-	analysed, err := m.inner().Analysed(ctx)
+	analysed, err := (*engine.Model)(m).Analysed(ctx)
 	if err != nil {
 		return nil, err
 	}
 	found := topology.Of(analysed.Survey)
 	t := &Topology{Complete: found.Complete}
 	for _, u := range found.Users {
-		t.Processes = append(t.Processes, Process{u.Name, u.Proctype, u.Many, u.FixedPid})
+		t.Processes = append(t.Processes, Process{u.Name, u.Proctype, u.Many})
 	}
 	for _, c := range found.Channels {
-		t.Channels = append(t.Channels, Channel{c.Name, c.Decl.Capacity, Position(c.Decl.Span.Position())})
+		t.Channels = append(t.Channels, Channel{c.Name, c.Decl.Capacity, public.Position(c.Decl.Span)})
 	}
 	for _, u := range found.Uses {
-		t.Uses = append(t.Uses, Use{u.User, u.Channel, Role(u.Role.String()), u.May, Position(u.At.Position())})
+		t.Uses = append(t.Uses, Use{u.User, u.Channel, Role(u.Role.String()), u.May, public.Position(u.At)})
 	}
 	return t, nil
 }

@@ -6,21 +6,17 @@ package emulation
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"slices"
 
 	"github.com/chanopt/chanopt/automata"
-	"github.com/chanopt/chanopt/internal/budget"
-	"github.com/chanopt/chanopt/internal/handle"
+	"github.com/chanopt/chanopt/internal/engine"
 	"github.com/chanopt/chanopt/internal/prove"
-	"github.com/chanopt/chanopt/internal/structure"
+	"github.com/chanopt/chanopt/internal/public"
 )
 
 // Method is a way to answer.
 type Method string
 
-// The methods, cheapest first.
+// The methods, cheapest first. More may be added.
 const (
 	Fits    Method = "fits"    // no move that tells the structures apart can be reached
 	Reorder Method = "reorder" // each run is a reordering of one that both structures have
@@ -48,15 +44,23 @@ type Options struct {
 	MaxMemory  int64    // bytes that the searches may hold; 0 for no limit
 }
 
-// Comparison is the outcome of comparing two structures.
-type Comparison handle.Comparison
+func (o Options) forEngine() engine.CompareOptions {
+	return engine.CompareOptions{
+		Properties: o.Properties, Methods: engine.Converted[prove.Method](o.Methods), Fair: o.Fair, Lossy: o.Lossy, Jobs: o.Jobs,
+	}
+}
+
+// Comparison is the outcome of comparing two structures. It never changes, so goroutines may share it.
+type Comparison struct {
+	compared  *engine.Comparison
+	maxMemory int64
+}
 
 // Answer is the outcome for one property.
 type Answer struct {
 	Property string
 	Result   Result
 	Method   Method // empty if the result is Unknown
-	Nodes    int    // all that the proof stored
 	// Reason says why the result holds, or where the proof stopped and what may help.
 	Reason string
 	// Run is the violation that only one structure has, if the result is NotPreserved.
@@ -64,83 +68,34 @@ type Answer struct {
 }
 
 // Compare compares two models that differ only in communication structure. If they differ in
-// anything else, the error is a parser.ErrorList that says where. When the context ends, the
-// properties that are left are Unknown.
+// anything else, the error is a parser.ErrorList that says where. Running out of time or memory
+// is no error: the properties that are left are Unknown.
 func Compare(ctx context.Context, initial, candidate *automata.Model, options Options) (*Comparison, error) {
-	return compare(ctx, [2]*handle.Model{(*handle.Model)(initial), (*handle.Model)(candidate)}, nil, options)
+	ctx = public.WithMaxMemory(ctx, options.MaxMemory)
+	compared, err := engine.Compare(ctx, (*engine.Model)(initial), (*engine.Model)(candidate), options.forEngine())
+	return newComparison(compared, options, err)
 }
 
-// CompareStructure compares a model as it is declared with the same model under another structure,
-// which must have come from that model's Structure method.
-func CompareStructure(ctx context.Context, model *automata.Model, candidate *automata.Structure, options Options) (*Comparison, error) {
-	owner, placements := (*handle.Structure)(candidate).Parts()
-	if owner != (*handle.Model)(model) {
-		return nil, errors.New("the structure is that of another model")
-	}
-	return compare(ctx, [2]*handle.Model{owner, owner}, placements, options)
+// CompareStructure is [Compare] for one model: as it is declared, and under a structure that was
+// derived from its own.
+func CompareStructure(ctx context.Context, candidate *automata.Structure, options Options) (*Comparison, error) {
+	ctx = public.WithMaxMemory(ctx, options.MaxMemory)
+	compared, err := (*engine.Structure)(candidate).Compare(ctx, options.forEngine())
+	return newComparison(compared, options, err)
 }
 
-func compare(ctx context.Context, models [2]*handle.Model, under structure.Structure, o Options) (*Comparison, error) {
-	r, err := newRequest(models, o)
+func newComparison(compared *engine.Comparison, options Options, err error) (*Comparison, error) {
 	if err != nil {
-		return nil, err
+		return nil, public.Error(err)
 	}
-	if o.MaxMemory > 0 {
-		ctx = budget.WithMemory(ctx, o.MaxMemory)
-	}
-	var analysed [2]*prove.Model
-	for side, m := range models {
-		if analysed[side], err = m.Analysed(ctx); err != nil {
-			return unanswered(r, err), nil
-		}
-	}
-	r.Initial, r.Candidate, r.Structure = analysed[0], analysed[1], under
-	answers, err := prove.Compare(ctx, r)
-	if err != nil {
-		return nil, handle.PublicError(err)
-	}
-	return (*Comparison)(handle.NewComparison(r, answers)), nil
-}
-
-func newRequest(models [2]*handle.Model, o Options) (prove.Request, error) {
-	r := prove.Request{Fair: o.Fair, Lossy: o.Lossy, Jobs: o.Jobs}
-	for _, method := range o.Methods {
-		if !slices.Contains(prove.AllMethods(), prove.Method(method)) {
-			return r, fmt.Errorf("there is no method %q; the methods are fits, reorder, effect and verdict", method)
-		}
-		r.Methods = append(r.Methods, prove.Method(method))
-	}
-	names := o.Properties
-	if len(names) == 0 {
-		names = slices.Concat((*automata.Model)(models[0]).Properties(), (*automata.Model)(models[1]).Properties())
-	}
-	for _, m := range models {
-		chosen, err := m.Select(names)
-		if err != nil {
-			return r, err
-		}
-		r.Properties = handle.Names(chosen)
-	}
-	return r, nil
-}
-
-func unanswered(r prove.Request, why error) *Comparison {
-	var answers []prove.Answer
-	for _, name := range r.Properties {
-		answers = append(answers, prove.Answer{Property: name, Result: prove.Unknown, Reason: budget.Reason(why)})
-	}
-	return (*Comparison)(handle.NewComparison(r, answers))
+	return &Comparison{compared, options.MaxMemory}, nil
 }
 
 // Answers returns one answer for each property, in order.
 func (c *Comparison) Answers() []Answer {
-	_, found := (*handle.Comparison)(c).Parts()
-	answers := make([]Answer, len(found))
-	for i, a := range found {
-		answers[i] = Answer{a.Property, Result(a.Result), Method(a.Method), a.Nodes, a.Reason, nil}
-		if a.Run != nil {
-			answers[i].Run = newRun(a.Run, 0, a.RunInCandidate)
-		}
+	var answers []Answer
+	for _, a := range c.compared.Answers {
+		answers = append(answers, Answer{a.Property, Result(a.Result), Method(a.Method), a.Reason, newRun(a.Run, a.RunInCandidate)})
 	}
 	return answers
 }

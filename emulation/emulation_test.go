@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/chanopt/chanopt/automata"
@@ -19,8 +20,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func model(folder, name string, defines ...string) *automata.Model {
-	return must(automata.Load(testenv.Testdata("models", folder, name+".pml"), parser.Options{Defines: defines}))
+func model(folder, name string) *automata.Model {
+	return must(automata.Load(testenv.Testdata("models", folder, name+".pml"), parser.Options{}))
 }
 
 func TestRunAndSubTraces(t *testing.T) {
@@ -30,45 +31,18 @@ func TestRunAndSubTraces(t *testing.T) {
 	if run == nil || run.InCandidate || !slices.Contains([]string{"lastaction[0] = receive", "lastaction[1] = receive"}, run.Steps[len(run.Steps)-1].Changes[0]) {
 		t.Errorf("the run is %+v", run)
 	}
-	if traces, all := c.SubTraces(t.Context(), 0); len(traces) != 4 || !all {
+	if traces, all := c.SubTraces(t.Context()); len(traces) != 4 || !all {
 		t.Errorf("got %d sub-traces, all: %v", len(traces), all)
 	}
-	if traces, all := c.SubTraces(t.Context(), 2); len(traces) != 0 || all {
-		t.Errorf("two nodes gave %d sub-traces, all: %v", len(traces), all)
-	}
 }
 
-func statements(r *emulation.Run) []string {
-	var all []string
-	for _, s := range r.Steps {
-		all = append(all, s.Process+" "+s.Statement)
+func TestMaxMemoryBoundsProofsAndSubTraces(t *testing.T) {
+	c := must(emulation.Compare(t.Context(), model("paper", "two-dedicated"), model("paper", "two-shared"), emulation.Options{MaxMemory: 1}))
+	if a := c.Answers()[0]; a.Result != emulation.Unknown || !strings.Contains(a.Reason, "memory") {
+		t.Errorf("got %+v", a)
 	}
-	return all
-}
-
-func TestIllustrationIsAReordering(t *testing.T) {
-	for _, name := range []string{"pipeline", "broadcast", "halo"} {
-		for _, capacity := range []int{0, 1} {
-			if name == "halo" && capacity == 0 {
-				continue // it deadlocks
-			}
-			m := model("families", name, "N=16")
-			var channels []string
-			for _, c := range must(m.Topology(t.Context())).Channels {
-				channels = append(channels, c.Name)
-			}
-			c := must(emulation.CompareStructure(t.Context(), m, must(m.Structure().Resize(capacity, channels...)),
-				emulation.Options{Properties: []string{"deadlock"}, Methods: []emulation.Method{emulation.Reorder}}))
-			difference, emulated := c.Illustrate(t.Context())
-			if difference == nil {
-				t.Errorf("%s with %d slots has no example", name, capacity)
-				continue
-			}
-			x, y := statements(difference), statements(emulated)
-			if slices.Equal(x, y) || !slices.Equal(slices.Sorted(slices.Values(x)), slices.Sorted(slices.Values(y))) || difference.InCandidate == emulated.InCandidate {
-				t.Errorf("%s with %d slots: %q is emulated by %q", name, capacity, x, y)
-			}
-		}
+	if traces, all := c.SubTraces(t.Context()); len(traces) != 0 || all {
+		t.Errorf("one byte gave %d sub-traces, all: %v", len(traces), all)
 	}
 }
 
@@ -80,8 +54,8 @@ func TestEndedContextGivesUnknown(t *testing.T) {
 	if len(answers) != 4 || slices.ContainsFunc(answers, func(a emulation.Answer) bool { return a.Result != emulation.Unknown || a.Reason == "" }) {
 		t.Errorf("got %+v", answers)
 	}
-	if difference, _ := c.Illustrate(ctx); difference != nil {
-		t.Error("an ended context gave an example")
+	if traces, all := c.SubTraces(ctx); traces != nil || all {
+		t.Error("an ended context gave sub-traces")
 	}
 }
 
@@ -90,9 +64,6 @@ func TestRefusals(t *testing.T) {
 	deadlock := emulation.Options{Properties: []string{"deadlock"}}
 	if _, err := emulation.Compare(t.Context(), two, three, deadlock); !errors.As(err, new(parser.ErrorList)) {
 		t.Errorf("different models: %v", err)
-	}
-	if _, err := emulation.CompareStructure(t.Context(), two, three.Structure(), deadlock); err == nil {
-		t.Error("the structure of another model was accepted")
 	}
 	for _, o := range []emulation.Options{{Properties: []string{"none"}}, {Methods: []emulation.Method{"guess"}}} {
 		if _, err := emulation.Compare(t.Context(), two, two, o); err == nil {

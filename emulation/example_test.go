@@ -38,11 +38,11 @@ func ExampleCompareStructure() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	shared, err := model.Structure().Share(1, false, "link[0]", "link[1]")
+	shared, err := model.Structure().Share(1, "link[0]", "link[1]")
 	if err != nil {
 		log.Fatal(err)
 	}
-	comparison, err := emulation.CompareStructure(context.Background(), model, shared, emulation.Options{Properties: []string{"deadlock"}})
+	comparison, err := emulation.CompareStructure(context.Background(), shared, emulation.Options{Properties: []string{"deadlock"}})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/chanopt/chanopt/internal/claim"
 )
 
-// Automaton is the Büchi automaton of a property's violations. From its initial state it reads the
+// Automaton is the Büchi automaton of a property's violations. Starting in state 0, it reads the
 // states of a run, the first included, and accepts if it can pass accepting states forever.
 // It is immutable, and safe for concurrent use.
 type Automaton struct {
@@ -28,9 +28,6 @@ type Edge struct {
 
 // Len returns the number of states, which are numbered from 0.
 func (a *Automaton) Len() int { return len(a.claim.Automaton.States) }
-
-// Initial returns the state in which the automaton starts.
-func (a *Automaton) Initial() int { return a.claim.Automaton.Initial }
 
 // Accepting reports whether a state is accepting.
 func (a *Automaton) Accepting(state int) bool { return a.claim.Automaton.States[state].Accepting }

@@ -9,11 +9,7 @@ import (
 )
 
 func Example() {
-	formula, err := ltl.Parse("[] (len(requests) > 0 -> <> served[id])")
-	if err != nil {
-		log.Fatal(err)
-	}
-	violations, err := formula.Violations(context.Background())
+	violations, err := ltl.Violations(context.Background(), "[] (len(requests) > 0 -> <> served[id])")
 	if err != nil {
 		log.Fatal(err)
 	}

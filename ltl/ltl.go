@@ -4,53 +4,37 @@ package ltl
 
 import (
 	"context"
-	"errors"
 
 	"github.com/chanopt/chanopt/internal/ast"
 	"github.com/chanopt/chanopt/internal/buchi"
 	"github.com/chanopt/chanopt/internal/claim"
-	"github.com/chanopt/chanopt/internal/model"
+	"github.com/chanopt/chanopt/internal/public"
 	"github.com/chanopt/chanopt/internal/syntax"
+	"github.com/chanopt/chanopt/parser"
 )
 
 // ErrTooLarge is wrapped by the error for a property whose automaton passes a size limit.
 var ErrTooLarge = buchi.ErrTooLarge
 
-// Formula is a parsed formula.
-type Formula struct {
-	text     string
-	property *model.Property
-	operands *operands
-}
-
-// Parse reads a formula as it would stand in an ltl block. It also takes X, which Spin does not.
-func Parse(text string) (*Formula, error) {
-	x, errs := syntax.ParseFormula(text, syntax.Options{})
+// Violations returns the automaton that accepts the runs on which a formula is false. The formula
+// is written as in an ltl block, and may also have X, which Spin does not take.
+// A fault in the text is a [parser.ErrorList].
+func Violations(ctx context.Context, formula string) (*Automaton, error) {
+	x, errs := syntax.ParseFormula(formula, syntax.Options{})
 	if len(errs) > 0 {
-		return nil, errs
+		return nil, public.Error(errs)
 	}
 	o := newOperands()
-	property, err := o.resolve(&ast.LTL{Extent: ast.Extent{At: x.Span()}, Formula: o.replace(x), Extra: true})
-	if err != nil {
-		return nil, err
-	}
-	return &Formula{text, property, o}, nil
-}
-
-// String returns the text that the formula was parsed from.
-func (f *Formula) String() string { return f.text }
-
-// Violations returns the automaton that accepts the runs on which the formula is false.
-func (f *Formula) Violations(ctx context.Context) (*Automaton, error) {
-	return compile(ctx, f.property, f.operands)
+	return compile(ctx, &ast.LTL{Extent: ast.Extent{At: x.Span()}, Formula: o.replace(x), Extra: true}, o)
 }
 
 // ParseNever returns the automaton of the one never claim in a Promela text, which accepts the runs
 // that the claim reports. The claim's variables need no declarations, and the claim may not change them.
+// A fault in the text is a [parser.ErrorList].
 func ParseNever(ctx context.Context, text string) (*Automaton, error) {
 	file, errs := syntax.Parse("never", []byte(text), syntax.Options{})
 	if len(errs) > 0 {
-		return nil, errs
+		return nil, public.Error(errs)
 	}
 	var claims []*ast.Proc
 	for _, unit := range file.Units {
@@ -59,18 +43,18 @@ func ParseNever(ctx context.Context, text string) (*Automaton, error) {
 		}
 	}
 	if len(claims) != 1 {
-		return nil, errors.New("the text must hold exactly one never claim")
+		return nil, parser.ErrorList{{Message: "the text must hold exactly one never claim"}}
 	}
 	o := newOperands()
 	o.replaceIn(claims[0].Body)
-	property, err := o.resolve(claims[0])
-	if err != nil {
-		return nil, err
-	}
-	return compile(ctx, property, o)
+	return compile(ctx, claims[0], o)
 }
 
-func compile(ctx context.Context, p *model.Property, o *operands) (*Automaton, error) {
+func compile(ctx context.Context, property ast.Unit, o *operands) (*Automaton, error) {
+	p, err := o.resolve(property)
+	if err != nil {
+		return nil, public.Error(err)
+	}
 	c, err := claim.Compile(ctx, p)
 	if err != nil {
 		return nil, err

@@ -1,7 +1,6 @@
 package ltl_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -14,24 +13,21 @@ import (
 	"github.com/chanopt/chanopt/internal/spin"
 	"github.com/chanopt/chanopt/internal/testenv"
 	"github.com/chanopt/chanopt/ltl"
+	"github.com/chanopt/chanopt/parser"
 )
 
 func violations(t *testing.T, text string) *ltl.Automaton {
 	t.Helper()
-	f, err := ltl.Parse(text)
+	a, err := ltl.Violations(t.Context(), text)
 	if err != nil {
 		t.Fatalf("%s: %v", text, err)
-	}
-	a, err := f.Violations(t.Context())
-	if err != nil {
-		t.Fatalf("%s: %v", f, err)
 	}
 	return a
 }
 
 // overPQR copies an automaton whose atoms are p, q and r, and numbers them in that order.
 func overPQR(a *ltl.Automaton) *buchi.Automaton {
-	result := &buchi.Automaton{Initial: a.Initial(), States: make([]buchi.State, a.Len())}
+	result := &buchi.Automaton{States: make([]buchi.State, a.Len())}
 	for i := range result.States {
 		result.States[i].Accepting = a.Accepting(i)
 		for _, e := range a.Edges(i) {
@@ -101,14 +97,14 @@ func TestVariables(t *testing.T) {
 
 func TestBadInput(t *testing.T) {
 	for text, want := range map[string]string{"": "", "p U": ":1:", "[] x == 1": "write `[] (x == 1)`", "a[<> p]": "<> p"} {
-		if _, err := ltl.Parse(text); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := ltl.Violations(t.Context(), text); !errors.As(err, new(parser.ErrorList)) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
 	for text, want := range map[string]string{
 		"init { skip }": "exactly one", "never { p; x++ }": ":1:12: the claim changes", "never { goto L }": "`L`", "never { do :: p }": "od",
 	} {
-		if _, err := ltl.ParseNever(t.Context(), text); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := ltl.ParseNever(t.Context(), text); !errors.As(err, new(parser.ErrorList)) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
@@ -119,16 +115,12 @@ func TestTooLarge(t *testing.T) {
 	for i := range 30 {
 		text += fmt.Sprintf(" || [] a[%d]", i)
 	}
-	f, err := ltl.Parse(text)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if _, err := f.Violations(t.Context()); !errors.Is(err, ltl.ErrTooLarge) {
+	if _, err := ltl.Violations(t.Context(), text); !errors.Is(err, ltl.ErrTooLarge) {
 		t.Errorf("got %v", err)
 	}
 }
 
-func FuzzParse(f *testing.F) {
+func FuzzAutomaton(f *testing.F) {
 	for _, seed := range []string{"[] (p -> <> q)", "a[i].f U len(c) > 1", "never { do :: atomic { p -> assert(q) } :: else od }"} {
 		f.Add(seed)
 	}
@@ -136,12 +128,15 @@ func FuzzParse(f *testing.F) {
 		if strings.Contains(text, "#") {
 			t.Skip("a directive could read any file")
 		}
-		a, err := ltl.ParseNever(context.Background(), text)
-		if formula, parseErr := ltl.Parse(text); parseErr == nil {
-			a, err = formula.Violations(context.Background())
+		a, err := ltl.Violations(t.Context(), text)
+		if err != nil {
+			a, err = ltl.ParseNever(t.Context(), text)
 		}
-		if err == nil && a.Initial() != 0 {
-			t.Error("NeverClaim needs the initial state to be the first")
+		if err != nil {
+			return
+		}
+		if _, err := ltl.ParseNever(t.Context(), a.NeverClaim()); errors.As(err, new(parser.ErrorList)) {
+			t.Errorf("the printed claim cannot be read: %v\n%s", err, a.NeverClaim())
 		}
 	})
 }

@@ -1,52 +1,47 @@
 package parser
 
 import (
-	"strings"
+	"errors"
 
-	"github.com/chanopt/chanopt/internal/ast"
 	"github.com/chanopt/chanopt/internal/source"
 )
 
-// Error is one fault in a model, at its place in the file that the user wrote.
-type Error struct {
+// Position is a place in a file that the user wrote. Line and Column count from 1, and a column is
+// a character. They are 0 for a file as a whole, and the zero Position is nowhere.
+type Position struct {
 	File         string
-	Line, Column int // counted from 1; a column is a character
-	Message      string
-	// Context is the source line with a caret under the fault, and then notes on other places,
+	Line, Column int
+}
+
+// String returns "file:line:column", or as much of that as there is.
+func (p Position) String() string { return source.Position(p).String() }
+
+// Error is one fault in a model.
+type Error struct {
+	At      Position
+	Message string
+	// Excerpt is the source line with a caret under the fault, and then notes on other places,
 	// such as the macro or inline that it arose in. Each line of it ends with a line end.
-	Context string
+	Excerpt string
 }
 
 // Error returns "file:line:column: message".
 func (e *Error) Error() string {
-	if e.File == "" {
+	if e.At.File == "" {
 		return e.Message
 	}
-	return source.Position{File: e.File, Line: e.Line, Column: e.Column}.String() + ": " + e.Message
+	return e.At.String() + ": " + e.Message
 }
-
-// Render returns the error and its context, for a terminal.
-func (e *Error) Render() string { return e.Error() + "\n" + e.Context }
 
 // ErrorList is all the faults of a model, by file and place. It is never empty.
 type ErrorList []*Error
 
 // Error returns one line per fault.
 func (l ErrorList) Error() string {
-	lines := make([]string, len(l))
-	for i, e := range l {
-		lines[i] = e.Error()
+	if len(l) == 0 {
+		return "no errors"
 	}
-	return strings.Join(lines, "\n")
-}
-
-// Render renders each fault in turn.
-func (l ErrorList) Render() string {
-	var text strings.Builder
-	for _, e := range l {
-		text.WriteString(e.Render())
-	}
-	return text.String()
+	return errors.Join(l.Unwrap()...).Error()
 }
 
 // Unwrap lets [errors.As] find the first [Error].
@@ -56,16 +51,4 @@ func (l ErrorList) Unwrap() []error {
 		errs[i] = e
 	}
 	return errs
-}
-
-func result(tree *ast.File, errs source.ErrorList) (*File, error) {
-	if len(errs) == 0 {
-		return (*File)(ast.NewHandle(tree)), nil
-	}
-	list := make(ErrorList, len(errs))
-	for i, e := range errs {
-		at := e.Span.Position()
-		list[i] = &Error{File: at.File, Line: at.Line, Column: at.Column, Message: e.Message, Context: e.Context()}
-	}
-	return nil, list
 }

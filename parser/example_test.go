@@ -8,21 +8,20 @@ import (
 )
 
 func Example() {
-	model := `#include "link.h"
+	model := `chan link = [SIZE] of { byte }
 active proctype sender()   { link!1 }
 active proctype receiver() { link?_ }
 `
 	file, err := parser.Parse("model.pml", []byte(model), parser.Options{
 		Defines:  []string{"SIZE=2"},
 		Formulas: []string{"[] (len(link) < SIZE)"},
-		Overlay:  map[string][]byte{"link.h": []byte("chan link = [SIZE] of {byte}")},
 	})
 	if err != nil {
 		fmt.Println(err)
 		return
 	}
-	fmt.Println(file.Name(), "reads", file.Files())
-	// Output: model.pml reads [model.pml link.h]
+	fmt.Println("read", file.Paths())
+	// Output: read [model.pml]
 }
 
 func ExampleErrorList() {
@@ -34,7 +33,9 @@ init {
 `
 	_, err := parser.Parse("model.pml", []byte(model), parser.Options{})
 	if list, ok := errors.AsType[parser.ErrorList](err); ok {
-		fmt.Print(list.Render())
+		for _, fault := range list {
+			fmt.Print(fault, "\n", fault.Excerpt)
+		}
 	}
 	// Output:
 	// model.pml:1:14: expected an initial value, found `;`

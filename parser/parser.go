@@ -1,11 +1,14 @@
 // Package parser reads Promela models as Spin 6.5 does, with a C preprocessor of its own.
 // It needs neither Spin nor a C compiler, and never runs embedded C.
 //
-// It checks only syntax. The other packages take a [File] and give it a meaning.
+// It checks only syntax. The package automata takes a [File] and gives it a meaning.
 package parser
 
 import (
+	"slices"
+
 	"github.com/chanopt/chanopt/internal/ast"
+	"github.com/chanopt/chanopt/internal/source"
 	"github.com/chanopt/chanopt/internal/syntax"
 )
 
@@ -21,8 +24,14 @@ type Options struct {
 	Formulas []string
 	// ClaimFiles are the paths of files with more never claims. They see the model's macros.
 	ClaimFiles []string
-	// Overlay maps paths to content that is read in place of the file, such as an editor's unsaved text.
-	Overlay map[string][]byte
+}
+
+// frozen copies the options, because a model is read again with them whenever it is rewritten.
+func (o Options) frozen() syntax.Options {
+	return syntax.Options{
+		Defines: slices.Clone(o.Defines), Undefines: slices.Clone(o.Undefines), IncludeDirs: slices.Clone(o.IncludeDirs),
+		Formulas: slices.Clone(o.Formulas), ClaimFiles: slices.Clone(o.ClaimFiles),
+	}
 }
 
 // File is a model that has been read, with everything that it includes.
@@ -32,23 +41,25 @@ type File ast.Handle
 // ParseFile reads the model at path. If the model has errors, or a file cannot be read,
 // it returns nil and an [ErrorList] with all of them.
 func ParseFile(path string, options Options) (*File, error) {
-	return result(syntax.ParseFile(path, syntax.Options(options)))
+	return result(syntax.ParseFile(path, options.frozen()))
 }
 
 // Parse is [ParseFile] for a model that is in memory. Errors carry name as the
 // file's name, and included files are looked for in its folder.
 func Parse(name string, src []byte, options Options) (*File, error) {
-	return result(syntax.Parse(name, src, syntax.Options(options)))
+	return result(syntax.Parse(name, slices.Clone(src), options.frozen()))
 }
 
-// Name returns the path or name under which the model was read.
-func (f *File) Name() string { return (*ast.Handle)(f).Tree().Main.Name }
-
-// Files returns the paths of all the files that were read, the model's own first.
-func (f *File) Files() []string {
-	var paths []string
-	for _, file := range (*ast.Handle)(f).Tree().Sources {
-		paths = append(paths, file.Name)
+func result(tree *ast.File, faults source.ErrorList) (*File, error) {
+	if len(faults) == 0 {
+		return (*File)(ast.NewHandle(tree)), nil
 	}
-	return paths
+	var list ErrorList
+	for _, e := range faults {
+		list = append(list, &Error{At: Position(e.Span.Position()), Message: e.Message, Excerpt: e.Context()})
+	}
+	return nil, list
 }
+
+// Paths returns the paths of all the files that were read, the model's own first.
+func (f *File) Paths() []string { return (*ast.Handle)(f).Tree().Paths() }

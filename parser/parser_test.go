@@ -17,7 +17,7 @@ func TestErrorHasItsPlace(t *testing.T) {
 	}
 	file, err := parser.ParseFile(path, parser.Options{})
 	first, ok := errors.AsType[*parser.Error](err)
-	if file != nil || !ok || first.File != path || first.Line != 2 || first.Column != 14 {
+	if file != nil || !ok || first.At != (parser.Position{File: path, Line: 2, Column: 14}) {
 		t.Errorf("got %v and %v", file, err)
 	}
 }

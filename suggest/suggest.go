@@ -4,20 +4,17 @@ package suggest
 
 import (
 	"context"
-	"fmt"
-	"slices"
 
 	"github.com/chanopt/chanopt/automata"
 	"github.com/chanopt/chanopt/internal/advise"
-	"github.com/chanopt/chanopt/internal/budget"
-	"github.com/chanopt/chanopt/internal/handle"
-	"github.com/chanopt/chanopt/internal/prove"
+	"github.com/chanopt/chanopt/internal/engine"
+	"github.com/chanopt/chanopt/internal/public"
 )
 
 // Kind is a kind of alteration.
 type Kind string
 
-// The alterations of structure, and then the edits to messages.
+// The alterations of structure, and then the edits to messages. More may be added.
 const (
 	Shorten    Kind = "shorten"    // fewer slots
 	Rendezvous Kind = "rendezvous" // no slots
@@ -44,103 +41,15 @@ type Options struct {
 	MaxMemory int64 // bytes that the searches may hold; 0 for no limit
 }
 
-// Recommendation is the smallest model that was proved. With no alterations, it is the model itself.
-type Recommendation handle.Recommendation
-
-// Suggest searches until it is done or the context ends, and returns the best that it has proved.
-// The error is for options that do not fit the model.
+// Suggest searches until it is done, or runs out of time or memory, and returns the best that it
+// has proved. The error is for options that do not fit the model.
 func Suggest(ctx context.Context, model *automata.Model, options Options) (*Recommendation, error) {
-	m := (*handle.Model)(model)
-	properties, err := m.Select(options.Properties)
-	if err != nil {
-		return nil, err
-	}
-	o := advise.Options{
-		Properties: handle.Names(properties), Keep: options.Keep,
+	found, err := engine.Suggest(public.WithMaxMemory(ctx, options.MaxMemory), (*engine.Model)(model), advise.Options{
+		Properties: options.Properties, Only: engine.Converted[advise.Kind](options.Only), Keep: options.Keep,
 		Hunt: options.Hunt, Fair: options.Fair, Lossy: options.Lossy, Jobs: options.Jobs,
-	}
-	for _, kind := range options.Only {
-		if !slices.Contains(advise.AllKinds(), advise.Kind(kind)) {
-			return nil, fmt.Errorf("there is no alteration %q; the kinds are %v", kind, advise.AllKinds())
-		}
-		o.Only = append(o.Only, advise.Kind(kind))
-	}
-	if options.MaxMemory > 0 {
-		ctx = budget.WithMemory(ctx, options.MaxMemory)
-	}
-	advice, err := advise.Suggest(ctx, m.Draft(), o)
+	})
 	if err != nil {
-		return nil, handle.PublicError(err)
+		return nil, public.Error(err)
 	}
-	return (*Recommendation)(handle.NewRecommendation(o, advice)), nil
-}
-
-func (r *Recommendation) parts() (advise.Options, *advise.Advice) {
-	return (*handle.Recommendation)(r).Parts()
-}
-
-// Alteration is one change to the model.
-type Alteration struct {
-	Kind     Kind
-	Channels []string
-	Summary  string // such as "link[0] with link[1]"
-	At       automata.Position
-	// Warning is set if the user must know more, such as that a wrong xr was removed.
-	Warning string
-}
-
-// Alterations returns the recommended changes.
-func (r *Recommendation) Alterations() []Alteration {
-	_, advice := r.parts()
-	var all []Alteration
-	for _, a := range advice.Alterations {
-		all = append(all, Alteration{Kind(a.Kind), slices.Clone(a.Channels), a.Summary, automata.Position(a.At.Position()), a.Warning})
-	}
-	return all
-}
-
-// Proved returns the properties that have the same verdict in the recommended model. After
-// [Options.Hunt], they are those whose violations in it are real.
-func (r *Recommendation) Proved() []string {
-	options, advice := r.parts()
-	if len(advice.Alterations) == 0 {
-		return slices.Clone(options.Properties)
-	}
-	var names []string
-	for _, a := range advice.Answers {
-		if a.Result == prove.Preserved {
-			names = append(names, a.Property)
-		}
-	}
-	return names
-}
-
-// Gain estimates how many times fewer states Spin stores for the recommended model; 0 if that is not known.
-func (r *Recommendation) Gain() float64 {
-	_, advice := r.parts()
-	return advice.Gain.Ratio
-}
-
-// Rejection is an alteration that was not made, or a channel that was left alone.
-type Rejection struct {
-	Kind     Kind // empty for a channel that was left alone
-	Channels []string
-	Reason   string
-	At       automata.Position
-}
-
-// Rejections returns the tempting alterations that were not made, and then why each other channel stays.
-func (r *Recommendation) Rejections() []Rejection {
-	_, advice := r.parts()
-	var all []Rejection
-	for _, x := range slices.Concat(advice.Rejected, advice.Untouched) {
-		all = append(all, Rejection{Kind(x.Kind), slices.Clone(x.Channels), x.Reason, automata.Position(x.At.Position())})
-	}
-	return all
-}
-
-// CutShort reports whether the budget ran out, so that a larger one may find more.
-func (r *Recommendation) CutShort() bool {
-	_, advice := r.parts()
-	return advice.CutShort
+	return &Recommendation{found}, nil
 }

@@ -56,7 +56,8 @@ func (a *app) eachFile(ctx context.Context, paths []string, asJSON bool, outcome
 		}
 	}
 	if asJSON {
-		return a.stdout.json(all)
+		a.stdout.json(all)
+		return nil
 	}
 	var counts []string
 	for _, outcome := range slices.Concat(outcomes, []string{"error", "skipped"}) {

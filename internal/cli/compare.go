@@ -5,10 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/chanopt/chanopt/automata"
-	"github.com/chanopt/chanopt/emulation"
 	"github.com/chanopt/chanopt/internal/cost"
-	"github.com/chanopt/chanopt/internal/handle"
+	"github.com/chanopt/chanopt/internal/engine"
 	"github.com/chanopt/chanopt/internal/prove"
 	"github.com/chanopt/chanopt/internal/transit"
 )
@@ -50,34 +48,29 @@ func (a *app) compare(paths []string, f *compareFlags) error {
 	if paths[0] == "-" && paths[1] == "-" {
 		return usagef("only one of the models can come from standard input")
 	}
-	var models [2]*automata.Model
+	var models [2]*engine.Model
 	for side, path := range paths {
 		var err error
-		if models[side], err = a.open(path, &f.inputFlags); err != nil {
-			return err
-		}
-		if err := checkOutputs(models[side], f.graph, f.show.report); err != nil {
+		if models[side], err = a.open(path, &f.inputFlags, f.graph, f.show.report); err != nil {
 			return err
 		}
 	}
-	interrupt, release := interruptible()
-	defer release()
-	ctx, stop := a.start(interrupt, &f.budgetFlags)
+	ctx, stop := a.startOnce(&f.budgetFlags)
 	c, err := compareModels(ctx, models, f)
 	if stop(); err != nil {
 		return err
 	}
-	for _, answer := range c.answers {
+	for _, answer := range c.Answers {
 		a.raise(map[prove.Result]status{prove.NotPreserved: statusFailed, prove.Unknown: statusUnknown}[answer.Result])
 	}
 	page := c.page(f)
 	if f.json {
-		_ = a.stdout.json(c.json())
+		a.stdout.json(c.json())
 	} else {
 		a.stdout.page(page)
 	}
 	if f.show.report != "" {
-		page.Add(c.chartSection(), proofSection(c.answers, "preserved"))
+		page.Add(c.chartSection(), proofSection(c.Answers, "preserved"))
 		if err := writeReport(f.show.report, page, c.figures()); err != nil {
 			return err
 		}
@@ -86,8 +79,8 @@ func (a *app) compare(paths []string, f *compareFlags) error {
 }
 
 // distinctNames returns the shortest names that tell two models apart.
-func distinctNames(models [2]*automata.Model) [2]string {
-	for _, name := range []func(*automata.Model) string{shortName, (*automata.Model).Name} {
+func distinctNames(models [2]*engine.Model) [2]string {
+	for _, name := range []func(*engine.Model) string{shortName, (*engine.Model).Name} {
 		if name(models[0]) != name(models[1]) {
 			return [2]string{name(models[0]), name(models[1])}
 		}
@@ -95,22 +88,19 @@ func distinctNames(models [2]*automata.Model) [2]string {
 	return [2]string{"the initial model", "the candidate"}
 }
 
-func compareModels(ctx context.Context, models [2]*automata.Model, f *compareFlags) (*comparison, error) {
-	options := emulation.Options{Properties: f.selection(models[0]), Fair: f.fair, Lossy: f.lossy, Jobs: f.jobs}
-	for _, method := range f.methods {
-		options.Methods = append(options.Methods, emulation.Method(method))
-	}
-	compared, err := emulation.Compare(ctx, models[0], models[1], options)
+func compareModels(ctx context.Context, models [2]*engine.Model, f *compareFlags) (*comparison, error) {
+	compared, err := engine.Compare(ctx, models[0], models[1], engine.CompareOptions{
+		Properties: f.selection(models[0]), Methods: engine.Converted[prove.Method](f.methods), Fair: f.fair, Lossy: f.lossy, Jobs: f.jobs,
+	})
 	if err != nil {
 		return nil, err
 	}
-	c := &comparison{evidence: evidence{names: distinctNames(models)}}
-	c.request, c.answers = (*handle.Comparison)(compared).Parts()
+	c := &comparison{evidence: evidence{Comparison: *compared, names: distinctNames(models)}}
 	ctx, cancel := afterword(ctx)
 	defer cancel()
 	c.findExample(ctx)
-	estimator := cost.New(cost.Options{Properties: c.request.Properties, Fair: f.fair, Lossy: f.lossy})
-	sizes, err := estimator.Compare(ctx, inner(models[1]).Draft().Program, inner(models[0]).Draft().Program, cost.QuickEffort)
+	estimator := cost.New(cost.Options{Properties: c.Request.Properties, Fair: f.fair, Lossy: f.lossy})
+	sizes, err := estimator.Compare(ctx, models[1].Program(), models[0].Program(), cost.QuickEffort)
 	if estimator.Close(); err == nil {
 		c.cost = &sizes
 	}

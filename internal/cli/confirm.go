@@ -11,7 +11,6 @@ import (
 	"github.com/chanopt/chanopt/internal/advise"
 	"github.com/chanopt/chanopt/internal/budget"
 	"github.com/chanopt/chanopt/internal/report"
-	"github.com/chanopt/chanopt/internal/rewrite"
 	"github.com/chanopt/chanopt/internal/spin"
 )
 
@@ -30,7 +29,7 @@ func (a *app) confirm(interrupt context.Context, s *suggestion) error {
 	}
 	ctx, stop := a.start(interrupt, &s.flags.budgetFlags)
 	defer stop()
-	properties := s.recommendation.Proved()
+	properties := s.Proved()
 	s.confirmations = make([]confirmation, len(properties))
 	options := spin.Options{
 		Fair: s.flags.fair, Lossy: s.flags.lossy, MemoryMB: int(s.flags.memory >> 20),
@@ -63,11 +62,11 @@ func (s *suggestion) spinModels() (models [2]spin.Model, err error) {
 	models[0] = spin.Model{Path: s.path, Defines: f.Defines, Undefines: f.Undefines, IncludeDirs: f.IncludeDirs}
 	if s.path == "-" || len(f.Formulas)+len(f.ClaimFiles) > 0 {
 		models[0] = spin.Model{}
-		if models[0].Text, err = rewrite.Standalone(inner(s.model).Draft(), nil, func(string) bool { return true }); err != nil {
+		if models[0].Text, err = s.Model.Text(); err != nil {
 			return models, err
 		}
 	}
-	models[1].Text, err = s.recommendation.Text()
+	models[1].Text, err = s.Text()
 	return models, err
 }
 
@@ -145,26 +144,4 @@ func (s *suggestion) confirmationSections() []report.Section {
 		last.Add(fmt.Sprintf("Spin gives both models the same verdict for %d of %s.", agreed, counted(len(s.confirmations), "property")))
 	}
 	return []report.Section{table, last}
-}
-
-type confirmationJSON struct {
-	Name        string   `json:"name"`
-	Original    spinJSON `json:"original"`
-	Recommended spinJSON `json:"recommended"`
-	Disagrees   bool     `json:"disagrees"`
-}
-
-type spinJSON struct {
-	Verdict  spin.Verdict `json:"verdict"`
-	Reason   string       `json:"reason,omitempty"`
-	States   int64        `json:"states"`
-	MemoryMB float64      `json:"memory_mb"`
-	Seconds  float64      `json:"seconds"`
-}
-
-func (c confirmation) json() confirmationJSON {
-	side := func(r spin.Result) spinJSON {
-		return spinJSON{r.Verdict, r.Error, r.States, r.MemoryMB, r.Run.Seconds()}
-	}
-	return confirmationJSON{c.results[0].Property, side(c.results[0]), side(c.results[1]), c.disagrees}
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/chanopt/chanopt/internal/budget"
 	"github.com/chanopt/chanopt/internal/crash"
-	"github.com/chanopt/chanopt/internal/source"
 )
 
 // status is an exit status.
@@ -85,13 +84,4 @@ func statusOf(err error) status {
 		return statusUnknown
 	}
 	return statusBadInput
-}
-
-// place spells where a span starts as file:line, or "" if it is nowhere.
-func place(at source.Span) string {
-	if at.IsZero() {
-		return ""
-	}
-	p := at.Position()
-	return fmt.Sprintf("%s:%d", p.File, p.Line)
 }

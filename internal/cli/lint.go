@@ -7,10 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/chanopt/chanopt/internal/ast"
 	"github.com/chanopt/chanopt/internal/lint"
-	"github.com/chanopt/chanopt/internal/source"
-	"github.com/chanopt/chanopt/internal/syntax"
 )
 
 // Reading a model makes much garbage in a small heap, where collecting it takes a third of the time.
@@ -24,6 +21,10 @@ type lintFlags struct {
 	options     lint.Options
 	json, sarif bool
 	noHints     bool
+}
+
+type lintJSON struct {
+	Diagnostics []lint.Record `json:"diagnostics"`
 }
 
 func newLintCommand(a *app) *cobra.Command {
@@ -81,30 +82,20 @@ func (a *app) lint(ctx context.Context, paths []string, f *lintFlags) error {
 	}
 	switch {
 	case f.json:
-		return a.stdout.json(map[string][]lint.Record{"diagnostics": records})
+		a.stdout.json(lintJSON{records})
 	case f.sarif:
-		return a.stdout.json(lint.SARIF(records, programVersion()))
+		a.stdout.json(lint.SARIF(records, programVersion()))
 	}
 	return nil
 }
 
 // lintFile returns an error for a file that cannot be read: that is bad input, and not a finding.
 func (a *app) lintFile(ctx context.Context, path string, f *lintFlags) ([]lint.Diagnostic, error) {
-	var tree *ast.File
-	var errs source.ErrorList
-	if path == "-" {
-		text, err := a.readStdin()
-		if err != nil {
-			return nil, err
-		}
-		tree, errs = syntax.Parse(stdinName, text, f.input.Options)
-	} else {
-		tree, errs = syntax.ParseFile(path, f.input.Options)
+	tree, faults, err := a.parse(path, &f.input)
+	if err != nil {
+		return nil, err
 	}
-	if len(errs) > 0 && errs[0].Span.Position().Line == 0 {
-		return nil, errs
-	}
-	result, err := lint.Check(ctx, tree, errs, f.options)
+	result, err := lint.Check(ctx, tree, faults, f.options)
 	if err != nil {
 		return nil, err
 	}

@@ -1,21 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
-	"github.com/chanopt/chanopt/internal/matrix"
 	"github.com/chanopt/chanopt/internal/mpi"
-	"github.com/chanopt/chanopt/internal/report"
 	"github.com/chanopt/chanopt/internal/save"
-	"github.com/chanopt/chanopt/internal/topology"
 	"github.com/chanopt/chanopt/internal/verify"
 )
-
-// maxShownChoices is the most wildcard matches that are printed. JSON has them all.
-const maxShownChoices = 10
 
 type mpiFlags struct {
 	budgetFlags
@@ -55,24 +49,18 @@ the model in Promela. A deadlock changes the exit status only with --check.`,
 	return command
 }
 
-func (f *mpiFlags) validate(path string) error {
+func (f *mpiFlags) validate() error {
 	if f.check && f.noSearch {
 		return usagef("--check needs the search that --no-search leaves out")
 	}
 	if f.json && f.output == "-" {
 		return usagef("--json and -o - cannot share standard output")
 	}
-	input, _ := os.Stat(path)
-	for _, output := range []string{f.output, f.graph} {
-		if target, _ := os.Stat(output); input != nil && target != nil && os.SameFile(input, target) {
-			return fmt.Errorf("cannot write %s: that would overwrite %s, which the model is read from", output, path)
-		}
-	}
 	return nil
 }
 
 func (a *app) mpi(path string, f *mpiFlags) error {
-	if err := f.validate(path); err != nil {
+	if err := cmp.Or(f.validate(), a.checkOutputs(path, []string{path}, f.output, f.graph)); err != nil {
 		return err
 	}
 	m, err := a.readPathModel(path)
@@ -103,7 +91,7 @@ func (a *app) mpi(path string, f *mpiFlags) error {
 		a.raise(map[verify.Verdict]status{verify.Fails: statusFailed, verify.Unknown: statusUnknown}[answer.finding.Verdict])
 	}
 	if f.json {
-		_ = a.stdout.json(answer.json())
+		a.stdout.json(answer.json())
 	} else if f.output != "-" {
 		a.stdout.page(answer.page())
 	}
@@ -130,9 +118,7 @@ func (a *app) writePromela(path, promela string) error {
 }
 
 func (a *app) searchPathModel(t *mpi.Translation, f *mpiFlags) *mpi.Finding {
-	interrupt, release := interruptible()
-	defer release()
-	ctx, stop := a.start(interrupt, &f.budgetFlags)
+	ctx, stop := a.startOnce(&f.budgetFlags)
 	defer stop()
 	finding := t.Check(ctx, f.jobs)
 	return &finding
@@ -143,123 +129,4 @@ func (m mpiAnswer) picture() string {
 		return m.model.Chart(m.finding.Deadlock).DOT()
 	}
 	return m.model.Topology(m.buffering).DOT()
-}
-
-func (m mpiAnswer) page() *report.Page {
-	census := m.model.Census()
-	traffic := topology.Traffic{Matrix: m.model.Matrix(), WildcardRatio: census.WildcardRatio()}
-	for rank := range m.model.Ranks {
-		traffic.Processes = append(traffic.Processes, fmt.Sprintf("P%d", rank))
-	}
-	page := &report.Page{Title: m.model.Name, Summary: counted(len(m.model.Ranks), "rank") + ", " + counted(census.Calls, "call")}
-	page.Add(matrixSection(traffic), measureSection(traffic))
-	if m.finding == nil {
-		return page
-	}
-	var verdict report.Section
-	switch under := "with " + string(m.buffering) + " buffering"; m.finding.Verdict {
-	case verify.Holds:
-		verdict.AddToned(report.Good, "no deadlock", under+"; "+counted(m.finding.States, "state")+" searched")
-		page.Add(verdict)
-	case verify.Fails:
-		verdict.AddToned(report.Bad, "deadlock", under)
-		page.Add(verdict, waitingSection(m.finding.Deadlock), choiceSection(m.finding.Deadlock))
-	default:
-		verdict.AddToned(report.Caution, "unknown", "whether there is a deadlock: "+m.finding.Reason)
-		page.Add(verdict)
-	}
-	return page
-}
-
-func numberedCall(c *mpi.Call) string {
-	if c.Awaits != nil {
-		return fmt.Sprintf("call %d, %v for %v", c.Number, c, c.Awaits)
-	}
-	return fmt.Sprintf("call %d, %v", c.Number, c)
-}
-
-func waitingSection(d *mpi.Deadlock) report.Section {
-	s := report.Section{Title: "Who waits", Evident: true}
-	for _, w := range d.Waiting {
-		s.Add(fmt.Sprintf("rank %d waits in %s", w.Call.Rank, numberedCall(w.Call)), w.Reason)
-	}
-	return s
-}
-
-func choiceSection(d *mpi.Deadlock) report.Section {
-	s, choices := report.Section{Title: "The wildcard matches that led there"}, d.Choices()
-	if len(choices) == 0 {
-		return report.Section{Note: "No wildcard was matched on the way there."}
-	}
-	if earlier := len(choices) - maxShownChoices; earlier > 0 {
-		choices, s.Note = choices[earlier:], "These are the last; --json also lists the "+grouped(earlier)+" before them."
-	}
-	for _, c := range choices {
-		s.Add(fmt.Sprintf("rank %d, %s", c.Receive.Rank, numberedCall(c.Receive)),
-			fmt.Sprintf("took the message of rank %d, %s", c.Send.Rank, numberedCall(c.Send)))
-		if c.Starves != nil {
-			s.Add("", fmt.Sprintf("and left no partner for rank %d, %s", c.Starves.Rank, numberedCall(c.Starves)))
-		}
-	}
-	return s
-}
-
-type mpiJSON struct {
-	Processes     int              `json:"processes"`
-	Matrix        matrix.Matrix    `json:"matrix"`
-	Complexity    float64          `json:"complexity"`
-	WildcardRatio float64          `json:"wildcard_ratio"`
-	Buffering     mpi.Buffering    `json:"buffering"`
-	Properties    []mpiFindingJSON `json:"properties"`
-}
-
-type mpiFindingJSON struct {
-	Name    string         `json:"name"`
-	Verdict verify.Verdict `json:"verdict"`
-	States  int64          `json:"states"`
-	Reason  string         `json:"reason,omitempty"`
-	Waiting []*mpiCallJSON `json:"waiting,omitempty"`
-	Matches []mpiMatchJSON `json:"wildcard_matches,omitempty"`
-}
-
-type mpiCallJSON struct {
-	Rank   int    `json:"rank"`
-	Number int    `json:"number"`
-	Call   string `json:"call"`
-	Reason string `json:"reason,omitempty"`
-	placeJSON
-}
-
-type mpiMatchJSON struct {
-	Receive *mpiCallJSON `json:"receive"`
-	Send    *mpiCallJSON `json:"send"`
-	Starves *mpiCallJSON `json:"starves,omitempty"`
-}
-
-func newMPICallJSON(c *mpi.Call, reason string) *mpiCallJSON {
-	if c == nil {
-		return nil
-	}
-	return &mpiCallJSON{c.Rank, c.Number, c.String(), reason, newPlaceJSON(c.At.Span())}
-}
-
-func (m mpiAnswer) json() mpiJSON {
-	counts := m.model.Matrix()
-	j := mpiJSON{len(counts), counts, counts.Complexity(), m.model.Census().WildcardRatio(), m.buffering, []mpiFindingJSON{}}
-	if m.finding == nil {
-		return j
-	}
-	finding := mpiFindingJSON{Name: "deadlock", Verdict: m.finding.Verdict, States: m.finding.States, Reason: m.finding.Reason}
-	if d := m.finding.Deadlock; d != nil {
-		for _, w := range d.Waiting {
-			finding.Waiting = append(finding.Waiting, newMPICallJSON(w.Call, w.Reason))
-		}
-		for _, c := range d.Matches {
-			if c.Receive.Peer == mpi.Any {
-				finding.Matches = append(finding.Matches, mpiMatchJSON{newMPICallJSON(c.Receive, ""), newMPICallJSON(c.Send, ""), newMPICallJSON(c.Starves, "")})
-			}
-		}
-	}
-	j.Properties = append(j.Properties, finding)
-	return j
 }

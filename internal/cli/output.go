@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/chanopt/chanopt/internal/report"
 	"github.com/chanopt/chanopt/internal/source"
 )
 
@@ -36,11 +38,11 @@ func (o *output) Write(p []byte) (n int, err error) {
 func (o *output) printf(format string, args ...any) { _, _ = fmt.Fprintf(o, format, args...) }
 
 // json prints one object.
-func (o *output) json(object any) error {
+func (o *output) json(object any) {
 	encoder := json.NewEncoder(o)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(object)
+	o.err = cmp.Or(encoder.Encode(object), o.err)
 }
 
 // colour is the parameter of a terminal's escape sequence.
@@ -71,3 +73,9 @@ func printableLines(text string) string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+var toneColours = map[report.Tone]colour{report.Strong: bold, report.Faint: faint, report.Good: green, report.Bad: red, report.Caution: yellow}
+
+func (o *output) toned(tone report.Tone, text string) string { return o.paint(toneColours[tone], text) }
+
+func (o *output) page(p *report.Page) { o.printf("%s", p.Text(o.toned)) }

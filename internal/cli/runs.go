@@ -8,7 +8,6 @@ import (
 	"github.com/chanopt/chanopt/internal/picture"
 	"github.com/chanopt/chanopt/internal/prove"
 	"github.com/chanopt/chanopt/internal/report"
-	"github.com/chanopt/chanopt/internal/source"
 	"github.com/chanopt/chanopt/internal/trail"
 )
 
@@ -92,72 +91,4 @@ func exampleSection(names [2]string, e *prove.Example) report.Section {
 	add("only "+names[0]+" can do", e.Difference.Steps[e.Start:])
 	add(names[1]+" emulates it with", e.Emulation.Steps[e.Start:])
 	return s
-}
-
-// placeJSON is where something stands in the source.
-type placeJSON struct {
-	File   string `json:"file,omitempty"`
-	Line   int    `json:"line,omitempty"`
-	Column int    `json:"column,omitempty"`
-}
-
-func newPlaceJSON(at source.Span) placeJSON { return placeJSON(at.Position()) }
-
-type runJSON struct {
-	In    string     `json:"in,omitempty"` // initial or candidate
-	Steps []stepJSON `json:"steps"`
-	Cycle *int       `json:"cycle,omitempty"` // the first step that repeats
-}
-
-type stepJSON struct {
-	Process   string `json:"process"`
-	Statement string `json:"statement"`
-	placeJSON
-	Channel string   `json:"channel,omitempty"`
-	Message []string `json:"message,omitempty"`
-	Changes []string `json:"changes,omitempty"`
-}
-
-func sideName(inCandidate bool) string {
-	if inCandidate {
-		return "candidate"
-	}
-	return "initial"
-}
-
-func newRunJSON(in string, t *trail.Trail, from int) *runJSON {
-	if t == nil {
-		return nil
-	}
-	run := &runJSON{In: in, Steps: []stepJSON{}}
-	for i := from; i <= len(t.Steps); i++ {
-		if i == t.Cycle {
-			run.Cycle = new(len(run.Steps))
-		}
-		if i == len(t.Steps) || t.Steps[i].Implicit {
-			continue
-		}
-		s := t.Steps[i]
-		step := stepJSON{Process: s.Instance, Statement: s.Text, placeJSON: newPlaceJSON(s.Span)}
-		if s.Message != nil {
-			step.Channel, step.Message = s.Message.Channel, s.Message.Values
-		}
-		for _, change := range s.Changes {
-			step.Changes = append(step.Changes, change.String())
-		}
-		run.Steps = append(run.Steps, step)
-	}
-	return run
-}
-
-type exampleJSON struct {
-	Difference *runJSON `json:"difference"`
-	Emulation  *runJSON `json:"emulation"`
-}
-
-func newExampleJSON(e *prove.Example) *exampleJSON {
-	if e == nil {
-		return nil
-	}
-	return &exampleJSON{newRunJSON(sideName(e.InCandidate), e.Difference, e.Start), newRunJSON(sideName(!e.InCandidate), e.Emulation, e.Start)}
 }

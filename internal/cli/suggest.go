@@ -8,15 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/chanopt/chanopt/automata"
 	"github.com/chanopt/chanopt/internal/advise"
-	"github.com/chanopt/chanopt/internal/handle"
+	"github.com/chanopt/chanopt/internal/engine"
 	"github.com/chanopt/chanopt/internal/picture"
 	"github.com/chanopt/chanopt/internal/prove"
 	"github.com/chanopt/chanopt/internal/report"
 	"github.com/chanopt/chanopt/internal/spin"
 	"github.com/chanopt/chanopt/internal/topology"
-	"github.com/chanopt/chanopt/suggest"
 )
 
 type suggestFlags struct {
@@ -31,16 +29,13 @@ type suggestFlags struct {
 
 // suggestion is the answer of suggest for one model.
 type suggestion struct {
-	*advise.Advice
-	evidence
-	flags          *suggestFlags
-	path           string
-	model          *automata.Model
-	recommendation *suggest.Recommendation
-	properties     []string
-	topology       *topology.Topology // of the original; nil if time ran out
-	confirmations  []confirmation
-	written        []string
+	*engine.Recommendation
+	evidence      evidence
+	flags         *suggestFlags
+	path          string
+	topology      *topology.Topology // of the original; nil if time ran out
+	confirmations []confirmation
+	written       []string
 }
 
 func newSuggestCommand(a *app) *cobra.Command {
@@ -63,7 +58,7 @@ model's properties. With many models, print a line for each.`,
 	flags.BoolVar(&f.diff, "diff", false, "print a unified diff")
 	flags.BoolVar(&f.write, "write", false, "edit the model in place; all its properties must be proved")
 	flags.BoolVar(&f.force, "force", false, "let --write edit a model that has other -D settings than the one proved")
-	flags.StringSliceVar(&f.only, "only", nil, fmt.Sprintf("make only the alterations `KIND,...` of %v", advise.AllKinds()))
+	flags.StringSliceVar(&f.only, "only", nil, "make only the alterations `KIND,...`: "+engine.Listed(advise.AllKinds()))
 	flags.StringSliceVar(&f.keep, "keep", nil, "leave `CHANNEL` alone; repeatable")
 	flags.BoolVar(&f.hunt, "hunt", false, "a model for finding bugs: every violation is real, but a pass proves nothing")
 	flags.BoolVar(&f.confirm, "confirm", false, "run Spin on both models, under a second budget of the same size")
@@ -71,7 +66,7 @@ model's properties. With many models, print a line for each.`,
 	return command
 }
 
-func (f *suggestFlags) check(paths []string) error {
+func (f *suggestFlags) validate(paths []string) error {
 	switch {
 	case len(paths) > 1 && (f.output != "" || f.graph != "" || f.show.report != "" || f.diff && !f.json):
 		return usagef("-o, --graph, --report and --diff take one model")
@@ -88,7 +83,7 @@ func (f *suggestFlags) check(paths []string) error {
 }
 
 func (a *app) suggest(paths []string, f *suggestFlags) error {
-	if err := f.check(paths); err != nil {
+	if err := f.validate(paths); err != nil {
 		return err
 	}
 	interrupt, release := interruptible()
@@ -116,32 +111,27 @@ func (a *app) suggest(paths []string, f *suggestFlags) error {
 }
 
 func (a *app) suggestFor(interrupt context.Context, path string, f *suggestFlags, illustrated bool) (*suggestion, error) {
-	m, err := a.open(path, &f.inputFlags)
+	m, err := a.open(path, &f.inputFlags, f.output, f.graph, f.show.report)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkOutputs(m, f.output, f.graph, f.show.report); err != nil {
-		return nil, err
-	}
-	if c := inner(m).Draft().Program.EmbeddedC; f.confirm && !f.runC && len(c) > 0 {
+	if c := m.Program().EmbeddedC; f.confirm && !f.runC && len(c) > 0 {
 		return nil, fmt.Errorf("%s: --confirm would compile and run this embedded C; add --run-embedded-c if you trust it", c[0].Span.Position())
-	}
-	options := suggest.Options{Properties: f.selection(m), Keep: f.keep, Hunt: f.hunt, Fair: f.fair, Lossy: f.lossy, Jobs: f.jobs}
-	for _, kind := range f.only {
-		options.Only = append(options.Only, suggest.Kind(kind))
 	}
 	ctx, stop := a.start(interrupt, &f.budgetFlags)
 	defer stop()
-	r, err := suggest.Suggest(ctx, m, options)
+	r, err := engine.Suggest(ctx, m, advise.Options{
+		Properties: f.selection(m), Only: engine.Converted[advise.Kind](f.only), Keep: f.keep,
+		Hunt: f.hunt, Fair: f.fair, Lossy: f.lossy, Jobs: f.jobs,
+	})
 	if err != nil {
 		return nil, err
 	}
-	asked, advice := (*handle.Recommendation)(r).Parts()
-	s := &suggestion{Advice: advice, flags: f, path: path, model: m, recommendation: r, properties: asked.Properties}
+	s := &suggestion{Recommendation: r, flags: f, path: path}
 	if illustrated {
 		s.illustrate(ctx)
 	}
-	if stop(); f.confirm && len(s.Alterations) > 0 {
+	if stop(); f.confirm && s.Alters() {
 		return s, a.confirm(interrupt, s)
 	}
 	return s, nil
@@ -150,16 +140,17 @@ func (a *app) suggestFor(interrupt context.Context, path string, f *suggestFlags
 func (s *suggestion) illustrate(ctx context.Context) {
 	ctx, cancel := afterword(ctx)
 	defer cancel()
-	if analysed, err := inner(s.model).Analysed(ctx); err == nil {
+	if analysed, err := s.Model.Analysed(ctx); err == nil {
 		s.topology = topology.Of(analysed.Survey)
 	}
-	s.names, s.answers = [2]string{"the original", "the recommendation"}, s.Answers
-	if len(s.Alterations) > 0 && s.Unstructured != nil && s.Structured != nil && s.Unstructured != s.Structured {
-		s.request = prove.Request{Initial: s.Unstructured, Candidate: s.Structured, Lossy: s.flags.lossy}
+	e := &s.evidence
+	e.names, e.Answers = [2]string{"the original", "the recommendation"}, s.Answers
+	if s.Alters() && s.Unstructured != nil && s.Structured != nil && s.Unstructured != s.Structured {
+		e.Request = prove.Request{Initial: s.Unstructured, Candidate: s.Structured, Lossy: s.flags.lossy}
 		if s.flags.json || s.flags.graph != "" || s.flags.show.report != "" {
-			s.findExample(ctx)
+			e.findExample(ctx)
 		}
-		s.buildAutomata(ctx, glance)
+		e.buildAutomata(ctx, glance)
 	}
 }
 
@@ -170,12 +161,13 @@ func (a *app) writeModel(s *suggestion) error {
 		return nil
 	}
 	if f.output == "-" {
-		text, err := s.recommendation.Text()
-		if _, _ = a.stdout.Write(text); err != nil {
+		text, err := s.Text()
+		if err != nil {
 			return err
 		}
+		a.stdout.printf("%s", text)
 	} else if f.output != "" {
-		if err := s.recommendation.WriteFile(f.output); err != nil {
+		if err := s.WriteFile(f.output); err != nil {
 			return err
 		}
 		s.written = append(s.written, f.output)
@@ -183,29 +175,24 @@ func (a *app) writeModel(s *suggestion) error {
 	if !f.write {
 		return nil
 	}
-	err := s.recommendation.WriteInPlace(f.force)
-	if errors.Is(err, suggest.ErrOtherSettings) {
+	edited, err := s.WriteInPlace(f.force)
+	if errors.Is(err, engine.ErrOtherSettings) {
 		return fmt.Errorf("%s is not edited: %w\nUse -o for a model with this setting alone, or add --force", s.path, err)
 	}
-	if err != nil {
-		return err
-	}
-	for _, change := range s.Result.Changes() {
-		s.written = append(s.written, change.Before.Name)
-	}
-	return nil
+	s.written = append(s.written, edited...)
+	return err
 }
 
 // printSuggestion moves the words to standard error when a diff or a model has standard output.
 func (a *app) printSuggestion(s *suggestion) {
 	switch f := s.flags; {
 	case f.json:
-		_ = a.stdout.json(s.json())
+		a.stdout.json(s.json())
 	case f.output == "-":
 		a.stderr.page(s.page(false))
 	case f.diff:
 		a.stderr.page(s.page(false))
-		a.stdout.printf("%s", s.recommendation.Diff())
+		a.stdout.printf("%s", s.Diff())
 	default:
 		a.stdout.page(s.page(false))
 	}
@@ -215,17 +202,17 @@ func (s *suggestion) graph() string { return s.drawn(s.flags.show.draw.value) }
 
 // drawn gives the topology alone where the structure stays as it is.
 func (s *suggestion) drawn(kind string) string {
-	if kind == drawTopology && s.request.Initial == nil && s.topology != nil {
-		return picture.Topology(shortName(s.model), s.topology).DOT()
+	if kind == drawTopology && !s.evidence.HasModels() && s.topology != nil {
+		return picture.Topology(shortName(s.Model), s.topology).DOT()
 	}
-	return s.picture(kind)
+	return s.evidence.picture(kind)
 }
 
 func (s *suggestion) writeReport() error {
 	if s.flags.show.report == "" {
 		return nil
 	}
-	figures := s.figures()
+	figures := s.evidence.figures()
 	figures[0].dot = s.drawn(drawTopology)
-	return writeReport(s.flags.show.report, s.page(true), figures, report.Section{Title: "The edit", Diff: s.recommendation.Diff()})
+	return writeReport(s.flags.show.report, s.page(true), figures, report.Section{Title: "The edit", Diff: s.Diff()})
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/chanopt/chanopt/internal/advise"
 	"github.com/chanopt/chanopt/internal/prove"
+	"github.com/chanopt/chanopt/internal/spin"
 )
 
 type suggestionJSON struct {
@@ -24,13 +25,13 @@ type suggestionJSON struct {
 }
 
 type alterationJSON struct {
-	Kind          advise.Kind `json:"kind"`
-	Channels      []string    `json:"channels"`
-	Summary       string      `json:"summary"`
-	Detail        string      `json:"detail,omitempty"`
-	Warning       string      `json:"warning,omitempty"`
-	Removes       bool        `json:"removes,omitempty"`
-	EstimatedGain float64     `json:"estimated_gain,omitempty"`
+	Kind           advise.Kind `json:"kind"`
+	Channels       []string    `json:"channels"`
+	Summary        string      `json:"summary"`
+	Detail         string      `json:"detail,omitempty"`
+	Warning        string      `json:"warning,omitempty"`
+	RemovesHint    bool        `json:"removes_hint,omitempty"`
+	EstimatedRatio float64     `json:"estimated_ratio,omitempty"`
 	placeJSON
 }
 
@@ -62,19 +63,19 @@ type tradeOffJSON struct {
 
 func (s *suggestion) json() suggestionJSON {
 	j := suggestionJSON{
-		File: s.model.Name(), Alterations: newAlterationsJSON(s.Alterations), Properties: newAnswersJSON(s.Answers), Hunt: s.flags.hunt,
+		File: s.Model.Name(), Alterations: newAlterationsJSON(s.Alterations), Properties: newAnswersJSON(s.Answers), Hunt: s.flags.hunt,
 		Doubtful: newAlterationsJSON(s.Doubtful), Rejected: newRejectionsJSON(s.Rejected), Untouched: newRejectionsJSON(s.Untouched),
-		TradeOffs: []tradeOffJSON{}, CutShort: s.CutShort, Example: newExampleJSON(s.example), Written: s.written,
+		TradeOffs: []tradeOffJSON{}, CutShort: s.CutShort, Example: newExampleJSON(s.evidence.example), Written: s.written,
 	}
 	for i := range j.Properties {
-		if p := &j.Properties[i]; s.flags.hunt && len(s.Alterations) > 0 && p.Result == prove.Preserved {
+		if p := &j.Properties[i]; s.flags.hunt && s.Alters() && p.Result == prove.Preserved {
 			p.Result, p.ViolationsAreReal = prove.Unknown, true
 		}
 	}
-	if g := s.Gain; len(s.Alterations) > 0 {
+	if g := s.Gain; s.Alters() {
 		j.Estimate = &gainJSON{g.StatesBefore, g.StatesAfter, g.ExactBefore, g.ExactAfter, g.Ratio, g.AtLeast, g.BytesBefore, g.BytesAfter, g.OnlyBytes}
 	}
-	if states, known := s.messageStates(); known {
+	if states, known := s.evidence.messageStates(); known {
 		j.MessageStates = states[:]
 	}
 	for _, t := range s.TradeOffs {
@@ -84,7 +85,7 @@ func (s *suggestion) json() suggestionJSON {
 		j.Confirm = append(j.Confirm, c.json())
 	}
 	if s.flags.diff {
-		j.Diff = s.recommendation.Diff()
+		j.Diff = s.Diff()
 	}
 	return j
 }
@@ -103,4 +104,26 @@ func newRejectionsJSON(rejections []advise.Rejection) []rejectionJSON {
 		list = append(list, rejectionJSON{r.Kind, orEmpty(r.Channels), r.Reason, newPlaceJSON(r.At)})
 	}
 	return list
+}
+
+type confirmationJSON struct {
+	Name        string   `json:"name"`
+	Original    spinJSON `json:"original"`
+	Recommended spinJSON `json:"recommended"`
+	Disagrees   bool     `json:"disagrees"`
+}
+
+type spinJSON struct {
+	Verdict spin.Verdict `json:"verdict"`
+	Reason  string       `json:"reason,omitempty"`
+	States  int64        `json:"states"`
+	Bytes   int64        `json:"bytes"`
+	Seconds float64      `json:"seconds"`
+}
+
+func (c confirmation) json() confirmationJSON {
+	side := func(r spin.Result) spinJSON {
+		return spinJSON{r.Verdict, r.Error, r.States, int64(r.MemoryMB * (1 << 20)), r.Run.Seconds()}
+	}
+	return confirmationJSON{c.results[0].Property, side(c.results[0]), side(c.results[1]), c.disagrees}
 }

@@ -14,12 +14,12 @@ const huntNotice = "This model is for finding bugs. Every violation in it is rea
 
 // page returns the answer in words. A report has more than a terminal.
 func (s *suggestion) page(whole bool) *report.Page {
-	page := &report.Page{Title: s.model.Name(), Summary: counted(len(s.properties), "property") + s.flags.assumptions()}
+	page := &report.Page{Title: s.Model.Name(), Summary: counted(len(s.Asked.Properties), "property") + s.flags.assumptions()}
 	if s.topology != nil {
 		page.Summary = topologySize(s.topology) + ", " + page.Summary
 	}
 	page.Add(s.warningSection())
-	if len(s.Alterations) == 0 {
+	if !s.Alters() {
 		page.Add(report.Section{Note: s.nothingText()}, rejectionSection("Why each channel stays", s.Untouched))
 	} else {
 		page.Add(s.recommendedSections(whole)...)
@@ -29,8 +29,8 @@ func (s *suggestion) page(whole bool) *report.Page {
 		rejectionSection("Rejected", s.Rejected), s.tradeOffSection(),
 	)
 	page.Add(s.confirmationSections()...)
-	if whole && len(s.Alterations) > 0 {
-		page.Add(rejectionSection("Left as they are", s.Untouched), proofSection(s.Answers, s.provedWord()), exampleSection(s.names, s.example))
+	if whole && s.Alters() {
+		page.Add(rejectionSection("Left as they are", s.Untouched), proofSection(s.Answers, s.provedWord()), exampleSection(s.evidence.names, s.evidence.example))
 	} else if !whole {
 		page.Add(report.Section{Note: s.lastWord()})
 	}
@@ -43,7 +43,7 @@ func (s *suggestion) recommendedSections(whole bool) []report.Section {
 	structure.Evident = true
 	messages := alterationSection("Edits to messages", slices.DeleteFunc(slices.Clone(s.Alterations), func(a advise.Alteration) bool { return !ofMessages(a) }))
 	gain := report.Section{Title: "The gain", Evident: true}
-	if states, known := s.messageStates(); known && states[0] != states[1] {
+	if states, known := s.evidence.messageStates(); known && states[0] != states[1] {
 		gain.Add("message states", grouped(states[0])+" -> "+grouped(states[1]))
 	}
 	if gain.Add("states in Spin", gainText(s.Gain)); whole {
@@ -68,7 +68,7 @@ func (s *suggestion) nothingText() string {
 
 func (s *suggestion) warningSection() report.Section {
 	section := report.Section{Title: "Warnings", Evident: true}
-	if s.flags.hunt && len(s.Alterations) > 0 {
+	if s.flags.hunt && s.Alters() {
 		section.AddToned(report.Bad, "WARNING", huntNotice)
 	}
 	for _, a := range s.Alterations {
@@ -131,7 +131,7 @@ func (s *suggestion) charts() []report.Chart {
 	if g := s.Gain; g.BytesBefore > 0 && g.BytesAfter > 0 {
 		charts = append(charts, countChart("Bytes in a state (estimate)", "before", "after", [2]int{g.BytesBefore, g.BytesAfter}))
 	}
-	if states, known := s.messageStates(); known {
+	if states, known := s.evidence.messageStates(); known {
 		charts = append(charts, countChart("Message states", "before", "after", states))
 	}
 	return charts
@@ -162,7 +162,7 @@ func (s *suggestion) command(properties []string) string {
 	each("-U", f.Undefines)
 	each("-I", f.IncludeDirs)
 	// A property from outside is always checked, so it is left out by not giving it.
-	outsiders := f.outsiders(s.model)
+	outsiders := f.outsiders(s.Model)
 	if properties == nil || !slices.ContainsFunc(outsiders, func(name string) bool { return !slices.Contains(properties, name) }) {
 		each("--ltl", f.Formulas)
 		each("--never", f.ClaimFiles)
@@ -178,6 +178,9 @@ func (s *suggestion) command(properties []string) string {
 	if f.timeout != defaultTimeout {
 		words = append(words, "--timeout", f.timeout.String())
 	}
+	if f.memory != defaultMemory {
+		words = append(words, "--max-memory", strings.ReplaceAll(f.memory.String(), " ", ""))
+	}
 	output := "small.pml"
 	if s.path != "-" {
 		output = strings.TrimSuffix(s.path, filepath.Ext(s.path)) + ".small.pml"
@@ -187,18 +190,18 @@ func (s *suggestion) command(properties []string) string {
 
 func (s *suggestion) lastWord() string {
 	words := ""
-	if s.CutShort && len(s.Alterations) > 0 {
+	if s.CutShort && s.Alters() {
 		words = "The budget ran out: this is the best that was proved so far. "
 	}
 	switch f := s.flags; {
-	case len(s.written) > 0 && len(s.Alterations) == 0:
+	case len(s.written) > 0 && !s.Alters():
 		return "Wrote " + strings.Join(s.written, ", ") + ", unaltered."
 	case len(s.written) > 0:
 		return words + "Wrote " + strings.Join(s.written, ", ") + "."
-	case len(s.Alterations) == 0 || s.isRefuted() || f.output != "" || f.write || f.diff:
+	case !s.Alters() || s.isRefuted() || f.output != "" || f.write || f.diff:
 		return strings.TrimSpace(words)
 	}
-	return words + "Write it with: " + s.command(s.flags.selection(s.model))
+	return words + "Write it with: " + s.command(s.flags.selection(s.Model))
 }
 
 func (s *suggestion) line() fileAnswer {
@@ -209,7 +212,7 @@ func (s *suggestion) line() fileAnswer {
 	if s.CutShort {
 		note = "; the budget ran out"
 	}
-	if len(s.Alterations) == 0 {
+	if !s.Alters() {
 		return fileAnswer{"kept", report.Plain, "nothing to recommend" + note, s.json()}
 	}
 	var kinds []string

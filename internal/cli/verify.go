@@ -2,15 +2,12 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/chanopt/chanopt/automata"
-	"github.com/chanopt/chanopt/internal/handle"
+	"github.com/chanopt/chanopt/internal/engine"
 	"github.com/chanopt/chanopt/internal/hints"
 	"github.com/chanopt/chanopt/internal/model"
 	"github.com/chanopt/chanopt/internal/picture"
@@ -26,7 +23,7 @@ type verifyFlags struct {
 
 // verification is the answer for one model.
 type verification struct {
-	model      *automata.Model
+	model      *engine.Model
 	properties []*model.Property
 	results    []verify.Result
 	badHints   []hints.Problem
@@ -74,7 +71,7 @@ func (a *app) verify(paths []string, f *verifyFlags) error {
 		return err
 	}
 	if f.json {
-		_ = a.stdout.json(v.json())
+		a.stdout.json(v.json())
 	} else {
 		a.stdout.page(v.page(f))
 	}
@@ -82,21 +79,18 @@ func (a *app) verify(paths []string, f *verifyFlags) error {
 }
 
 func (a *app) verifyFile(interrupt context.Context, path string, f *verifyFlags) (*verification, error) {
-	m, err := a.open(path, &f.inputFlags)
+	m, err := a.open(path, &f.inputFlags, f.graph)
 	if err != nil {
 		return nil, err
 	}
 	v := &verification{model: m}
-	if v.properties, err = inner(m).Select(f.selection(m)); err != nil {
-		return nil, err
-	}
-	if err := checkOutputs(m, f.graph); err != nil {
+	if v.properties, err = m.Select(f.selection(m)); err != nil {
 		return nil, err
 	}
 	ctx, stop := a.start(interrupt, &f.budgetFlags)
 	defer stop()
-	v.judgeHints(ctx, f)
-	v.checkAll(ctx, verify.Options{
+	v.badHints = m.BadHints(ctx, hints.Options{Properties: engine.Names(v.properties), Fair: f.fair, Lossy: f.lossy})
+	v.results = m.Verify(ctx, v.properties, verify.Options{
 		Fair: f.fair, Lossy: f.lossy, NoReduce: f.noReduce, Compact: f.compact,
 		Search: verify.Search(f.search.value), Seed: f.seed, Jobs: f.jobs,
 	})
@@ -108,17 +102,6 @@ func (a *app) verifyFile(interrupt context.Context, path string, f *verifyFlags)
 	return v, nil
 }
 
-func (v *verification) judgeHints(ctx context.Context, f *verifyFlags) {
-	hasHints := func(t *model.Proctype) bool { return len(t.Hints) > 0 }
-	if !slices.ContainsFunc(inner(v.model).Draft().Program.Proctypes, hasHints) {
-		return
-	}
-	if analysed, err := inner(v.model).Analysed(ctx); err == nil {
-		problems := hints.Check(analysed.Survey, hints.Options{Properties: handle.Names(v.properties), Fair: f.fair, Lossy: f.lossy})
-		v.badHints = slices.DeleteFunc(problems, func(p hints.Problem) bool { return p.Kind == hints.Unproved })
-	}
-}
-
 func hintWarning(p hints.Problem) string {
 	keyword, state := "xr", "is "+p.Kind.String()
 	if p.Hint.Send {
@@ -128,32 +111,6 @@ func hintWarning(p hints.Problem) string {
 		state = "may be wrong"
 	}
 	return fmt.Sprintf("%s %s %s: %s. chanopt ignores it, but Spin does not", keyword, p.Hint.Channel.Span.Text(), state, p.Reason)
-}
-
-// checkAll gives each property a short turn first, so that a hard one does not keep the easy ones from an answer.
-func (v *verification) checkAll(ctx context.Context, o verify.Options) {
-	program := inner(v.model).Draft().Program
-	v.results = make([]verify.Result, len(v.properties))
-	deadline, limited := ctx.Deadline()
-	turn := min(time.Second, time.Until(deadline)/time.Duration(4*len(v.properties)))
-	var postponed []int
-	for i, p := range v.properties {
-		if !limited || i == len(v.properties)-1 && postponed == nil {
-			v.results[i] = verify.Check(ctx, program, p, o)
-			continue
-		}
-		short, cancel := context.WithTimeout(ctx, turn)
-		v.results[i] = verify.Check(short, program, p, o)
-		if cancel(); errors.Is(v.results[i].Err, context.DeadlineExceeded) {
-			postponed = append(postponed, i)
-		}
-	}
-	for _, i := range postponed {
-		states := v.results[i].States
-		if v.results[i] = verify.Check(ctx, program, v.properties[i], o); v.results[i].Err != nil {
-			v.results[i].States = max(v.results[i].States, states)
-		}
-	}
 }
 
 // verdict is the gravest of the model's verdicts.

@@ -4,18 +4,11 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/chanopt/chanopt/internal/report"
+	"github.com/chanopt/chanopt/internal/source"
 )
-
-var toneColours = map[report.Tone]colour{report.Strong: bold, report.Faint: faint, report.Good: green, report.Bad: red, report.Caution: yellow}
-
-func (o *output) toned(tone report.Tone, text string) string { return o.paint(toneColours[tone], text) }
-
-func (o *output) page(p *report.Page) { o.printf("%s", p.Text(o.toned)) }
 
 // grouped spells a number with commas between its thousands.
 func grouped[N int | int64](n N) string {
@@ -81,29 +74,11 @@ func commandLine(words ...string) string {
 	return strings.Join(quoted, " ")
 }
 
-// choice is a flag that takes one of a few words. The first is its default.
-type choice struct {
-	value   string
-	allowed []string
-}
-
-func newChoice(allowed ...string) choice { return choice{allowed[0], allowed} }
-
-func (c *choice) Type() string   { return strings.Join(c.allowed, "|") }
-func (c *choice) String() string { return c.value }
-
-func (c *choice) Set(word string) error {
-	if !slices.Contains(c.allowed, word) {
-		return fmt.Errorf("write one of %s", strings.Join(c.allowed, ", "))
+// place spells where a span starts as file:line, or "" if it is nowhere.
+func place(at source.Span) string {
+	if at.IsZero() {
+		return ""
 	}
-	c.value = word
-	return nil
-}
-
-// orEmpty makes a nil slice an empty list in JSON.
-func orEmpty[T any](list []T) []T {
-	if list == nil {
-		return []T{}
-	}
-	return list
+	p := at.Position()
+	return fmt.Sprintf("%s:%d", p.File, p.Line)
 }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/chanopt/chanopt/automata"
-	"github.com/chanopt/chanopt/internal/handle"
 	"github.com/chanopt/chanopt/internal/render"
 	"github.com/chanopt/chanopt/internal/report"
 	"github.com/chanopt/chanopt/internal/save"
@@ -14,28 +12,6 @@ import (
 
 // renderTimeout is far more than a diagram, whose size is bounded, needs.
 const renderTimeout = time.Minute
-
-// pictureFile is the value of --graph.
-type pictureFile string
-
-func (p *pictureFile) Type() string   { return "file" }
-func (p *pictureFile) String() string { return string(*p) }
-
-func (p *pictureFile) Set(path string) error {
-	*p = pictureFile(path)
-	_, err := render.FormatOf(path)
-	return err
-}
-
-// checkOutputs refuses, before any work is done, to write over what is read.
-func checkOutputs(m *automata.Model, paths ...string) error {
-	for _, path := range paths {
-		if err := handle.CheckOutput(path, inner(m).Draft()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
 
 func renderDOT(dot string, format render.Format) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), renderTimeout)

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,9 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/chanopt/chanopt/automata"
-	"github.com/chanopt/chanopt/internal/handle"
-	"github.com/chanopt/chanopt/parser"
+	"github.com/chanopt/chanopt/internal/engine"
+	"github.com/chanopt/chanopt/internal/syntax"
 )
 
 // questionFlags are those of every command that analyses a model.
@@ -52,7 +50,7 @@ func (f *propertyFlags) addProperties(command *cobra.Command, usage string) {
 }
 
 // selection returns the properties that are asked for, or nil for all. Those from outside the model always are.
-func (f *propertyFlags) selection(m *automata.Model) []string {
+func (f *propertyFlags) selection(m *engine.Model) []string {
 	if len(f.properties) == 0 {
 		return nil
 	}
@@ -60,9 +58,9 @@ func (f *propertyFlags) selection(m *automata.Model) []string {
 }
 
 // outsiders returns the properties that --ltl and --never gave.
-func (f *propertyFlags) outsiders(m *automata.Model) []string {
+func (f *propertyFlags) outsiders(m *engine.Model) []string {
 	var names []string
-	for _, p := range inner(m).Draft().Program.Properties {
+	for _, p := range m.Program().Properties {
 		file := p.Span.Range().File
 		isFile := func(path string) bool { return filepath.Clean(path) == filepath.Clean(file.Name) }
 		if file != nil && (file.Virtual || slices.ContainsFunc(f.ClaimFiles, isFile)) {
@@ -87,32 +85,46 @@ func (f *propertyFlags) assumptions() string {
 	return ", under " + strings.Join(flags, " and ")
 }
 
-// open reads a model; the path "-" is standard input.
-func (a *app) open(path string, f *inputFlags) (*automata.Model, error) {
-	options := parser.Options(f.Options)
-	if path != "-" {
-		return automata.Load(path, options)
-	}
-	text, err := a.readStdin()
-	if err != nil {
-		return nil, err
-	}
-	file, err := parser.Parse(stdinName, text, options)
-	if err != nil {
-		return nil, err
-	}
-	return automata.NewModel(file)
+// inputFlags say how to read a model.
+type inputFlags struct{ syntax.Options }
+
+// add registers -D, -U and -I.
+func (f *inputFlags) add(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringArrayVarP(&f.Defines, "define", "D", nil, "define a macro, as `NAME[=VALUE]`")
+	flags.StringArrayVarP(&f.Undefines, "undefine", "U", nil, "remove the macro `NAME`")
+	flags.StringArrayVarP(&f.IncludeDirs, "include", "I", nil, "look for included files in `DIR` too")
 }
 
-// shortName is the title of a model in a picture.
-func shortName(m *automata.Model) string { return filepath.Base(m.Name()) }
+const (
+	defaultTimeout = duration(30 * time.Second)
+	defaultMemory  = byteSize(2 << 30)
+)
 
-func inner(m *automata.Model) *handle.Model { return (*handle.Model)(m) }
+// budgetFlags are the time, memory and cores that a command may use.
+type budgetFlags struct {
+	timeout duration
+	memory  byteSize
+	jobs    int // 0 for every core
+}
 
-// afterword returns the context for what only illustrates an answer: the rest of the budget, and a moment more.
-func afterword(ctx context.Context) (context.Context, context.CancelFunc) {
-	const moment = 300 * time.Millisecond
-	extended, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	release := context.AfterFunc(ctx, func() { time.AfterFunc(moment, cancel) })
-	return extended, func() { release(); cancel() }
+// add registers --timeout, --max-memory and --jobs.
+func (f *budgetFlags) add(command *cobra.Command) {
+	f.timeout, f.memory = defaultTimeout, defaultMemory
+	flags := command.Flags()
+	flags.Var(&f.timeout, "timeout", "stop after this `TIME` for each model, with what is known; 0 is no limit")
+	flags.Var(&f.memory, "max-memory", "use at most this `SIZE` of memory")
+	flags.Var((*jobCount)(&f.jobs), "jobs", "use `N` cores (default: all)")
+}
+
+// showFlags say how to show a comparison.
+type showFlags struct {
+	draw   choice
+	report string
+}
+
+func (f *showFlags) add(command *cobra.Command, pictures ...string) {
+	f.draw = newChoice(pictures...)
+	command.Flags().Var(&f.draw, "draw", "what --graph draws")
+	command.Flags().StringVar(&f.report, "report", "", "write the whole answer as one page to `FILE.html`")
 }

@@ -6,19 +6,20 @@ import (
 	"strings"
 
 	"github.com/chanopt/chanopt/internal/cost"
+	"github.com/chanopt/chanopt/internal/engine"
 	"github.com/chanopt/chanopt/internal/report"
 	"github.com/chanopt/chanopt/internal/transit"
 )
 
 func (c *comparison) page(f *compareFlags) *report.Page {
-	page := &report.Page{Title: c.names[0] + " -> " + c.names[1], Summary: counted(len(c.answers), "property") + f.assumptions()}
+	page := &report.Page{Title: c.names[0] + " -> " + c.names[1], Summary: counted(len(c.Answers), "property") + f.assumptions()}
 	size := report.Section{Title: "Size", Evident: true}
 	if states, known := c.messageStates(); known {
 		size.Add("message states", grouped(states[0])+" -> "+grouped(states[1]))
 	}
 	size.Add("smaller in Spin", c.smallerText())
-	page.Add(answerSection(c.answers, "preserved"), size)
-	for _, a := range c.answers {
+	page.Add(answerSection(c.Answers, "preserved"), size)
+	for _, a := range c.Answers {
 		if a.Run != nil {
 			page.Add(runSection(c.runTitle(a), a.Run))
 		}
@@ -77,7 +78,7 @@ func countChart(title, before, after string, counts [2]int) report.Chart {
 
 // subTraceShortfall says why some sub-traces are not listed; "" if all are.
 func (c *comparison) subTraceShortfall() string {
-	switch why := cmp.Or(shortfall(c.automata[0]), shortfall(c.automata[1])); {
+	switch why := cmp.Or(engine.Shortfall(c.automata[0]), engine.Shortfall(c.automata[1])); {
 	case why != "":
 		return "a message automaton is not whole (" + why + ")"
 	case len(c.differences.SubTraces) == transit.MaxSubTraces && c.differences.Partial:
@@ -107,47 +108,4 @@ func (c *comparison) subTraceSection() report.Section {
 		s.Note = "There may be more: " + why + "."
 	}
 	return s
-}
-
-type comparisonJSON struct {
-	Properties    []answerJSON `json:"properties"`
-	MessageStates []int        `json:"message_states,omitempty"`
-	// Smaller is an estimate: initial, candidate, neither or unknown.
-	Smaller        string          `json:"smaller"`
-	EstimatedRatio float64         `json:"estimated_ratio,omitempty"`
-	Example        *exampleJSON    `json:"example,omitempty"`
-	Traces         *[]subTraceJSON `json:"traces,omitempty"`
-	TracesComplete *bool           `json:"traces_complete,omitempty"`
-}
-
-type subTraceJSON struct {
-	In         string           `json:"in"`
-	From       []string         `json:"from"`
-	To         []string         `json:"to"`
-	Difference []string         `json:"difference"`
-	Emulation  []string         `json:"emulation"`
-	Likeness   transit.Likeness `json:"likeness"`
-}
-
-func (c *comparison) json() comparisonJSON {
-	j := comparisonJSON{Properties: newAnswersJSON(c.answers), Smaller: "unknown", Example: newExampleJSON(c.example)}
-	if states, known := c.messageStates(); known {
-		j.MessageStates = states[:]
-	}
-	if side := c.smaller(); side >= 0 {
-		j.Smaller, j.EstimatedRatio = sideName(side == 1), 1/c.cost.Ratio
-	} else if c.cost != nil && c.cost.Verdict == cost.Same {
-		j.Smaller, j.EstimatedRatio = "neither", 1
-	}
-	if c.differences == nil {
-		return j
-	}
-	j.Traces, j.TracesComplete = &[]subTraceJSON{}, new(c.subTraceShortfall() == "")
-	for _, t := range c.differences.SubTraces {
-		states := c.automata[t.Side].States
-		*j.Traces = append(*j.Traces, subTraceJSON{
-			sideName(t.Side == 1), states[t.Path[0].From], states[t.Path[len(t.Path)-1].To], transit.Labels(t.Path), transit.Labels(t.Emulation), t.Likeness,
-		})
-	}
-	return j
 }

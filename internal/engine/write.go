@@ -1,0 +1,113 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/chanopt/chanopt/internal/rewrite"
+	"github.com/chanopt/chanopt/internal/save"
+)
+
+// ErrOtherSettings is wrapped by the error of WriteInPlace for a model that macros can configure.
+var ErrOtherSettings = errors.New("the proof covers only one setting of the model")
+
+// Text returns the recommended model as one file that Spin runs from any folder with no flags.
+func (r *Recommendation) Text() ([]byte, error) {
+	unproved := r.unproved()
+	return rewrite.Standalone(r.Result, r.header(), func(property string) bool { return !slices.Contains(unproved, property) })
+}
+
+func (r *Recommendation) header() []string {
+	lines := []string{"The original is " + r.Model.Name() + "."}
+	switch proved := Listed(r.Proved()); {
+	case !r.Alters():
+		lines = append(lines, "It is unaltered: there was nothing to recommend for "+proved+".")
+	case r.Asked.Hunt:
+		lines = append(lines, "For finding bugs only. A PASS PROVES NOTHING about the original.", "Every violation is real for: "+proved+".")
+	default:
+		lines = append(lines, "Proved to have the original's verdict for: "+proved+".")
+	}
+	if left := r.unproved(); len(left) > 0 {
+		lines = append(lines, "Not proved, so check on the original: "+Listed(left)+".")
+	}
+	fairness, loss := "without weak fairness (no pan -f)", "without message loss (no spin -m)"
+	if r.Asked.Fair {
+		fairness = "with weak fairness (pan -f)"
+	}
+	if r.Asked.Lossy {
+		loss = "with message loss (spin -m)"
+	}
+	lines = append(lines, "Assumes that Spin runs "+fairness+" and "+loss+".")
+	if flags := r.macroFlags(); flags != "" {
+		lines = append(lines, "Assumes "+flags+".")
+	}
+	return lines
+}
+
+func (r *Recommendation) macroFlags() string {
+	var flags []string
+	for _, define := range r.Model.draft.Options.Defines {
+		flags = append(flags, "-D"+define)
+	}
+	for _, name := range r.Model.draft.Options.Undefines {
+		flags = append(flags, "-U"+name)
+	}
+	return strings.Join(flags, " ")
+}
+
+// Diff returns the alterations as a unified diff of the model's own files; "" if there are none.
+func (r *Recommendation) Diff() string { return rewrite.Diff(r.Result) }
+
+// WriteFile writes Text to a file, wholly or not at all. It refuses one of the model's own files.
+func (r *Recommendation) WriteFile(path string) error {
+	if err := CheckOutputs(r.Model.Paths(), path); err != nil {
+		return err
+	}
+	text, err := r.Text()
+	if err != nil {
+		return err
+	}
+	return save.File(path, text)
+}
+
+// WriteInPlace makes the alterations in the model's own files, and returns their paths. It refuses
+// unless every property of the model was proved, and if a file has changed since it was read.
+// Unless anySetting is true, it also refuses with ErrOtherSettings.
+func (r *Recommendation) WriteInPlace(anySetting bool) ([]string, error) {
+	if !r.Alters() {
+		return nil, nil
+	}
+	if err := r.mayReplaceOriginal(anySetting); err != nil {
+		return nil, err
+	}
+	changes := r.Result.Changes()
+	if err := save.Replace(changes); err != nil {
+		return nil, err
+	}
+	var paths []string
+	for _, change := range changes {
+		paths = append(paths, change.Before.Name)
+	}
+	return paths, nil
+}
+
+func (r *Recommendation) mayReplaceOriginal(anySetting bool) error {
+	if r.Asked.Hunt {
+		return errors.New("a model for finding bugs may miss some, so it cannot replace the original")
+	}
+	if left := r.unproved(); len(left) > 0 {
+		return fmt.Errorf("the model cannot be edited in place, as the edit is not proved for %s", Listed(left))
+	}
+	if anySetting {
+		return nil
+	}
+	if flags := r.macroFlags(); flags != "" {
+		return fmt.Errorf("%w: %s", ErrOtherSettings, flags)
+	}
+	if macros := rewrite.Settings(r.Model.draft); len(macros) > 0 {
+		return fmt.Errorf("%w, and -D can give it others: %s", ErrOtherSettings, Listed(macros))
+	}
+	return nil
+}
