@@ -9,7 +9,6 @@ package align
 import (
 	"slices"
 
-	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/model"
 	"github.com/chanopt/chanopt/internal/source"
 )
@@ -28,13 +27,6 @@ type Alignment struct {
 	Properties map[string]*Property
 
 	twins map[*model.Var]*model.Var
-}
-
-// Property is one property in both models.
-type Property struct {
-	Of [2]*model.Property
-	// Atoms are its corresponding conditions that mention a channel, and so may differ in value.
-	Atoms [][2]*model.Expr
 }
 
 // Twin returns the variable of the other model that has the same name and shape, or nil.
@@ -197,92 +189,4 @@ func sameLocation(l, m *model.Location) bool {
 		return l == m
 	}
 	return l.ID == m.ID && l.End == m.End && l.Accept == m.Accept && l.Progress == m.Progress && l.SpinState == m.SpinState
-}
-
-func (a *aligner) property(name string) {
-	var p Property
-	for side, program := range a.Programs {
-		if i := slices.IndexFunc(program.Properties, func(q *model.Property) bool { return q.Name == name }); i >= 0 {
-			p.Of[side] = program.Properties[i]
-		}
-	}
-	x, y := p.Of[0], p.Of[1]
-	if x == nil || y == nil {
-		only := x
-		if only == nil {
-			only = y
-		}
-		a.err = source.Errorf(only.Span, "only one of the models has the property %s: name those to compare with --property", name)
-		return
-	}
-	a.Properties[name] = &p
-	if x.Kind != y.Kind || x.Negated != y.Negated || !a.sameFormula(x.Formula, y.Formula, &p) {
-		a.differ(x.Span, y.Span, "the property "+name+" is another")
-	} else if x.Body != nil {
-		a.pairVariables(x.Body.Locals, y.Body.Locals)
-		a.proctype(x.Body, y.Body)
-		for i := 0; a.err == nil && i < len(x.Body.Edges); i++ {
-			p.addAtom(x.Body.Edges[i].Expr, y.Body.Edges[i].Expr)
-			for j, store := range x.Body.Edges[i].Stores {
-				p.addAtom(store.Value, y.Body.Edges[i].Stores[j].Value)
-			}
-		}
-	}
-}
-
-func (a *aligner) sameFormula(f, g *model.Temporal, p *Property) bool {
-	if f == nil || g == nil {
-		return f == g
-	}
-	if f.Op != g.Op || !a.sameExpr(f.Atom, g.Atom) {
-		return false
-	}
-	p.addAtom(f.Atom, g.Atom)
-	return a.sameFormula(f.Left, g.Left, p) && a.sameFormula(f.Right, g.Right, p)
-}
-
-func (p *Property) addAtom(x, y *model.Expr) {
-	mentionsChannel := false
-	x.Walk(func(e *model.Expr) { mentionsChannel = mentionsChannel || e.IsChannel() || e.Op == model.OpEnabled })
-	if mentionsChannel {
-		p.Atoms = append(p.Atoms, [2]*model.Expr{x, y})
-	}
-}
-
-// Unite makes each side track what the other does, so that a value is unknown on both or on neither.
-func (a *Alignment) Unite(tracked [2]*machine.Tracked) {
-	for side, program := range a.Programs {
-		for _, v := range program.Vars {
-			if twin := a.twins[v]; twin != nil && tracked[side].Vars[v.ID] {
-				tracked[1-side].Vars[twin.ID] = true
-			}
-		}
-	}
-	for _, pair := range a.Messages {
-		common := [2][]int{commonFields(pair[0], a.Extra[0]), commonFields(pair[1], a.Extra[1])}
-		for side, m := range pair {
-			for i, field := range common[side] {
-				if fields := tracked[side].Fields[m]; fields != nil && fields[field] {
-					track(tracked[1-side], pair[1-side], common[1-side][i])
-				}
-			}
-		}
-	}
-}
-
-func commonFields(m *model.Message, extra map[*model.Message]uint16) []int {
-	var fields []int
-	for i := range m.Fields {
-		if extra[m]>>i&1 == 0 {
-			fields = append(fields, i)
-		}
-	}
-	return fields
-}
-
-func track(t *machine.Tracked, m *model.Message, field int) {
-	if t.Fields[m] == nil {
-		t.Fields[m] = make([]bool, len(m.Fields))
-	}
-	t.Fields[m][field] = true
 }

@@ -7,14 +7,6 @@ import (
 	"github.com/chanopt/chanopt/internal/stubborn"
 )
 
-// place identifies a node. Half way through a rendezvous that was chosen around its receiver, the
-// node stands only for the runs in which that receive is the receiver's next move.
-type place struct {
-	key      lockstep.Node
-	receiver int // 1 + its pid, or 0
-	inbox    int
-}
-
 // chooseAround tries the sets of stubborn.Choice.Around, for a receiver with a mixed choice.
 func (c *chooser) chooseAround() (stubborn.Set, bool) {
 	for pid := range c.pair.Leader.Layout().Processes {

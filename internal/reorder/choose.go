@@ -3,7 +3,6 @@ package reorder
 import (
 	"slices"
 
-	"github.com/chanopt/chanopt/internal/bitset"
 	"github.com/chanopt/chanopt/internal/lockstep"
 	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/rules"
@@ -20,9 +19,9 @@ type chooser struct {
 	receiver  int   // the process that the set was chosen around
 }
 
-// hint is what follows from the move that led to a node. Going on with it finishes one exchange
+// momentum is what follows from the move that led to a node. Going on with it finishes one exchange
 // before the next begins, which keeps a pipeline linear.
-type hint struct {
+type momentum struct {
 	heads []int // of the buffers that the move sent to
 	pids  []int
 }
@@ -49,12 +48,6 @@ func (s *search) open(n *node) *chooser {
 		c.choice.Only(n.receiver-1, n.inbox)
 	}
 	return c
-}
-
-// endsOtherwise is rule L3, at a node that every run of the leader with this end must come to.
-func (c *chooser) endsOtherwise() bool {
-	x := c.expansion
-	return x.MayEnd && !x.Halfway && x.End != nil && c.Goal.Ends && c.Ignored.Enforces(rules.SameEnds)
 }
 
 func (c *chooser) choose() (stubborn.Set, bool) {
@@ -115,7 +108,7 @@ func (c *chooser) preferredPids() []int {
 	for _, i := range c.usable {
 		t := c.choice.Transitions[i]
 		receives := slices.ContainsFunc(t.Footprint.Writes, func(r machine.Range) bool {
-			return slices.ContainsFunc(c.node.hint.heads, func(head int) bool { return r.First <= head && head <= r.Last })
+			return slices.ContainsFunc(c.node.momentum.heads, func(head int) bool { return r.First <= head && head <= r.Last })
 		})
 		for _, pid := range pidsOf(t.Opening) {
 			if others = append(others, pid); receives {
@@ -124,7 +117,7 @@ func (c *chooser) preferredPids() []int {
 		}
 	}
 	var order []int
-	for _, pid := range slices.Concat(receivers, c.node.hint.pids, others) {
+	for _, pid := range slices.Concat(receivers, c.node.momentum.pids, others) {
 		if slices.Contains(others, pid) && !slices.Contains(order, pid) {
 			order = append(order, pid)
 		}
@@ -140,16 +133,16 @@ func pidsOf(o stubborn.Opening) []int {
 	return []int{o.Pid}
 }
 
-func (c *chooser) hintAfter(t *lockstep.Transition) hint {
-	h := hint{pids: pidsOf(t.Opening)}
+func (c *chooser) momentumAfter(t *lockstep.Transition) momentum {
+	m := momentum{pids: pidsOf(t.Opening)}
 	channels := c.pair.Leader.Layout().Channels
 	for i := range channels {
 		tail := channels[i].Tail()
 		if slices.ContainsFunc(t.Footprint.Writes, func(r machine.Range) bool { return r.First <= tail && tail <= r.Last }) {
-			h.heads = append(h.heads, channels[i].Head())
+			m.heads = append(m.heads, channels[i].Head())
 		}
 	}
-	return h
+	return m
 }
 
 func (c *chooser) involves(pid int) func(int) bool {
@@ -198,55 +191,4 @@ func (c *chooser) shrink(set stubborn.Set) stubborn.Set {
 		}
 	}
 	return set
-}
-
-func (c *chooser) obstacle() *Obstacle {
-	o := &Obstacle{Path: c.node.path()}
-	x := c.expansion
-	if x.MayEnd && x.End != nil && !x.Halfway {
-		o.Differences = append(o.Differences, x.End)
-	}
-	for _, t := range x.Transitions {
-		if t.Difference != nil && (!x.Halfway || t.Difference.Kind != lockstep.NotReceived) {
-			o.Differences = append(o.Differences, t.Difference)
-		}
-		if !t.Sure && t.Edge != nil {
-			o.Unsure = append(o.Unsure, t.Edge)
-		}
-		if !t.Sure && t.PartnerEdge != nil {
-			o.Unsure = append(o.Unsure, t.PartnerEdge)
-		}
-	}
-	if x.Halfway {
-		o.Differences = append(o.Differences, c.pair.Unreceived(c.node.via[len(c.node.via)-1]))
-	}
-	o.Unsure = append(o.Unsure, lockstep.UnsureEdges(o.Path)...)
-	return o
-}
-
-// noteFairness records which processes a set serves, as far as cycles have asked.
-func (c *chooser) noteFairness(set stubborn.Set) {
-	if !c.Goal.Fair {
-		return
-	}
-	if c.node.fair == nil {
-		c.node.fair = &fairness{}
-	}
-	f, x := c.node.fair, c.expansion
-	f.enabled = c.pair.FollowerEnabled(x)
-	f.served = bitset.New(len(c.pair.Leader.Layout().Processes))
-	for _, pid := range f.demanded {
-		f.served.Add(pid)
-	}
-	f.mirrored = set.Complete && (x.MayEnd && x.End == nil || !x.MayEnd && c.surelyAllEnabled(f.enabled))
-}
-
-// surelyAllEnabled reports whether each of these processes can move in the leader too.
-func (c *chooser) surelyAllEnabled(pids bitset.Set) bool {
-	for pid := range pids.All() {
-		if !c.choice.SurelyEnables(c.usable, pid, anyTransition) {
-			return false
-		}
-	}
-	return true
 }

@@ -3,6 +3,7 @@ package reorder
 import (
 	"slices"
 
+	"github.com/chanopt/chanopt/internal/bitset"
 	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/rules"
 	"github.com/chanopt/chanopt/internal/stubborn"
@@ -83,4 +84,37 @@ func (c *chooser) serves(set stubborn.Set, pid int) bool {
 		}
 	}
 	return c.choice.Undisturbed(pid, conditions)
+}
+
+// endsOtherwise is rule L3, at a node that every run of the leader with this end must come to.
+func (c *chooser) endsOtherwise() bool {
+	x := c.expansion
+	return x.MayEnd && !x.Halfway && x.End != nil && c.Goal.Ends && c.Ignored.Enforces(rules.SameEnds)
+}
+
+// noteFairness records which processes a set serves, as far as cycles have asked.
+func (c *chooser) noteFairness(set stubborn.Set) {
+	if !c.Goal.Fair {
+		return
+	}
+	if c.node.fair == nil {
+		c.node.fair = &fairness{}
+	}
+	f, x := c.node.fair, c.expansion
+	f.enabled = c.pair.FollowerEnabled(x)
+	f.served = bitset.New(len(c.pair.Leader.Layout().Processes))
+	for _, pid := range f.demanded {
+		f.served.Add(pid)
+	}
+	f.mirrored = set.Complete && (x.MayEnd && x.End == nil || !x.MayEnd && c.surelyAllEnabled(f.enabled))
+}
+
+// surelyAllEnabled reports whether each of these processes can move in the leader too.
+func (c *chooser) surelyAllEnabled(pids bitset.Set) bool {
+	for pid := range pids.All() {
+		if !c.choice.SurelyEnables(c.usable, pid, anyTransition) {
+			return false
+		}
+	}
+	return true
 }

@@ -176,16 +176,3 @@ func (s *search) breakCycle(cycle []*node, o offence) (*node, error) {
 	s.fail(cycle[0], s.cycleObstacle(cycle))
 	return cycle[0], nil
 }
-
-func (s *search) cycleObstacle(cycle []*node) *Obstacle {
-	o := s.open(cycle[0]).obstacle()
-	for _, n := range cycle[1:] {
-		if len(o.Differences) == 0 {
-			o = s.open(n).obstacle()
-		}
-	}
-	if o.Cycle = true; s.result.Obstacle == nil {
-		s.result.Obstacle = o
-	}
-	return o
-}

@@ -188,3 +188,23 @@ func (c *Campaign) String() string {
 	}
 	return text.String()
 }
+
+// Check holds the static analyses and the stubborn sets of a pair against real execution, and
+// records a failure if they are refuted.
+func (c *Campaign) Check(ctx context.Context, seed uint64, t *Trial) {
+	refuted := func(p Pair) error {
+		t, err := explored(ctx, p)
+		if err != nil {
+			return nil //nolint:nilerr // a pair that cannot be explored refutes nothing
+		}
+		if err := t.CheckFootprints(ctx); err != nil {
+			return err
+		}
+		_, err = t.CheckStubbornSets(0)
+		return err
+	}
+	if c.Checked++; refuted(t.Pair) != nil {
+		p := Shrink(t.Pair, func(p Pair) bool { return refuted(p) != nil })
+		c.Failures = append(c.Failures, Failure{seed, p, refuted(p).Error()})
+	}
+}

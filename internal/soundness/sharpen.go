@@ -133,34 +133,3 @@ func sharpen(p Pair, spaces [2]*space) Pair {
 }
 
 const failing = " -> assert(false)"
-
-// deadlocks returns where the processes that have not ended stand, in each invalid end state.
-func (s *space) deadlocks() map[string]bool {
-	found := map[string]bool{}
-	for state, made := range s.moves {
-		if len(made) > 0 || s.at(state).ValidEnd() {
-			continue
-		}
-		var places []string
-		for pid, p := range s.runner.Layout().Processes {
-			if at := s.runner.Location(pid); at != p.Type.Final {
-				places = append(places, fmt.Sprint(p.Type.Name, ":", at.ID))
-			}
-		}
-		slices.Sort(places)
-		found[strings.Join(places, " ")] = true
-	}
-	return found
-}
-
-// ownDeadlocks reports, by side, whether it has a deadlock that the other lacks. A fatal error
-// fails every property, and so stands for any deadlock.
-func ownDeadlocks(spaces [2]*space) (own [2]bool) {
-	found := [2]map[string]bool{spaces[0].deadlocks(), spaces[1].deadlocks()}
-	for side := range own {
-		for deadlock := range found[side] {
-			own[side] = own[side] || !found[1-side][deadlock] && !spaces[1-side].crashes()
-		}
-	}
-	return own
-}

@@ -122,6 +122,20 @@ func TestTheCheckerRefutesSetsThatBreakARule(t *testing.T) {
 	}
 }
 
+func TestTheCheckerAcceptsASendThatMeetsAHeldError(t *testing.T) {
+	const pair soundness.Pair = `// resize 0 post
+chan post = [1] of { bit };
+active proctype P() { chan unset; unset?_ }
+active proctype Q() { post!1 }`
+	trial, err := soundness.NewTrial(t.Context(), pair)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if sets, err := trial.CheckStubbornSets(0); err != nil || sets == 0 {
+		t.Errorf("%d sets: %v", sets, err)
+	}
+}
+
 func TestShrinkKeepsOnlyWhatIsNeeded(t *testing.T) {
 	const pair = "byte x;\ninit {\n\tx = $1$2$\n\tif\n\t\t::\n\t\t\tskip\n\t\t::\n\t\t\tatomic {\n\t\t\t\tx = $3$4$\n\t\t\t}\n\tfi\n}\n"
 	got := soundness.Shrink(pair, func(p soundness.Pair) bool {

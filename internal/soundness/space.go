@@ -2,7 +2,9 @@ package soundness
 
 import (
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/moves"
@@ -85,4 +87,35 @@ func (s *space) crashes() bool {
 	return len(s.states) == 0 || slices.ContainsFunc(s.moves, func(made []move) bool {
 		return slices.ContainsFunc(made, func(m move) bool { return m.to == crashed })
 	})
+}
+
+// deadlocks returns where the processes that have not ended stand, in each invalid end state.
+func (s *space) deadlocks() map[string]bool {
+	found := map[string]bool{}
+	for state, made := range s.moves {
+		if len(made) > 0 || s.at(state).ValidEnd() {
+			continue
+		}
+		var places []string
+		for pid, p := range s.runner.Layout().Processes {
+			if at := s.runner.Location(pid); at != p.Type.Final {
+				places = append(places, fmt.Sprint(p.Type.Name, ":", at.ID))
+			}
+		}
+		slices.Sort(places)
+		found[strings.Join(places, " ")] = true
+	}
+	return found
+}
+
+// ownDeadlocks reports, by side, whether it has a deadlock that the other lacks. A fatal error
+// fails every property, and so stands for any deadlock.
+func ownDeadlocks(spaces [2]*space) (own [2]bool) {
+	found := [2]map[string]bool{spaces[0].deadlocks(), spaces[1].deadlocks()}
+	for side := range own {
+		for deadlock := range found[side] {
+			own[side] = own[side] || !found[1-side][deadlock] && !spaces[1-side].crashes()
+		}
+	}
+	return own
 }

@@ -1,7 +1,6 @@
 package soundness
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
@@ -254,7 +253,7 @@ func (c *setChecker) checkFree(from int, m move, choice *stubborn.Choice, set st
 	switch pid := m.opening.Pid; {
 	case c.shows(from, m) && !set.FreeVisible:
 		return fmt.Errorf("is free and visible")
-	case m.fault.Fatal() && !set.FreeError, m.fault != machine.NoFault && !m.fault.Fatal() && !set.FreeFailure:
+	case m.fault.Fatal() && !set.FreeError && !c.meetsHeldError(from, m, choice, set), m.fault != machine.NoFault && !m.fault.Fatal() && !set.FreeFailure:
 		return fmt.Errorf("is free, and fails: %v", m.fault)
 	case set.Busy != nil && !set.Busy.Has(pid) && choice.Transitions[set.Held[0]].Pid == pid:
 		return fmt.Errorf("is free in a process that is not busy")
@@ -262,34 +261,19 @@ func (c *setChecker) checkFree(from int, m move, choice *stubborn.Choice, set st
 	return nil
 }
 
+// meetsHeldError reports whether a free send fails only because it asks a held receive that is itself
+// a fatal error. That is no further error: the held move shows it, in this very state.
+func (c *setChecker) meetsHeldError(from int, m move, choice *stubborn.Choice, set stubborn.Set) bool {
+	return slices.ContainsFunc(set.Held, func(i int) bool {
+		held := choice.Transitions[i].Opening
+		return held.Edge != nil && held.Pid == m.opening.Partner && held.Edge == m.opening.PartnerEdge &&
+			slices.ContainsFunc(c.moves[from], func(own move) bool { return own.opening == held && own.fault == m.fault })
+	})
+}
+
 func describe(o stubborn.Opening) string {
 	if o.Edge == nil {
 		return fmt.Sprintf("the death of %d", o.Pid)
 	}
 	return fmt.Sprintf("`%s` of %d", o.Edge.Text, o.Pid)
-}
-
-func (t *Trial) surveyOf(s *space) *flow.Survey {
-	m, under := sideOf(t.request, slices.Index(t.spaces[:], s))
-	return m.Survey.Under(under)
-}
-
-// Check holds the static analyses and the stubborn sets of a pair against real execution, and
-// records a failure if they are refuted.
-func (c *Campaign) Check(ctx context.Context, seed uint64, t *Trial) {
-	refuted := func(p Pair) error {
-		t, err := explored(ctx, p)
-		if err != nil {
-			return nil //nolint:nilerr // a pair that cannot be explored refutes nothing
-		}
-		if err := t.CheckFootprints(ctx); err != nil {
-			return err
-		}
-		_, err = t.CheckStubbornSets(0)
-		return err
-	}
-	if c.Checked++; refuted(t.Pair) != nil {
-		p := Shrink(t.Pair, func(p Pair) bool { return refuted(p) != nil })
-		c.Failures = append(c.Failures, Failure{seed, p, refuted(p).Error()})
-	}
 }

@@ -12,7 +12,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"runtime/pprof"
 	"syscall"
 	"time"
 
@@ -21,12 +20,11 @@ import (
 )
 
 var (
-	pairs   = flag.Int("pairs", 200_000, "stop after this many pairs have been judged")
-	seed    = flag.Uint64("seed", 0, "the first seed")
-	limit   = flag.Duration("time", 0, "stop after this long")
-	check   = flag.Int("check", 20, "hold the analyses against real execution on one pair in this many; 0 for none")
-	hunt    = flag.Bool("rules", false, "also look for a pair that needs each rule")
-	profile = flag.String("cpuprofile", "", "write a profile to this file")
+	pairs = flag.Int("pairs", 200_000, "stop after this many pairs have been judged")
+	seed  = flag.Uint64("seed", 0, "the first seed")
+	limit = flag.Duration("time", 0, "stop after this long")
+	check = flag.Int("check", 20, "hold the analyses against real execution on one pair in this many; 0 for none")
+	hunt  = flag.Bool("rules", false, "also look for a pair that needs each rule")
 )
 
 func main() {
@@ -38,9 +36,6 @@ func main() {
 }
 
 func run() bool {
-	if file, err := os.Create(*profile); err == nil && pprof.StartCPUProfile(file) == nil {
-		defer pprof.StopCPUProfile()
-	}
 	// An interrupt ends the run between two seeds, so that no search is cut short.
 	interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

@@ -6,95 +6,10 @@ import (
 	"runtime/debug"
 	"slices"
 
-	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/model"
 	"github.com/chanopt/chanopt/internal/prove"
 	"github.com/chanopt/chanopt/internal/rules"
-	"github.com/chanopt/chanopt/internal/verify"
 )
-
-// Trial is a pair with the truth about it.
-type Trial struct {
-	Pair    Pair
-	request prove.Request
-	spaces  [2]*space
-	truths  []truth // by property
-	// ownDeadlock says, by side, that it has a deadlock that the other lacks.
-	ownDeadlock [2]bool
-}
-
-// truth is whether a property fails on each side, with Spin's merging of statements and without.
-type truth struct{ merged, unmerged [2]bool }
-
-func (t truth) preserved() bool { return t.merged[0] == t.merged[1] && t.unmerged[0] == t.unmerged[1] }
-
-func (t truth) gains() bool { return t.merged[1] && !t.merged[0] || t.unmerged[1] && !t.unmerged[0] }
-
-// NewTrial computes the verdicts of a pair. The error says why it cannot be judged.
-func NewTrial(ctx context.Context, p Pair) (*Trial, error) {
-	t, err := explored(ctx, p)
-	if err != nil {
-		return nil, err
-	}
-	return t, t.decide(ctx)
-}
-
-// NewSharpTrial is NewTrial with more properties, made to tell the two sides apart.
-func NewSharpTrial(ctx context.Context, p Pair) (*Trial, error) {
-	t, err := explored(ctx, p)
-	if err != nil {
-		return nil, err
-	}
-	if sharp := sharpen(p, t.spaces); sharp != p {
-		if request, err := sharp.Request(ctx); err == nil {
-			t.Pair, t.request = sharp, request // the spaces stay: they differ by one step that cannot block at most
-		}
-	}
-	return t, t.decide(ctx)
-}
-
-func explored(ctx context.Context, p Pair) (*Trial, error) {
-	request, err := p.Request(ctx)
-	if err != nil {
-		return nil, err
-	}
-	t := &Trial{Pair: p, request: request}
-	for side := range t.spaces {
-		m, under := sideOf(request, side)
-		options := machine.Options{Structure: under, Lossy: request.Lossy, Resets: m.Survey.Liveness.Resets}
-		if t.spaces[side], err = explore(machine.New(m.Program, options)); err != nil {
-			return nil, err
-		}
-	}
-	return t, nil
-}
-
-func (t *Trial) decide(ctx context.Context) error {
-	t.truths = make([]truth, len(t.request.Properties))
-	t.ownDeadlock = ownDeadlocks(t.spaces)
-	for side := range t.spaces {
-		m, under := sideOf(t.request, side)
-		options := verify.Options{Structure: under, Fair: t.request.Fair, Lossy: t.request.Lossy, NoReduce: true, Jobs: 1, MaxStates: 30 * maxStates}
-		for i, name := range t.request.Properties {
-			at := slices.IndexFunc(m.Program.Properties, func(p *model.Property) bool { return p.Name == name })
-			if at < 0 {
-				return fmt.Errorf("only one side has the property %s", name)
-			}
-			r := verify.Check(ctx, m.Program, m.Program.Properties[at], options)
-			if r.Verdict == verify.Unknown || r.Unmerged == verify.Unknown {
-				return fmt.Errorf("%w: %s", ErrNoVerdict, r.Reason)
-			}
-			fails := r.Verdict == verify.Fails
-			t.truths[i].merged[side], t.truths[i].unmerged[side] = fails, r.Unmerged == verify.Fails || r.Unmerged == "" && fails
-		}
-	}
-	return nil
-}
-
-// Differs reports whether some property is not preserved.
-func (t *Trial) Differs() bool {
-	return slices.ContainsFunc(t.truths, func(t truth) bool { return !t.preserved() })
-}
 
 // Question is one way to ask for a proof.
 type Question struct {

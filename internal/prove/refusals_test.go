@@ -1,6 +1,7 @@
 package prove_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/chanopt/chanopt/internal/prove"
@@ -69,5 +70,19 @@ active proctype P() { do :: c!0; atomic { c?_; accept: g = 0 } od }`)
 	}
 	if a := mustCompare(t, request)[0]; a.Result != prove.Unknown {
 		t.Errorf("%+v", a)
+	}
+}
+
+func TestLossyChannelsAreLeftToFitsAndVerdict(t *testing.T) {
+	m := mustRead(t, `chan c = [2] of { bit };
+active proctype P() { c!0; c!1 }
+active proctype Q() { c?_; c?_ }`)
+	for method, want := range map[prove.Method]prove.Result{prove.Reorder: prove.Unknown, prove.Effect: prove.Unknown, prove.Verdict: prove.NotPreserved} {
+		request := prove.Request{
+			Initial: m, Candidate: m, Structure: resized(m, 1), Properties: []string{"deadlock"}, Methods: []prove.Method{method}, Lossy: true, Rounds: 1,
+		}
+		if a := mustCompare(t, request)[0]; a.Result != want || want == prove.Unknown && !strings.Contains(a.Reason, "lossy") {
+			t.Errorf("%s: %+v", method, a)
+		}
 	}
 }
