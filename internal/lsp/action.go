@@ -75,7 +75,7 @@ func (n *snapshot) workspaceEdit(advice *advise.Advice) *protocol.WorkspaceEdit 
 	for _, change := range advice.Result.Changes() {
 		file, edits := change.Before, &protocol.TextDocumentEdit{}
 		edits.TextDocument.URI = n.uriOf(file)
-		if d, open := n.documents[identity(file.Name)]; open {
+		if d, open := n.documentOf(file); open {
 			edits.TextDocument.Version = new(d.version)
 		}
 		for _, e := range rewrite.TextEdits(change) {

@@ -18,7 +18,7 @@ type analysis struct {
 	path     string
 	settings *settings
 	tree     *ast.File
-	files    map[string]*source.File // by path
+	files    map[string]*source.File // by identity
 	names    func() *index
 
 	ctx    context.Context // ends when the analysis is out of date
@@ -43,7 +43,7 @@ func analyse(server context.Context, n *snapshot, path string) *analysis {
 	if err != nil {
 		return nil
 	}
-	a := &analysis{Result: result, path: path, settings: n.settings, tree: tree, files: map[string]*source.File{path: tree.Main}}
+	a := &analysis{Result: result, path: path, settings: n.settings, tree: tree, files: map[string]*source.File{identity(path): tree.Main}}
 	a.names = sync.OnceValue(func() *index { return newIndex(tree) })
 	a.ctx, a.retire = context.WithCancel(server)
 	for _, file := range tree.Sources {
@@ -60,11 +60,14 @@ func (a *analysis) isCurrent(n *snapshot) bool {
 	return !slices.ContainsFunc(a.tree.Sources, func(file *source.File) bool { return !n.holds(file) })
 }
 
+// file returns nil unless the model was read from the file at path.
+func (a *analysis) file(path string) *source.File { return a.files[identity(path)] }
+
 func (a *analysis) standsAlone() bool { return a.Program != nil && len(a.Program.Startup) > 0 }
 
 func (a *analysis) holdsAny(paths iter.Seq[string]) bool {
 	for path := range paths {
-		if a.files[path] != nil {
+		if a.file(path) != nil {
 			return true
 		}
 	}

@@ -44,6 +44,11 @@ type (
 		Version     int
 		Diagnostics []diagnostic
 	}
+	outlineEntry struct {
+		Name                  string
+		Range, SelectionRange span
+		Children              []outlineEntry
+	}
 	action struct {
 		Title string
 		Edit  struct {

@@ -2,7 +2,10 @@ package lsp
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"runtime/debug"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -65,10 +68,29 @@ func TestUnsavedTextOfAnIncludedFileCounts(t *testing.T) {
 }
 
 func TestAHeaderIsReadAsPartOfItsModelOnDisk(t *testing.T) {
+	for _, model := range []string{
+		"#define N 2\n#include \"lib/h.h\"\n",
+		"#define N 2\r#include \"lib/h.h\"\r",
+		"\xff\xfe" + strings.Join(strings.Split("#define N 2\n#include \"lib/h.h\"", ""), "\x00") + "\x00",
+	} {
+		c := startQuiet(t)
+		c.write("m.pml", model)
+		c.open("lib/h.h", "byte a[N];\nactive proctype p() { a[0] = b }")
+		equal(t, strconv.Quote(model), c.findings("lib/h.h"), "lib/h.h:2:b 1 semantics")
+	}
+}
+
+func TestAHeaderIsKnownThroughALink(t *testing.T) {
 	c := startQuiet(t)
-	c.write("m.pml", "#define N 2\n#include \"lib/h.h\"\n")
-	c.open("lib/h.h", "byte a[N];\nactive proctype p() { a[0] = b }")
-	equal(t, "findings", c.findings("lib/h.h"), "lib/h.h:2:b 1 semantics")
+	c.write("shared/h.h", "byte m;\ninline bump() { n++ }")
+	if err := os.Symlink("shared", filepath.Join(c.dir, "lib")); err != nil {
+		t.Skip("skipped:", err)
+	}
+	c.open("m.pml", includer)
+	c.open("shared/h.h", c.texts["shared/h.h"])
+	equal(t, "definition", c.locations("textDocument/definition", "m.pml", "^m++"), "shared/h.h:1:m")
+	c.change("shared/h.h", "inline bump() { n++ }")
+	c.await("m.pml", has("semantics"))
 }
 
 func TestSettingsDefineMacros(t *testing.T) {

@@ -1,20 +1,23 @@
 package lsp
 
 import (
+	"bytes"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
-
-	"github.com/chanopt/chanopt/internal/source"
 )
 
 // document is the text of a file as the editor has it.
 type document struct {
-	uri     uri.URI
-	version int32
-	text    []byte
+	uri      uri.URI
+	identity string
+	version  int32
+	text     []byte
 	// includer is a file on disk that includes this one, perhaps through others, or "".
 	includer string
 }
@@ -22,15 +25,27 @@ type document struct {
 // pathOf returns the name under which a document is read. One that has no file keeps its URI.
 func pathOf(u uri.URI) string {
 	if u.IsFile() {
-		return identity(u.FsPath())
+		return absolute(u.FsPath())
 	}
-	return identity(string(u))
+	return absolute(string(u))
 }
 
-// identity is the same for all ways to spell a path.
+func absolute(path string) string {
+	if whole, err := filepath.Abs(path); err == nil {
+		return whole
+	}
+	return path
+}
+
+// identity is the same for all ways to reach a file: through links, and on Windows in either case of
+// letters. It does not change when the file is first saved.
 func identity(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		return absolute
+	path = absolute(path)
+	if actual, err := filepath.EvalSymlinks(path); err == nil {
+		return actual
+	}
+	if folder := filepath.Dir(path); folder != path && filepath.IsAbs(folder) {
+		return filepath.Join(identity(folder), filepath.Base(path))
 	}
 	return path
 }
@@ -38,7 +53,7 @@ func identity(path string) string {
 func (s *server) didOpen(params *protocol.DidOpenTextDocumentParams) error {
 	item, next := params.TextDocument, s.snapshot.next()
 	path := pathOf(item.URI)
-	d := document{uri: item.URI, version: item.Version, text: []byte(item.Text)}
+	d := document{uri: item.URI, identity: identity(path), version: item.Version, text: []byte(item.Text)}
 	if item.URI.IsFile() {
 		d.includer = findIncluder(path)
 	}
@@ -69,12 +84,33 @@ func changed(text []byte, change protocol.TextDocumentContentChangeEvent) []byte
 	case *protocol.TextDocumentContentChangeWholeDocument:
 		return []byte(change.Text)
 	case *protocol.TextDocumentContentChangePartial:
-		file := source.NewFile("", text)
-		start := offsetOf(file, change.Range.Start)
-		end := max(start, offsetOf(file, change.Range.End))
-		return file.Encode(file.Text[:start] + source.NewFile("", []byte(change.Text)).Text + file.Text[end:])
+		start := rawOffset(text, change.Range.Start)
+		return slices.Concat(text[:start], []byte(change.Text), text[max(start, rawOffset(text, change.Range.End)):])
 	}
 	return text
+}
+
+// rawOffset counts in the editor's own text, which has the line ends and marks that a source.File hides.
+func rawOffset(text []byte, p protocol.Position) int {
+	offset := 0
+	for range p.Line {
+		length := bytes.IndexAny(text[offset:], "\r\n")
+		if length < 0 {
+			return len(text)
+		}
+		if offset += length; bytes.HasPrefix(text[offset:], []byte("\r\n")) {
+			offset++
+		}
+		offset++
+	}
+	for units := int(p.Character); offset < len(text); {
+		r, size := utf8.DecodeRune(text[offset:])
+		if units -= utf16.RuneLen(r); units < 0 || r == '\r' || r == '\n' {
+			break
+		}
+		offset += size
+	}
+	return offset
 }
 
 func (s *server) didSave(params *protocol.DidSaveTextDocumentParams) error {

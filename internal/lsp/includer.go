@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+
+	"github.com/chanopt/chanopt/internal/source"
 )
 
 // The search for an includer reads a few small files, and never a whole tree.
@@ -54,7 +56,7 @@ func isPromela(name string) bool {
 
 func includes(candidate, path string) bool {
 	text, _ := os.ReadFile(candidate)
-	return slices.ContainsFunc(includeDirective.FindAllSubmatch(text, -1), func(match [][]byte) bool {
-		return filepath.Join(filepath.Dir(candidate), string(match[1])) == path
+	return slices.ContainsFunc(includeDirective.FindAllStringSubmatch(source.NewFile(candidate, text).Text, -1), func(match []string) bool {
+		return filepath.Join(filepath.Dir(candidate), match[1]) == path
 	})
 }

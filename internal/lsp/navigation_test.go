@@ -77,16 +77,11 @@ func TestHover(t *testing.T) {
 }
 
 func TestDocumentSymbols(t *testing.T) {
-	type entry struct {
-		Name           string
-		SelectionRange span
-		Children       []entry
-	}
 	c := startTour(t)
-	var outline []entry
+	var outline []outlineEntry
 	c.call("textDocument/documentSymbol", object{"textDocument": c.document("m.pml")}, &outline)
-	var spell func([]entry) string
-	spell = func(entries []entry) string {
+	var spell func([]outlineEntry) string
+	spell = func(entries []outlineEntry) string {
 		var names []string
 		for _, e := range entries {
 			equal(t, "selection", strings.HasSuffix(c.show(c.uri("m.pml"), e.SelectionRange), ":"+e.Name), true)

@@ -8,9 +8,6 @@ import (
 )
 
 func offsetOf(file *source.File, p protocol.Position) int {
-	if int(p.Line) >= file.LineCount() {
-		return len(file.Text)
-	}
 	return file.UTF16Offset(int(p.Line), int(p.Character))
 }
 
@@ -30,11 +27,10 @@ func isReal(r source.Range) bool { return r.File != nil && !r.File.Virtual }
 func overlap(a, b source.Range) bool { return a.File == b.File && a.Start <= b.End && b.Start <= a.End }
 
 func (n *snapshot) uriOf(file *source.File) uri.URI {
-	path := identity(file.Name)
-	if d, open := n.documents[path]; open {
+	if d, open := n.documentOf(file); open {
 		return d.uri
 	}
-	return uri.File(path)
+	return uri.File(absolute(file.Name))
 }
 
 func (n *snapshot) locationOf(r source.Range) protocol.Location {
@@ -51,7 +47,7 @@ type cursor struct {
 func (n *snapshot) cursors(document protocol.TextDocumentIdentifier, from, to protocol.Position) []cursor {
 	var all []cursor
 	for _, a := range n.models {
-		if file := a.files[pathOf(document.URI)]; file != nil {
+		if file := a.file(pathOf(document.URI)); file != nil {
 			all = append(all, cursor{a, source.Range{File: file, Start: offsetOf(file, from), End: offsetOf(file, to)}})
 		}
 	}

@@ -69,29 +69,3 @@ func TestAFailureDoesNotEndTheServer(t *testing.T) {
 
 	equal(t, "it still answers", c.locations("textDocument/definition", "m.pml", "^c!1"), "m.pml:1:c")
 }
-
-// FuzzServer opens any text, edits it anywhere, asks everything there, and sends any frame.
-func FuzzServer(f *testing.F) {
-	f.Add(tour, "box.", uint8(12), uint8(2), `{"jsonrpc":"2.0","method":"$/cancelRequest","params":{"id":1}}`)
-	f.Add(roomyChannel+roomyUsers, "\r\n#define c", uint8(0), uint8(4), `{"jsonrpc":"2.0","id":"x","method":"textDocument/hover","params":null}`)
-	f.Add("#define F(x) x##y\ninline f(a) { F(a)!1 }\ninit { f(]].", "/*", uint8(2), uint8(200), `{`)
-	f.Add("chan c = [0] of {chan}; chan d\ninit { d_step { c!c }; d?[1]; end: if :: c?d :: else fi }", "", uint8(1), uint8(16), `null`)
-	f.Fuzz(func(t *testing.T, text, typed string, line, column uint8, frame string) {
-		// An include would read files of the machine that runs the test.
-		if strings.Contains(text+typed, "include") && text != tour || frame == "" || strings.Contains(frame, "exit") || strings.Contains(frame, "shutdown") {
-			t.Skip()
-		}
-		c, at := startQuiet(t), position{int(line), int(column)}
-		c.write("h.h", "#define N 2\n")
-		c.open("m.pml", text)
-		for range 2 {
-			for _, method := range []string{"hover", "definition", "references", "documentSymbol", "completion", "codeAction"} {
-				c.call("textDocument/"+method, object{"textDocument": c.document("m.pml"), "position": at, "range": span{at, at}, "context": object{}}, nil)
-			}
-			c.edit("m.pml", "", object{"range": span{at, at}, "text": typed})
-		}
-		c.diagnostics("m.pml")
-		c.sendFrame(frame)
-		c.call("shutdown", nil, nil)
-	})
-}

@@ -111,7 +111,7 @@ func (n *snapshot) findModels(server context.Context) bool {
 	for _, path := range slices.Sorted(maps.Keys(n.documents)) {
 		a := n.analysisOf(server, path)
 		if includer := n.documents[path].includer; a != nil && includer != "" && !a.standsAlone() {
-			if outer := n.analysisOf(server, includer); outer == nil || outer.files[path] != nil {
+			if outer := n.analysisOf(server, includer); outer == nil || outer.file(path) != nil {
 				a = outer
 			}
 		}
@@ -123,7 +123,7 @@ func (n *snapshot) findModels(server context.Context) bool {
 		}
 	}
 	for _, a := range candidates {
-		if !slices.ContainsFunc(candidates, func(outer *analysis) bool { return outer.files[a.path] != nil && a.files[outer.path] == nil }) {
+		if !slices.ContainsFunc(candidates, func(outer *analysis) bool { return outer.file(a.path) != nil && a.file(outer.path) == nil }) {
 			n.models = append(n.models, a)
 		}
 	}
@@ -142,15 +142,28 @@ func (n *snapshot) analysisOf(server context.Context, path string) *analysis {
 	return a
 }
 
+// documentOf returns the open document for a file, which the model may have reached by another path.
+func (n *snapshot) documentOf(file *source.File) (d document, open bool) {
+	if d, open = n.documents[absolute(file.Name)]; open {
+		return d, true
+	}
+	id := identity(file.Name)
+	for _, path := range slices.Sorted(maps.Keys(n.documents)) {
+		if d = n.documents[path]; d.identity == id {
+			return d, true
+		}
+	}
+	return document{}, false
+}
+
 // holds reports whether the editor, or for a closed file the disk, still has what was read.
 func (n *snapshot) holds(file *source.File) bool {
-	path := identity(file.Name)
-	if d, open := n.documents[path]; open {
+	if d, open := n.documentOf(file); open {
 		return bytes.Equal(d.text, file.Original)
 	}
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() != int64(len(file.Original)) {
+	if info, err := os.Stat(file.Name); err != nil || !info.Mode().IsRegular() || info.Size() != int64(len(file.Original)) {
 		return false
 	}
-	text, err := os.ReadFile(path)
+	text, err := os.ReadFile(file.Name)
 	return err == nil && bytes.Equal(text, file.Original)
 }
