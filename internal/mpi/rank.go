@@ -10,9 +10,9 @@ import (
 // rankWriter writes the process of one rank.
 type rankWriter struct {
 	*writer
-	// open holds the background IRecvs that may be unmatched here. Of those with the same source and
-	// tag it holds only the latest, for they are matched in order.
-	open []*Call
+	// open holds, for each link, the background IRecvs that it may match and that may be unmatched here.
+	// Of those with the same source and tag it holds only the latest, for they are matched in order.
+	open map[*link][]*Call
 	// later holds the matches that the rank's background process makes.
 	later []option
 	// empty is set until the process has a statement.
@@ -26,7 +26,7 @@ type option struct {
 }
 
 func (w *writer) rank(rank int) {
-	r := &rankWriter{writer: w, empty: true}
+	r := &rankWriter{writer: w, open: map[*link][]*Call{}, empty: true}
 	w.printf("\nactive proctype %s() {", rankName(rank))
 	w.exclusiveUses(rank)
 	for _, c := range w.model.Ranks[rank] {
@@ -127,8 +127,8 @@ func (r *rankWriter) post(c *Call) {
 		code := fmt.Sprintf("atomic { %s; %s = false }", l.guarded(guard, c), pending(c))
 		r.later = append(r.later, option{origin{receive: c, from: l}, code})
 		r.held += len(code)
+		r.open[l] = append(slices.DeleteFunc(r.open[l], func(o *Call) bool { return o.Peer == c.Peer && o.Tag == c.Tag }), c)
 	}
-	r.open = append(slices.DeleteFunc(r.open, func(o *Call) bool { return o.Peer == c.Peer && o.Tag == c.Tag }), c)
 }
 
 func (r *rankWriter) wait(c *Call) {
@@ -139,7 +139,9 @@ func (r *rankWriter) wait(c *Call) {
 		r.step(origin{call: c}, r.links.carrying(request).matched(request)+";", "")
 	case r.background[request]:
 		r.step(origin{call: c}, "!"+pending(request)+";", "")
-		r.open = slices.DeleteFunc(r.open, func(o *Call) bool { return o == request })
+		for _, l := range r.links.offering(request) {
+			r.open[l] = slices.DeleteFunc(r.open[l], func(o *Call) bool { return o == request })
+		}
 	default:
 		r.receive(c, request)
 	}
@@ -173,9 +175,8 @@ func (r *rankWriter) receive(at, receive *Call) {
 // one would take from the link.
 func (r *rankWriter) precedence(receive *Call, l *link) []string {
 	var conditions []string
-	for _, earlier := range r.open {
+	for _, earlier := range r.open[l] {
 		switch mine, theirs := l.tagFor(receive), l.tagFor(earlier); {
-		case !l.offers(earlier):
 		case theirs == Any || theirs == mine:
 			conditions = append(conditions, "!"+pending(earlier))
 		case mine == Any:

@@ -4,11 +4,14 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/chanopt/chanopt/internal/preprocess"
 	"github.com/chanopt/chanopt/internal/source"
 )
 
@@ -23,7 +26,7 @@ const (
 func ReadFile(path string) (*Model, error) {
 	content, err := readAtMost(path, maxBytes+1)
 	if err != nil {
-		if inPath := new(fs.PathError); errors.As(err, &inPath) {
+		if inPath, ok := errors.AsType[*fs.PathError](err); ok {
 			err = inPath.Err
 		}
 		return nil, source.Errorf(source.Range{File: source.NewMissingFile(path)}.Span(), "cannot read the file: %v", err)
@@ -151,9 +154,10 @@ var forms = map[string]form{
 
 func (r *reader) call() (*Call, *source.Error) {
 	name := r.take()
-	f, known := forms[strings.TrimPrefix(strings.ToLower(name.text), "mpi_")]
+	spelled := strings.TrimPrefix(strings.ToLower(name.text), "mpi_")
+	f, known := forms[spelled]
 	if !known {
-		return nil, name.errorf("expected Send, Ssend, ISend, Recv, IRecv, Wait, Barrier or the next rank, not %v", name)
+		return nil, r.unknownCall(name, spelled)
 	}
 	if r.calls++; r.calls > maxCalls {
 		return nil, name.errorf("a path model may have at most %d calls", maxCalls)
@@ -180,6 +184,16 @@ func (r *reader) call() (*Call, *source.Error) {
 		return nil, name.errorf("the arguments are missing: write `%s%s`", f.kind, f.parameters)
 	}
 	return c, nil
+}
+
+func (r *reader) unknownCall(name token, spelled string) *source.Error {
+	if _, foreign := preprocess.Foreign(r.next.text); foreign && name.kind == wordToken && r.next.at.Start == name.at.End {
+		name = r.next // such as a soft hyphen, which has cut the word in two
+	}
+	if nearest := preprocess.Nearest(spelled, slices.Collect(maps.Keys(forms))); nearest != "" {
+		return name.errorf("there is no call %v; did you mean `%s`?", name, forms[nearest].kind)
+	}
+	return name.errorf("expected Send, Ssend, ISend, Recv, IRecv, Wait, Barrier or the next rank, not %v", name)
 }
 
 func withoutLeadingZeros(number string) string {

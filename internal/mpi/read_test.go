@@ -2,15 +2,18 @@ package mpi
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
 	"unicode/utf16"
 
+	"github.com/chanopt/chanopt/internal/budget"
 	"github.com/chanopt/chanopt/internal/load"
 	"github.com/chanopt/chanopt/internal/matrix"
 	"github.com/chanopt/chanopt/internal/source"
@@ -44,10 +47,10 @@ func TestMatrixAndComplexity(t *testing.T) {
 
 const clean = "P0=ISend(1,2,-7);Wait(-7);Barrier;\nP1=Recv(*,*);Barrier;\n"
 
-func inUTF16(text string) string {
-	encoded := []byte{0xff, 0xfe}
-	for _, unit := range utf16.Encode([]rune(text)) {
-		encoded = append(encoded, byte(unit), byte(unit>>8))
+func inUTF16(order binary.AppendByteOrder, text string) string {
+	var encoded []byte
+	for _, unit := range utf16.Encode([]rune("\ufeff" + text)) {
+		encoded = order.AppendUint16(encoded, unit)
 	}
 	return string(encoded)
 }
@@ -58,8 +61,11 @@ var spellings = []string{
 	"# title\nP0 = // first\n  ISend(1,2,-7)\n  Wait(-7) /* both\nwait */ Barrier\nP1 =\tRecv(*,*);;Barrier # caf\xe9",
 	"P0=ISend(1,2,−7);\u00a0Wait(−7);Barrier P1=Recv(∗,∗);Barrier",
 	"\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n") + "\x1a",
-	strings.ReplaceAll(clean, "\n", "\r"),
-	inUTF16(clean),
+	strings.ReplaceAll("# title\n"+clean, "\n", "\r"),
+	strings.ReplaceAll(clean, "\n", "\n\f"),
+	strings.ReplaceAll(clean, ";", "; \\ \t\r\n"),
+	inUTF16(binary.LittleEndian, clean),
+	inUTF16(binary.BigEndian, "// é😀\r\n"+clean+"\x1a"),
 }
 
 func TestSpellingsReadTheSame(t *testing.T) {
@@ -93,9 +99,13 @@ var faults = map[string]string{
 	"P0=ISend(0,0,1)\nP1=Wait(1)":      "2:9: no earlier ISend or IRecv of rank 1",
 	"P0=ISend(0,5);Wait(5);Ssend(0,1)": "1:23: rank 0 sends to rank 0 both with and without a tag",
 	"P0=Barrier /* never closed":       "not a comment that has no `*/`",
-	"P0=Barrier\x00":                   "not the character U+0000",
-	"P0=Barrier；":                      "1:11: expected Send, Ssend, ISend, Recv, IRecv, Wait, Barrier or the next rank, not `；` (U+FF1B)",
-	"P0=Barrier\xff":                   "not a byte that is not text",
+	"P0=Barrier\x00":                   "1:11: there is a zero byte here; if the file is UTF-16",
+	"P0=Barrier；":                      "1:11: `；` (U+FF1B) is a full-width character; type `;`",
+	"P0=Barrier\xff":                   "1:11: `ÿ` (U+00FF) can only stand in a comment",
+	"P0=Wait(–7)":                      "1:9: `–` (U+2013) is a dash; type `-`",
+	"P0=Bar\u00adrier":                 "1:7: U+00AD is a soft hyphen; delete it",
+	"P0=Barrier\xa0":                   "1:11: U+00A0 is a no-break space; type an ordinary space",
+	"P0=MPI_Barier":                    "1:4: there is no call `MPI_Barier`; did you mean `Barrier`?",
 }
 
 func TestFaultsAreNamedAndPlaced(t *testing.T) {
@@ -111,6 +121,19 @@ func TestFaultsAreNamedAndPlaced(t *testing.T) {
 	check(strings.Repeat(" ", maxBytes+1), "at most 8 MiB")
 	if _, err := ReadFile(t.TempDir()); err == nil || !strings.Contains(err.Error(), "cannot read the file") {
 		t.Errorf("a folder gives %v", err)
+	}
+	if _, err := ReadFile("/dev/zero"); runtime.GOOS != "windows" && (err == nil || !strings.Contains(err.Error(), "at most 8 MiB")) {
+		t.Errorf("an endless file gives %v", err)
+	}
+}
+
+func TestAnyPathWillDo(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "mon modèle.pml.bak")
+	if err := os.WriteFile(path, []byte(clean), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if m, err := ReadFile(path); err != nil || m.Census().Calls != 5 {
+		t.Errorf("got %+v, %v", m, err)
 	}
 }
 
@@ -145,6 +168,7 @@ func FuzzRead(f *testing.F) {
 		}
 		m.Matrix()
 		for _, b := range []Buffering{Infinite, Zero} {
+			m.Topology(b).DOT()
 			translation, err := Translate(m, b)
 			if err != nil {
 				continue
@@ -152,7 +176,7 @@ func FuzzRead(f *testing.F) {
 			if _, _, err := load.Text("m.pml", translation.Promela, load.Options{}); err != nil {
 				t.Fatalf("%v\n%s", err, translation.Promela)
 			}
-			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+			ctx, cancel := context.WithTimeout(budget.WithMemory(t.Context(), 256<<20), time.Second)
 			if d := translation.Check(ctx, 1).Deadlock; d != nil && (len(d.Waiting) == 0 || len(m.Chart(d).Steps) == 0) {
 				t.Errorf("a deadlock in which no rank waits\n%s", translation.Promela)
 			}

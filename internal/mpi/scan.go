@@ -1,11 +1,11 @@
 package mpi
 
 import (
-	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/chanopt/chanopt/internal/preprocess"
 	"github.com/chanopt/chanopt/internal/source"
 )
 
@@ -24,29 +24,23 @@ type token struct {
 	at   source.Range
 }
 
+// errorf blames the token. If that is a character which no path model has, it is named with its cure instead.
 func (t token) errorf(format string, args ...any) *source.Error {
+	if cure, foreign := preprocess.Foreign(t.text); foreign {
+		return source.Errorf(t.at.Span(), "%s", cure)
+	}
 	return source.Errorf(t.at.Span(), format, args...)
 }
 
 // String names the token for a message.
 func (t token) String() string {
-	const longest = 40
-	first, _ := utf8.DecodeRuneInString(t.text)
 	switch {
 	case t.kind == endToken:
 		return "the end of the file"
 	case t.text == "/*":
 		return "a comment that has no `*/`"
-	case first == utf8.RuneError:
-		return "a byte that is not text"
-	case !unicode.IsPrint(first):
-		return fmt.Sprintf("the character %U", first)
-	case first > unicode.MaxASCII:
-		return fmt.Sprintf("`%s` (%U)", t.text, first)
-	case len(t.text) > longest:
-		return "`" + t.text[:longest] + "...`"
 	}
-	return "`" + t.text + "`"
+	return preprocess.Quote(t.text)
 }
 
 // typeset turns the signs that come with text pasted from a PDF into those that are typed.
@@ -75,6 +69,8 @@ func skipBlanks(text string) string {
 				return text
 			}
 			text = after
+		case strings.HasPrefix(text, `\`) && strings.HasPrefix(strings.TrimLeft(text[1:], " \t"), "\n"):
+			text = text[1:] // it continues a line, and a line end means nothing here
 		default:
 			return text
 		}

@@ -17,7 +17,7 @@ var (
 	spinModels   = flag.Uint64("spin-models", 6, "how many of them to give to Spin")
 )
 
-func mustRead(t *testing.T, text string) *Model {
+func mustRead(t testing.TB, text string) *Model {
 	t.Helper()
 	m, err := Read("m.txt", []byte(text))
 	if err != nil {
@@ -191,6 +191,22 @@ func TestLimitsOfTheTranslation(t *testing.T) {
 	} {
 		if _, err := Translate(mustRead(t, text), Infinite); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
+		}
+	}
+}
+
+// BenchmarkCrowdedRank translates wildcard receives while thousands of IRecvs are open on another link.
+func BenchmarkCrowdedRank(b *testing.B) {
+	var posts, sends strings.Builder
+	for tag := 1; tag <= 7000; tag++ {
+		fmt.Fprintf(&posts, "IRecv(1,%d,1);", tag)
+		fmt.Fprintf(&sends, "Ssend(0,%d);", tag)
+	}
+	calls := []string{posts.String() + strings.Repeat("Recv(*,0);", 5000), sends.String(), "Send(0,0)"}
+	m := mustRead(b, ranks(250, func(rank int) string { return calls[min(rank, 2)] }))
+	for b.Loop() {
+		if _, err := Translate(m, Infinite); err == nil {
+			b.Fatal("the Promela is within its limit")
 		}
 	}
 }
