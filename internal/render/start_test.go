@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 )
@@ -80,14 +81,15 @@ func (m machine) start(uid int, home, tmp string) {
 	}
 	out, err := cmd.CombinedOutput()
 	if want := fmt.Sprintln(true, nil, tmp != "", tmp); err != nil || !strings.HasPrefix(string(out), want) {
-		m.Fatalf("user %d: %v: got %s, want %s", uid, err, out, want)
+		m.Errorf("user %d: %v: got %s, want %s", uid, err, out, want)
 	}
 }
 
-func (m machine) caches(pattern string) int {
-	found, err := filepath.Glob(filepath.Join(m.root, pattern, "go-graphviz", "*", "*"))
+// caches returns the compiled files in the folders that match a pattern.
+func (m machine) caches(pattern string) []string {
+	found, err := filepath.Glob(filepath.Join(m.root, pattern, "go-graphviz", "*", strings.Repeat("?", 64)))
 	m.must(err)
-	return len(found)
+	return found
 }
 
 func TestCacheGoesToTheUsersOwnFolder(t *testing.T) {
@@ -96,8 +98,30 @@ func TestCacheGoesToTheUsersOwnFolder(t *testing.T) {
 	m.folder("home/Library", 0o700) // macOS keeps caches here
 	m.start(os.Getuid(), home, m.folder("tmp", 0o777))
 	m.start(os.Getuid(), home, "")
-	if m.caches("home/*/chanopt-*")+m.caches("home/Library/*/chanopt-*") != 1 || m.caches("tmp") != 0 {
+	if len(m.caches("home/*/chanopt-*"))+len(m.caches("home/Library/*/chanopt-*")) != 1 || m.caches("tmp") != nil {
 		t.Error("the cache is not in the home folder alone")
+	}
+}
+
+func TestTwoFirstStartsAndThenADamagedCache(t *testing.T) {
+	m := newMachine(t)
+	tmp := m.folder("tmp", 0o777)
+	var both sync.WaitGroup
+	for range 2 {
+		both.Go(func() { m.start(os.Getuid(), "", tmp) })
+	}
+	both.Wait()
+	cached := m.caches("tmp/chanopt-*")
+	if len(cached) != 1 {
+		t.Fatalf("the cache holds %q", cached)
+	}
+	m.must(os.Truncate(cached[0], 1000))
+	m.start(os.Getuid(), "", tmp)
+	mended, err := os.Stat(cached[0])
+	m.must(err)
+	m.start(os.Getuid(), "", tmp)
+	if kept, err := os.Stat(cached[0]); err != nil || mended.Size() == 1000 || !kept.ModTime().Equal(mended.ModTime()) {
+		t.Errorf("the cache was not mended and then kept: %v", err)
 	}
 }
 
@@ -111,7 +135,7 @@ func TestEveryUserCanStart(t *testing.T) {
 	// What any other program with go-graphviz leaves behind when root has run it.
 	m.must(os.Rename(filepath.Join(tmp, "chanopt-0", "go-graphviz"), filepath.Join(tmp, "go-graphviz")))
 	m.start(nobody, "", tmp)
-	if m.caches(fmt.Sprint("tmp/chanopt-", nobody)) != 1 {
+	if len(m.caches(fmt.Sprint("tmp/chanopt-", nobody))) != 1 {
 		t.Error("the second user has no cache of their own")
 	}
 
@@ -122,7 +146,7 @@ func TestEveryUserCanStart(t *testing.T) {
 	foreign := m.folder("foreign", 0o777)
 	m.folder(fmt.Sprint("foreign/chanopt-", nobody), 0o777)
 	m.start(nobody, "", foreign)
-	if m.caches("foreign/*") != 0 {
+	if m.caches("foreign/*") != nil {
 		t.Error("code was cached in a folder that another user owns")
 	}
 }
