@@ -11,23 +11,23 @@ import (
 	"github.com/chanopt/chanopt/internal/verify"
 )
 
-func survey(t *testing.T, p *model.Program, err error) *flow.Survey {
+func mustLoad(t *testing.T, text string, defines ...string) *model.Program {
 	t.Helper()
+	_, p, err := load.Text("m.pml", text, load.Options{Defines: defines})
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := flow.NewSurvey(t.Context(), p)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return s
+	return p
 }
 
 func TestOnlyAlteredChannelsAreShaded(t *testing.T) {
 	var topologies [2]*topology.Topology
 	for side, size := range []string{"N=4", "N=1"} {
-		_, p, err := load.Text("m.pml", `chan a = [N] of { bit }; chan b = [2] of { bit }; active proctype P() { a!1; b!1 }`, load.Options{Defines: []string{size}})
-		topologies[side] = topology.Of(survey(t, p, err))
+		survey, err := flow.NewSurvey(t.Context(), mustLoad(t, `chan a = [N] of { bit }; chan b = [2] of { bit }; active proctype P() { a!1; b!1 }`, size))
+		if err != nil {
+			t.Fatal(err)
+		}
+		topologies[side] = topology.Of(survey)
 	}
 	shaded := 0
 	for line := range strings.Lines(BeforeAndAfter([2]string{"before", "after"}, topologies)) {
@@ -43,12 +43,9 @@ func TestOnlyAlteredChannelsAreShaded(t *testing.T) {
 }
 
 func TestLongRunKeepsItsMessages(t *testing.T) {
-	_, p, err := load.Text("m.pml", `chan c = [0] of { byte };
+	p := mustLoad(t, `chan c = [0] of { byte };
 		active proctype P() { c!7 }
-		active proctype Q() { byte i; c?_; do :: i < 50 -> i++ :: else -> break od; c?_ }`, load.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
+		active proctype Q() { byte i; c?_; do :: i < 50 -> i++ :: else -> break od; c?_ }`)
 	dot := Run("stuck", verify.Check(t.Context(), p, p.Properties[0], verify.Options{}).Trail, "")
 	for _, part := range []string{"c!7", "c?7", "a rendezvous", "Local steps are left out"} {
 		if !strings.Contains(dot, part) {
