@@ -1,5 +1,5 @@
-// Release builds an archive of chanopt for Linux, macOS and Windows, on amd64 and arm64.
-// From the top of the repository:
+// Release builds an archive of chanopt for Linux, macOS and Windows, on amd64 and arm64,
+// with the manual and the licences of what the program holds. From the top of the repository:
 //
 //	go run ./internal/tools/release -version v1.0.0
 package main
@@ -9,15 +9,21 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io/fs"
 	"log"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
-const versionVariable = "github.com/chanopt/chanopt/internal/cli.version"
+const (
+	program         = "./cmd/chanopt"
+	versionVariable = "github.com/chanopt/chanopt/internal/cli.version"
+)
 
 var versionForm = regexp.MustCompile(`^v[0-9][0-9A-Za-z.+-]*$`)
 
@@ -41,11 +47,11 @@ func main() {
 }
 
 // release writes an archive for each target, and their checksums.
-func release(version, root, folder string, build func(t target, version string) ([]byte, error)) error {
+func release(version, root, folder string, build func(t target, version string) ([]byte, []file, error)) error {
 	if !versionForm.MatchString(version) {
 		return errors.New("give a version, as in -version v1.0.0")
 	}
-	documents, err := readFiles(root, "LICENSE", "README.md")
+	documents, err := readFiles(os.DirFS(root), "", "LICENSE", "README.md", "docs")
 	if err != nil {
 		return err
 	}
@@ -54,11 +60,11 @@ func release(version, root, folder string, build func(t target, version string) 
 	}
 	var sums strings.Builder
 	for _, t := range targets {
-		binary, err := build(t, version)
+		binary, licences, err := build(t, version)
 		if err != nil {
 			return fmt.Errorf("%s/%s: %w", t.os, t.arch, err)
 		}
-		name, archive, err := pack(t, version, binary, documents)
+		name, archive, err := pack(t, version, binary, slices.Concat(documents, licences))
 		if err != nil {
 			return err
 		}
@@ -70,31 +76,46 @@ func release(version, root, folder string, build func(t target, version string) 
 	return os.WriteFile(filepath.Join(folder, "SHA256SUMS"), []byte(sums.String()), 0o644)
 }
 
-func readFiles(root string, names ...string) ([]file, error) {
+// readFiles reads files and whole folders, and puts a prefix before their names.
+func readFiles(root fs.FS, prefix string, names ...string) ([]file, error) {
 	var files []file
 	for _, name := range names {
-		content, err := os.ReadFile(filepath.Join(root, name))
+		err := fs.WalkDir(root, name, func(name string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
+				return err
+			}
+			content, err := fs.ReadFile(root, name)
+			files = append(files, file{path.Join(prefix, name), 0o644, content})
+			return err
+		})
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, file{name, 0o644, content})
 	}
 	return files, nil
 }
 
-func compile(t target, version string) ([]byte, error) {
+func compile(t target, version string) (binary []byte, licences []file, err error) {
 	log.Printf("building for %s/%s", t.os, t.arch)
 	scratch, err := os.MkdirTemp("", "chanopt-release")
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer os.RemoveAll(scratch)
-	binary := filepath.Join(scratch, "chanopt")
-	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w -X "+versionVariable+"="+version, "-o", binary, "./cmd/chanopt")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+t.os, "GOARCH="+t.arch)
-	build.Stderr = os.Stderr
-	if err := build.Run(); err != nil {
-		return nil, err
+	built := filepath.Join(scratch, "chanopt")
+	if err := t.goCommand("build", "-trimpath", "-ldflags=-s -w -X "+versionVariable+"="+version, "-o", built, program).Run(); err != nil {
+		return nil, nil, err
 	}
-	return os.ReadFile(binary)
+	if binary, err = os.ReadFile(built); err != nil {
+		return nil, nil, err
+	}
+	licences, err = t.licences()
+	return binary, licences, err
+}
+
+func (t target) goCommand(args ...string) *exec.Cmd {
+	command := exec.Command("go", args...)
+	command.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+t.os, "GOARCH="+t.arch)
+	command.Stderr = os.Stderr
+	return command
 }

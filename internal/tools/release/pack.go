@@ -24,12 +24,12 @@ type file struct {
 // pack returns the archive for a target: one folder, in the format that is usual there.
 func pack(t target, version string, binary []byte, documents []file) (name string, archive []byte, err error) {
 	folder := fmt.Sprintf("chanopt_%s_%s_%s", version, t.os, t.arch)
-	program, extension, write := "chanopt", ".tar.gz", writeTar
+	executable, extension, write := "chanopt", ".tar.gz", writeTar
 	if t.os == "windows" {
-		program, extension, write = "chanopt.exe", ".zip", writeZip
+		executable, extension, write = "chanopt.exe", ".zip", writeZip
 	}
 	var out bytes.Buffer
-	err = write(&out, folder, append([]file{{program, 0o755, binary}}, documents...))
+	err = write(&out, folder, append([]file{{executable, 0o755, binary}}, documents...))
 	return folder + extension, out.Bytes(), err
 }
 

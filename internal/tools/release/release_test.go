@@ -11,8 +11,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 )
 
 func check(t *testing.T, err error) {
@@ -22,15 +24,13 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func describeTarget(t target, version string) ([]byte, error) {
-	return fmt.Append(nil, t, version), nil
+func describeTarget(t target, version string) ([]byte, []file, error) {
+	return fmt.Append(nil, t, version), []file{{"licences/go/LICENSE", 0o644, nil}}, nil
 }
 
 func TestRelease(t *testing.T) {
 	root, folder := t.TempDir(), t.TempDir()
-	for _, name := range []string{"LICENSE", "README.md"} {
-		check(t, os.WriteFile(filepath.Join(root, name), []byte(name), 0o644))
-	}
+	check(t, os.CopyFS(root, fstest.MapFS{"LICENSE": {}, "README.md": {}, "docs/img/a.svg": {}}))
 	check(t, release("v1.2.3", root, folder, describeTarget))
 	read := func(name string) []byte {
 		content, err := os.ReadFile(filepath.Join(folder, name))
@@ -52,7 +52,7 @@ func TestRelease(t *testing.T) {
 	windows, err := zip.NewReader(bytes.NewReader(zipped), int64(len(zipped)))
 	check(t, err)
 	program, err := fs.ReadFile(windows, "chanopt_v1.2.3_windows_arm64/chanopt.exe")
-	if check(t, err); string(program) != "{windows arm64}v1.2.3" || len(windows.File) != 3 {
+	if check(t, err); string(program) != "{windows arm64}v1.2.3" || len(windows.File) != 5 {
 		t.Errorf("the archive for Windows has %d files and the program %q", len(windows.File), program)
 	}
 
@@ -64,6 +64,17 @@ func TestRelease(t *testing.T) {
 	program, err = io.ReadAll(mac)
 	if check(t, err); header.Name != "chanopt_v1.2.3_darwin_amd64/chanopt" || header.Mode != 0o755 || string(program) != "{darwin amd64}v1.2.3" {
 		t.Errorf("the archive for macOS starts with %s, mode %o: %q", header.Name, header.Mode, program)
+	}
+}
+
+func TestLicencesAreThoseOfTheTarget(t *testing.T) {
+	t.Chdir(filepath.Join("..", "..", ".."))
+	files, err := target{"windows", "amd64"}.licences()
+	check(t, err)
+	for _, name := range []string{"github.com/tetratelabs/wazero/NOTICE", "github.com/inconshreveable/mousetrap/LICENSE", "github.com/golang/freetype/licenses/ftl.txt"} {
+		if !slices.ContainsFunc(files, func(f file) bool { return f.name == "licences/"+name && len(f.content) > 0 }) {
+			t.Errorf("%s is missing", name)
+		}
 	}
 }
 
