@@ -23,10 +23,6 @@ type confirmation struct {
 }
 
 func (a *app) confirm(interrupt context.Context, s *suggestion) error {
-	models, err := s.spinModels()
-	if err != nil {
-		return err
-	}
 	ctx, stop := a.start(interrupt, &s.flags.budgetFlags)
 	defer stop()
 	properties := s.Proved()
@@ -37,7 +33,7 @@ func (a *app) confirm(interrupt context.Context, s *suggestion) error {
 	}
 	// The recommended model goes first: it is the one that Spin is likelier to finish.
 	for _, side := range []int{1, 0} {
-		results, err := runSpin(ctx, models[side], options, properties)
+		results, err := s.askSpin(ctx, side, options, properties)
 		if err != nil {
 			return err
 		}
@@ -56,18 +52,20 @@ func (a *app) confirm(interrupt context.Context, s *suggestion) error {
 	return nil
 }
 
-// spinModels gives Spin the user's own file wherever that holds all that is checked.
-func (s *suggestion) spinModels() (models [2]spin.Model, err error) {
-	f := s.flags
-	models[0] = spin.Model{Path: s.path, Defines: f.Defines, Undefines: f.Undefines, IncludeDirs: f.IncludeDirs}
-	if s.path == "-" || len(f.Formulas)+len(f.ClaimFiles) > 0 {
-		models[0] = spin.Model{}
-		if models[0].Text, err = s.Model.Text(); err != nil {
-			return models, err
+// askSpin checks the original (0) or the recommended model (1). Spin gets the user's own file if that
+// holds all that is checked, and if Spin can read it: it cannot read UTF-16, for one.
+func (s *suggestion) askSpin(ctx context.Context, side int, o spin.Options, properties []string) ([]spin.Result, error) {
+	if f := s.flags; side == 0 && s.path != "-" && len(f.Formulas)+len(f.ClaimFiles) == 0 {
+		results, err := runSpin(ctx, spin.Model{Path: s.path, Defines: f.Defines, Undefines: f.Undefines, IncludeDirs: f.IncludeDirs}, o, properties)
+		if err != nil || slices.ContainsFunc(results, func(r spin.Result) bool { return r.Verdict != spin.Rejected }) {
+			return results, err
 		}
 	}
-	models[1].Text, err = s.Text()
-	return models, err
+	text, err := [2]func() ([]byte, error){s.Model.Text, s.Text}[side]()
+	if err != nil {
+		return nil, err
+	}
+	return runSpin(ctx, spin.Model{Text: text}, o, properties)
 }
 
 // runSpin returns a result for each property: unknown for those that the budget does not reach.

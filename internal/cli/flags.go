@@ -12,6 +12,12 @@ import (
 	"github.com/chanopt/chanopt/internal/syntax"
 )
 
+const (
+	jsonUsage  = "print one JSON object"
+	fairUsage  = "Spin runs with weak fairness (pan -f)"
+	lossyUsage = "Spin drops a message that is sent to a full channel (spin -m)"
+)
+
 // questionFlags are those of every command that analyses a model.
 type questionFlags struct {
 	inputFlags
@@ -23,7 +29,7 @@ type questionFlags struct {
 func (f *questionFlags) add(command *cobra.Command, drawn string) {
 	f.inputFlags.add(command)
 	f.budgetFlags.add(command)
-	command.Flags().BoolVar(&f.json, "json", false, "print one JSON object")
+	command.Flags().BoolVar(&f.json, "json", false, jsonUsage)
 	command.Flags().Var((*pictureFile)(&f.graph), "graph", "draw "+drawn+" in `FILE`: .dot, .svg or .png")
 }
 
@@ -37,7 +43,7 @@ type propertyFlags struct {
 func (f *propertyFlags) add(command *cobra.Command, drawn string) {
 	f.questionFlags.add(command, drawn)
 	f.addProperties(command, "only the property `NAME`; repeatable (default: all)")
-	command.Flags().BoolVar(&f.fair, "fair", false, "Spin runs with weak fairness (pan -f)")
+	command.Flags().BoolVar(&f.fair, "fair", false, fairUsage)
 }
 
 // addProperties registers all but --fair.
@@ -46,7 +52,7 @@ func (f *propertyFlags) addProperties(command *cobra.Command, usage string) {
 	flags.StringSliceVar(&f.properties, "property", nil, usage)
 	flags.StringArrayVar(&f.Formulas, "ltl", nil, "one more property, as a `FORMULA`")
 	flags.StringArrayVar(&f.ClaimFiles, "never", nil, "one more property, as a never claim in `FILE`")
-	flags.BoolVar(&f.lossy, "lossy", false, "Spin drops a message that is sent to a full channel (spin -m)")
+	flags.BoolVar(&f.lossy, "lossy", false, lossyUsage)
 }
 
 // selection returns the properties that are asked for, or nil for all. Those from outside the model always are.

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/chanopt/chanopt/internal/testenv"
 )
 
 func TestOutputMayNotBeTheFileOnStandardInput(t *testing.T) {
@@ -33,5 +35,22 @@ func TestTwoOutputsMayNotBeOneFile(t *testing.T) {
 	exit := Run([]string{"suggest", "-", "-o", path, "--report", path}, strings.NewReader("init { skip }"), io.Discard, &complaint)
 	if exit != int(statusBadInput) || !strings.Contains(complaint.String(), "two outputs") {
 		t.Errorf("status %d, %q", exit, &complaint)
+	}
+}
+
+func TestConfirmTakesAFileThatSpinCannotRead(t *testing.T) {
+	testenv.NeedSpin(t)
+	utf16 := []byte{0xff, 0xfe}
+	for _, c := range []byte("chan c = [4] of { bit };\nactive proctype P() { do :: c!1 od }\nactive proctype Q() { do :: c?_ od }\n") {
+		utf16 = append(utf16, c, 0)
+	}
+	path := filepath.Join(t.TempDir(), "m.pml")
+	if err := os.WriteFile(path, utf16, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	var answer strings.Builder
+	Run([]string{"suggest", path, "--confirm", "--property", "deadlock", "--timeout", "0"}, nil, &answer, &answer)
+	if !strings.Contains(answer.String(), "the same verdict for 1 of 1 property") {
+		t.Error(&answer)
 	}
 }

@@ -44,11 +44,11 @@ silences a rule on its line, or on the next if it stands alone.`,
 	}
 	f.input.add(command)
 	flags := command.Flags()
-	flags.BoolVar(&f.json, "json", false, "print one JSON object")
+	flags.BoolVar(&f.json, "json", false, jsonUsage)
 	flags.BoolVar(&f.sarif, "sarif", false, "print a SARIF 2.1.0 log")
 	flags.BoolVar(&f.noHints, "no-hints", false, "report only errors and warnings")
-	flags.BoolVar(&f.options.Fair, "fair", false, "Spin will run with weak fairness (pan -f)")
-	flags.BoolVar(&f.options.Lossy, "lossy", false, "Spin will drop messages sent to a full channel (spin -m)")
+	flags.BoolVar(&f.options.Fair, "fair", false, fairUsage)
+	flags.BoolVar(&f.options.Lossy, "lossy", false, lossyUsage)
 	return command
 }
 

@@ -42,7 +42,7 @@ the model in Promela. A deadlock changes the exit status only with --check.`,
 	flags := command.Flags()
 	flags.Var(&f.buffering, "buffering", "whether a standard send may complete before it is matched")
 	flags.StringVarP(&f.output, "output", "o", "", "write the Promela to `FILE`; - prints it, and nothing else")
-	flags.BoolVar(&f.json, "json", false, "print one JSON object")
+	flags.BoolVar(&f.json, "json", false, jsonUsage)
 	flags.Var((*pictureFile)(&f.graph), "graph", "draw the deadlock, or else who sends to whom, in `FILE`: .dot, .svg or .png")
 	flags.BoolVar(&f.check, "check", false, "exit with 1 if there is a deadlock, and with 3 if that is unknown")
 	flags.BoolVar(&f.noSearch, "no-search", false, "do not search for a deadlock")

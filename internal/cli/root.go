@@ -3,6 +3,7 @@ package cli
 
 import (
 	"io"
+	"os"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -31,7 +32,15 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) (exit int) {
 	root := newRootCommand(a)
 	root.SetArgs(append([]string{}, args...))
 	command, err := root.ExecuteC()
+	if err != nil && command == root && len(args) > 0 && isFile(args[0]) {
+		err = usagef("name a command before the model, as in: %s", commandLine("suggest", args[0]))
+	}
 	return int(a.finish(command, err))
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
 }
 
 func newRootCommand(a *app) *cobra.Command {
@@ -63,6 +72,9 @@ Exit status: 0 done; 1 a property fails or is not preserved; 2 bad usage or bad 
 		newMPICommand(a),
 		newLSPCommand(a),
 	)
+	for _, command := range root.Commands() {
+		a.completeFlags(command)
+	}
 	return root
 }
 
