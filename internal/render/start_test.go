@@ -87,7 +87,7 @@ func (m machine) start(uid int, home, tmp string) {
 
 // caches returns the compiled files in the folders that match a pattern.
 func (m machine) caches(pattern string) []string {
-	found, err := filepath.Glob(filepath.Join(m.root, pattern, "go-graphviz", "*", strings.Repeat("?", 64)))
+	found, err := filepath.Glob(filepath.Join(m.root, pattern, "*", "go-graphviz", "*", strings.Repeat("?", 64)))
 	m.must(err)
 	return found
 }
@@ -133,7 +133,9 @@ func TestEveryUserCanStart(t *testing.T) {
 	tmp := m.folder("tmp", 0o777|os.ModeSticky)
 	m.start(0, "", tmp)
 	// What any other program with go-graphviz leaves behind when root has run it.
-	m.must(os.Rename(filepath.Join(tmp, "chanopt-0", "go-graphviz"), filepath.Join(tmp, "go-graphviz")))
+	for _, path := range m.caches("tmp/chanopt-0") {
+		m.must(os.Rename(filepath.Dir(filepath.Dir(path)), filepath.Join(tmp, "go-graphviz")))
+	}
 	m.start(nobody, "", tmp)
 	if len(m.caches(fmt.Sprint("tmp/chanopt-", nobody))) != 1 {
 		t.Error("the second user has no cache of their own")

@@ -22,13 +22,6 @@ const (
 // there gets a checksum beside it.
 type cache string
 
-// makePrivate reports whether the folder is there and closed to others, as it must be to hold code.
-func (c cache) makePrivate() bool {
-	_ = os.Mkdir(string(c), 0o700) // it may well be there
-	info, err := os.Lstat(string(c))
-	return err == nil && info.IsDir() && private(info)
-}
-
 // prepare removes what is damaged, and reports whether go-graphviz can read the rest and add to it.
 func (c cache) prepare() bool {
 	if c.isBeingFilled() {

@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"strconv"
 
 	_ "github.com/chanopt/chanopt/internal/crash" // its watcher, which may be killed at any time, must stop before init here
@@ -60,8 +61,9 @@ func choose() cache {
 		parents = []string{base, os.TempDir()}
 	}
 	for _, parent := range parents {
-		switch c := cache(filepath.Join(parent, "chanopt-"+strconv.Itoa(max(os.Getuid(), 0)))); {
-		case !c.makePrivate():
+		own := filepath.Join(parent, "chanopt-"+strconv.Itoa(max(os.Getuid(), 0)))
+		switch c := cache(filepath.Join(own, buildName())); {
+		case !makePrivate(own) || !makePrivate(string(c)):
 		case c.prepare():
 			return c
 		case c.isBeingFilled():
@@ -69,6 +71,26 @@ func choose() cache {
 		}
 	}
 	return noCache
+}
+
+// buildName keeps versions apart, so that a cache which holds anything holds what this program needs.
+func buildName() string {
+	name := "graphviz-" + runtime.GOARCH
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range info.Deps {
+			if module.Path == "github.com/goccy/go-graphviz" || module.Path == "github.com/tetratelabs/wazero" {
+				name += "-" + module.Version
+			}
+		}
+	}
+	return name
+}
+
+// makePrivate reports whether a folder is there and closed to others, as it must be to hold code.
+func makePrivate(dir string) bool {
+	_ = os.Mkdir(dir, 0o700) // it may well be there
+	info, err := os.Lstat(dir)
+	return err == nil && info.IsDir() && private(info)
 }
 
 // makeOwn makes a folder if its parent is ours: under sudo, HOME may be someone else's.
