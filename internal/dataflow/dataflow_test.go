@@ -23,6 +23,9 @@ func TestSliceKeepsWhatBearsOnTheProperty(t *testing.T) {
 		{"c!x; c?eval(y)", "deadlock", "x y"},
 		{"c!!x", "deadlock", "x"},
 		{"z = (x && d?[1])", "deadlock", "x"},
+		{"c!a[x]", "deadlock", ""},
+		{"if :: c!a[x] :: else fi", "deadlock", "x"},
+		{"atomic { z++; c!x / y }", "deadlock", "y"},
 		{"a[y] = x", "watched", "x y a"},
 	} {
 		s := fixture.Survey(t, head+"init { "+c.body+" }\nltl watched { [] (a[1] == 0) }")

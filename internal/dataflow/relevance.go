@@ -38,12 +38,12 @@ func (r *Relevance) Ignores(e *model.Edge) bool {
 	}
 	ignored := e.Action != model.Assert || !r.assertions
 	for _, target := range Targets(e) {
-		ignored = ignored && !r.vars[target.Var.ID] && (!r.assertions || !machine.MayFail(target))
+		ignored = ignored && !r.vars[target.Var.ID]
 	}
 	e.Walk(func(x *model.Expr) {
 		// A query can be a fatal error, which every property sees.
 		plain := x.Op <= model.OpCond || x.Op == model.OpPid
-		ignored = ignored && plain && (!r.assertions || !machine.MayFail(x))
+		ignored = ignored && plain && (!r.assertions || !machine.MayFailItself(x))
 	})
 	return ignored
 }

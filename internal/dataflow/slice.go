@@ -1,6 +1,8 @@
 package dataflow
 
 import (
+	"slices"
+
 	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/model"
 )
@@ -24,7 +26,7 @@ func (c *Cone) AddWiring() {
 		switch {
 		case v.Type.Kind == model.Chan:
 			c.AddVar(v)
-		case writers.Constant(v) && (v.Owner == nil || len(v.Init) == 0 && !isParam(v)):
+		case writers.Constant(v) && (v.Owner == nil || len(v.Init) == 0 && !slices.Contains(v.Owner.Params, v)):
 			c.AddVar(v)
 		}
 	}
@@ -50,15 +52,6 @@ func (c *Cone) AddWiring() {
 	})
 }
 
-func isParam(v *model.Var) bool {
-	for _, param := range v.Owner.Params {
-		if param == v {
-			return true
-		}
-	}
-	return false
-}
-
 // AddPatterns adds what decides whether any receive or poll matches.
 func (c *Cone) AddPatterns() { c.eachPattern(c.AddPattern) }
 
@@ -79,11 +72,7 @@ func (c *Cone) AddControl() {
 	for _, t := range c.graph.program.Proctypes {
 		c.AddExpr(t.Provided)
 		// A query can be a fatal error, so it matters whether one is evaluated.
-		machine.WalkProctype(t, func(e *model.Expr) {
-			if isConditional(e) && mayBeFatal(e) {
-				c.AddExpr(e)
-			}
-		})
+		machine.WalkProctype(t, c.conditionalsThat(mayBeFatal))
 	}
 	c.eachEdge(func(e *model.Edge) {
 		if e.Action == model.Guard {
@@ -91,6 +80,40 @@ func (c *Cone) AddControl() {
 		}
 	})
 	c.AddPatterns()
+	// To ask whether a rendezvous is possible evaluates its message, and a condition that fails
+	// counts as true. So an index or a divisor there must be right, whatever the property is.
+	for send := range askedSends(c.graph.program) {
+		for _, f := range send.Fields {
+			f.Value.Walk(c.causesOfFailure())
+		}
+	}
+}
+
+// askedSends returns the sends whose being executable may decide something else.
+func askedSends(p *model.Program) map[*model.Message]bool {
+	anyAsked := machine.FeaturesOf(p).Priorities
+	machine.WalkProgram(p, func(e *model.Expr) { anyAsked = anyAsked || e.Op == model.OpEnabled })
+	asked := map[*model.Message]bool{}
+	add := func(edges []*model.Edge) {
+		for _, e := range edges {
+			if e.Action == model.Send {
+				asked[e.Message] = true
+			}
+		}
+	}
+	for _, t := range p.Proctypes {
+		continued := make([]bool, len(t.Locations))
+		for _, e := range t.Edges {
+			add(e.Yields)
+			continued[e.To.ID] = continued[e.To.ID] || e.Control != model.Anyone
+		}
+		for _, l := range t.Locations {
+			if anyAsked || t.Deterministic || continued[l.ID] {
+				add(l.Edges)
+			}
+		}
+	}
+	return asked
 }
 
 // AddProperty adds what a property looks at.
@@ -124,19 +147,39 @@ func (c *Cone) addAssertions() {
 		}
 	})
 	for _, t := range c.graph.program.Proctypes {
-		machine.WalkProctype(t, func(e *model.Expr) {
-			// An error inside one of these is reached only for some values of the other operands.
-			switch {
-			case isConditional(e) && mayFail(e):
-				c.AddExpr(e)
-			case e.Op == model.OpDiv || e.Op == model.OpMod:
-				c.AddExpr(e.Args[1])
-			case e.Var != nil:
-				for _, index := range e.Args {
-					c.AddExpr(index)
-				}
+		machine.WalkProctype(t, c.causesOfFailure())
+	}
+}
+
+// causesOfFailure returns a visitor for one walk, which adds what decides whether an index is out
+// of range or a divisor is 0.
+func (c *Cone) causesOfFailure() func(*model.Expr) {
+	conditionals := c.conditionalsThat(mayFail)
+	return func(e *model.Expr) {
+		conditionals(e)
+		if divides(e) {
+			c.AddExpr(e.Args[1])
+		} else if e.Var != nil {
+			for _, index := range e.Args {
+				c.AddExpr(index)
 			}
-		})
+		}
+	}
+}
+
+// conditionalsThat returns a visitor for one walk, which adds each conditional that may err: the
+// error is reached only for some values of the other operands. The outermost one answers for those
+// inside it, which keeps a long chain linear.
+func (c *Cone) conditionalsThat(mayErr func(*model.Expr) bool) func(*model.Expr) {
+	inside := 0 // the expressions of the last outermost one that are still to come
+	return func(e *model.Expr) {
+		if inside == 0 && isConditional(e) {
+			e.Walk(func(*model.Expr) { inside++ })
+			if mayErr(e) {
+				c.AddExpr(e)
+			}
+		}
+		inside = max(inside-1, 0)
 	}
 }
 
@@ -164,11 +207,11 @@ func mayBeFatal(e *model.Expr) bool {
 
 func mayFail(e *model.Expr) bool {
 	may := false
-	e.Walk(func(e *model.Expr) {
-		may = may || e.Op == model.OpDiv || e.Op == model.OpMod || e.Var != nil && len(e.Args) > 0
-	})
+	e.Walk(func(e *model.Expr) { may = may || divides(e) || e.Var != nil && len(e.Args) > 0 })
 	return may
 }
+
+func divides(e *model.Expr) bool { return e.Op == model.OpDiv || e.Op == model.OpMod }
 
 func (c *Cone) eachEdge(visit func(*model.Edge)) {
 	for _, t := range c.graph.program.Proctypes {

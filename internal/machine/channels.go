@@ -13,6 +13,7 @@ func (r *Runner) channel(e *model.Expr) *Channel {
 		return nil
 	}
 	if number < 1 || int(number) > len(r.channels) {
+		r.reads(ChannelTable, ChannelTable)
 		r.fail(NoSuchChannel, &e.Span)
 		return nil
 	}

@@ -1,6 +1,9 @@
 package machine
 
-import "github.com/chanopt/chanopt/internal/source"
+import (
+	"github.com/chanopt/chanopt/internal/model"
+	"github.com/chanopt/chanopt/internal/source"
+)
 
 // Fault is a kind of run-time error.
 type Fault uint8
@@ -64,4 +67,31 @@ func (f Failure) Or(g Failure) Failure {
 
 func (r *Runner) fail(fault Fault, at *source.Span) {
 	r.failure = r.failure.Or(Failure{fault, at})
+}
+
+// MayFail reports whether any values could make evaluating one of the expressions an error.
+func MayFail(exprs ...*model.Expr) bool {
+	may := false
+	for _, e := range exprs {
+		e.Walk(func(e *model.Expr) { may = may || MayFailItself(e) })
+	}
+	return may
+}
+
+// MayFailItself is MayFail for the outermost operator alone.
+func MayFailItself(e *model.Expr) bool {
+	switch e.Op {
+	case model.OpVar:
+		for i, length := range e.Var.Dims() {
+			if index := e.Args[i]; index.Op != model.OpConst || uint(index.Value) >= uint(length) {
+				return true
+			}
+		}
+	case model.OpDiv, model.OpMod:
+		return e.Args[1].Op != model.OpConst || e.Args[1].Value == 0
+	case model.OpRemoteVar, model.OpPoll, model.OpEnabled, model.OpEmbeddedC,
+		model.OpLen, model.OpEmpty, model.OpNotEmpty, model.OpFull, model.OpNotFull:
+		return true
+	}
+	return false
 }

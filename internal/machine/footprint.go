@@ -9,7 +9,7 @@ func One(slot int) Range { return Range{slot, slot} }
 // Footprint is what steps read and write. Two steps of different processes commute, and
 // neither disables the other, if neither writes what the other reads or writes.
 //
-// Besides variables it names ProcessTable, the ends of channels, and watched locations
+// Besides variables it names the two tables, the ends of channels, and watched locations
 // (Process.WatchSlot). A process's own location is left out: the step's edge tells it.
 type Footprint struct{ Reads, Writes []Range }
 
@@ -18,6 +18,10 @@ func (f *Footprint) Clear() { f.Reads, f.Writes = f.Reads[:0], f.Writes[:0] }
 
 // ProcessTable is written by a run and by a death, and read by whatever counts or finds processes.
 const ProcessTable = slotLayout
+
+// ChannelTable is written by a run that creates channels, and read by a use of a number that means
+// no channel: the run may give that number a meaning.
+const ChannelTable = slotOffer
 
 // Head names the end that receives write. With Tail it makes a send and a receive
 // independent, and a test, which reads both, dependent on either.

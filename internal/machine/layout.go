@@ -126,6 +126,9 @@ func (p *Process) FirstSlot(v *model.Var) int {
 // GlobalSlot returns where a global starts.
 func GlobalSlot(v *model.Var) int { return globalBase + v.Offset }
 
+// LastGlobalSlot returns the last of the slots that come before any buffer or process.
+func LastGlobalSlot(p *model.Program) int { return globalBase + p.GlobalSize - 1 }
+
 func (m *Machine) emptyLayout() *Layout {
 	l := &Layout{Slots: make([]Slot, globalBase), children: make([]atomic.Pointer[Layout], len(m.frames))}
 	l.Slots[slotLayout].Bits = 32

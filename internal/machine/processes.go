@@ -21,6 +21,9 @@ func (r *Runner) run(s *model.Spawn, at *source.Span) {
 		}
 	}
 	r.writes(ProcessTable, ProcessTable)
+	if len(s.Proctype.Channels) > 0 {
+		r.writes(ChannelTable, ChannelTable)
+	}
 	if !r.view.Alone {
 		r.spawn(s.Proctype, r.values[base:], s.Priority, at)
 	}

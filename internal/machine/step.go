@@ -247,27 +247,6 @@ func (r *Runner) print(e *model.Edge) {
 	}
 }
 
-// MayFail reports whether any values could make evaluating one of the expressions an error.
-func MayFail(exprs ...*model.Expr) bool {
-	may := false
-	for _, e := range exprs {
-		e.Walk(func(e *model.Expr) {
-			switch e.Op {
-			case model.OpVar:
-				for _, index := range e.Args {
-					may = may || index.Op != model.OpConst
-				}
-			case model.OpDiv, model.OpMod:
-				may = may || e.Args[1].Op != model.OpConst
-			case model.OpRemoteVar, model.OpPoll, model.OpEnabled, model.OpEmbeddedC,
-				model.OpLen, model.OpEmpty, model.OpNotEmpty, model.OpFull, model.OpNotFull:
-				may = true
-			}
-		})
-	}
-	return may
-}
-
 // follow moves the current process along an edge.
 func (r *Runner) follow(e *model.Edge) {
 	p := r.process

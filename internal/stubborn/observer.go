@@ -98,19 +98,3 @@ func (o *Observer) addLabels(slots bitset.Set, l *machine.Layout, seen func(*mod
 		}
 	}
 }
-
-// liveChannels returns the channels of a layout that a set of the survey's numbers stands for.
-func liveChannels(survey *flow.Survey, l *machine.Layout, set flow.ChannelSet) []*machine.Channel {
-	var live []*machine.Channel
-	declared, exact := map[*model.Channel]bool{}, survey.Exact()
-	for _, number := range flow.Numbers(set) {
-		declared[survey.Channel(number).Decl] = true
-	}
-	for i := range l.Channels {
-		c := &l.Channels[i]
-		if exact && set.Has(i+1) || !exact && declared[c.Decl] || !survey.Complete {
-			live = append(live, c)
-		}
-	}
-	return live
-}

@@ -58,6 +58,15 @@ var examples = []example{
 		text: `c_decl { typedef int n; } byte g; active proctype A() { c_code { printf("g = %d;\n", now.g); }; g++; assert(g) }`},
 	{name: "C that prints and counts", property: "assertions", want: Unknown, spinDiffers: true,
 		text: `byte g; active proctype A() { c_code { printf("%d\n", now.g++); }; assert(!g) }`},
+	{name: "an index in a rendezvous that an else asks about", property: "p", want: Fails,
+		text: "chan c = [0] of { byte }; byte a[2]; bit g; active proctype A() { byte i = 1; i++; if :: c!a[i-1] :: else -> g = 1 fi } ltl p { [] !g }"},
+	{name: "a divisor in a rendezvous that an atomic asks about", property: "p", want: Fails,
+		text: "chan c = [0] of { byte }; bit g; active proctype A() { byte n; n++; atomic { g = 1; c!6 / n } } ltl p { [] !g }"},
+	{name: "a run gives a new meaning to the number of a dead channel", property: "deadlock", want: Fails, reason: "has died", spinDiffers: true,
+		text: `chan post = [1] of { chan }; bit go;
+			proctype Brief() { chan own = [1] of { bit }; post!own } proctype Lasting() { chan own = [1] of { bit }; end: false }
+			active proctype A() { chan c; post?c; go; c!go } active proctype B() { go; go = 1 }
+			init { run Brief(); _nr_pr == 3; go = 1; run Lasting() }`},
 	{name: "a full channel", property: "deadlock", want: Fails,
 		text: "chan c = [1] of { bit }; active proctype A() { c!0; c!1 }"},
 	{name: "a lossy channel", property: "deadlock", want: Holds, lossy: true,
