@@ -63,6 +63,13 @@ func (s Set) Union(other Set) bool {
 	return changed
 }
 
+// Subtract takes out the members of a set that is no larger.
+func (s Set) Subtract(other Set) {
+	for i, word := range other {
+		s[i] &^= word
+	}
+}
+
 // Intersects reports whether the sets have a member in common.
 func (s Set) Intersects(other Set) bool {
 	for i := range min(len(s), len(other)) {

@@ -51,3 +51,12 @@ func TestSetsOfDifferentSizes(t *testing.T) {
 		t.Error("Union must change the set once")
 	}
 }
+
+func TestSubtract(t *testing.T) {
+	set, other := bitset.New(size), bitset.New(size)
+	set.AddRange(62, 66)
+	other.AddRange(63, 65)
+	if set.Subtract(other); !slices.Equal(slices.Collect(set.All()), []int{62, 66}) {
+		t.Errorf("got %v", slices.Collect(set.All()))
+	}
+}

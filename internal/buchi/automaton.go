@@ -2,7 +2,11 @@
 // Büchi automata, and answers questions about such automata. It knows nothing of Promela.
 package buchi
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/chanopt/chanopt/internal/scc"
+)
 
 // Literal is an atom or its negation.
 type Literal struct {
@@ -80,7 +84,7 @@ func (a *Automaton) Successors(dst []int, state int, values []bool) []int {
 func (a *Automaton) Terminal() bool {
 	parts := a.components()
 	for i, s := range a.States {
-		if s.Accepting && i != a.Sink && parts.cyclic[parts.of[i]] {
+		if s.Accepting && i != a.Sink && parts.OnCycle(i) {
 			return false
 		}
 	}
@@ -109,23 +113,23 @@ func (a *Automaton) cycles(w Lasso, accepting bool) bool {
 			}
 		}
 	}
-	parts := findComponents(next)
+	parts := scc.FromLists(next).Components()
 	for node := range next {
-		if parts.cyclic[parts.of[node]] && (!accepting || a.States[node/n].Accepting) {
+		if parts.OnCycle(node) && (!accepting || a.States[node/n].Accepting) {
 			return true
 		}
 	}
 	return false
 }
 
-func (a *Automaton) components() components {
+func (a *Automaton) components() *scc.Components {
 	next := make([][]int, len(a.States))
 	for i, s := range a.States {
 		for _, e := range s.Edges {
 			next[i] = append(next[i], e.To)
 		}
 	}
-	return findComponents(next)
+	return scc.FromLists(next).Components()
 }
 
 // Lasso is an infinite word: Letters, and then Letters[Loop:] again and again. A letter

@@ -1,6 +1,10 @@
 package buchi
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/chanopt/chanopt/internal/scc"
+)
 
 // degeneralise moves acceptance from arcs to nodes. Within a component, a node is paired with
 // a level: how many of that component's own promises have been kept since it last accepted.
@@ -10,17 +14,17 @@ func (g *graph) degeneralise() *graph {
 	promises := g.promises(parts, accepting)
 
 	type levelled struct{ node, level int }
-	entry := func(n int) levelled { return levelled{n, g.entryLevel(n, promises[parts.of[n]])} }
+	entry := func(n int) levelled { return levelled{n, g.entryLevel(n, promises[parts.Of[n]])} }
 	order := []levelled{entry(0)}
 	index := map[levelled]int{order[0]: 0}
 	result := &graph{logic: g.logic}
 	for i := 0; i < len(order); i++ {
 		at := order[i]
-		part := parts.of[at.node]
+		part := parts.Of[at.node]
 		var arcs []arc
 		for _, a := range g.nodes[at.node].arcs {
 			to := levelled{a.to, climb(at.level, promises[part], a.postponed)}
-			if parts.of[a.to] != part {
+			if parts.Of[a.to] != part {
 				to = entry(a.to)
 			}
 			if _, ok := index[to]; !ok {
@@ -35,11 +39,11 @@ func (g *graph) degeneralise() *graph {
 }
 
 // promises lists, for each accepting component, what some arc inside it postpones.
-func (g *graph) promises(parts components, accepting []bool) [][]int {
+func (g *graph) promises(parts *scc.Components, accepting []bool) [][]int {
 	postponed := make([]set, len(accepting))
 	for i, n := range g.nodes {
 		for _, a := range n.arcs {
-			if part := parts.of[i]; accepting[part] && parts.of[a.to] == part {
+			if part := parts.Of[i]; accepting[part] && parts.Of[a.to] == part {
 				postponed[part] = postponed[part].union(a.postponed)
 			}
 		}

@@ -22,14 +22,14 @@ func (g *graph) finish() *Automaton {
 func (g *graph) settleAcceptance(transientAccepts bool) {
 	parts := g.components(nil)
 	rejecting := g.components(func(n node) bool { return n.accepting })
-	mayReject := make([]bool, len(parts.cyclic))
+	mayReject := make([]bool, len(parts.Cyclic))
 	for i := range g.nodes {
-		if rejecting.cyclic[rejecting.of[i]] {
-			mayReject[parts.of[i]] = true
+		if rejecting.OnCycle(i) {
+			mayReject[parts.Of[i]] = true
 		}
 	}
 	for i := range g.nodes {
-		if part := parts.of[i]; !parts.cyclic[part] {
+		if part := parts.Of[i]; !parts.Cyclic[part] {
 			g.nodes[i].accepting = transientAccepts
 		} else if !mayReject[part] {
 			g.nodes[i].accepting = true

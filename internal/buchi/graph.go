@@ -1,6 +1,10 @@
 package buchi
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/chanopt/chanopt/internal/scc"
+)
 
 // graph is an automaton under construction; node 0 is initial. A run is accepting if it passes
 // accepting nodes forever and postpones nothing forever. Before degeneralisation all nodes
@@ -22,7 +26,7 @@ type arc struct {
 }
 
 // components ignores the arcs of the nodes that are left out.
-func (g *graph) components(leaveOut func(node) bool) components {
+func (g *graph) components(leaveOut func(node) bool) *scc.Components {
 	next := make([][]int, len(g.nodes))
 	for i, n := range g.nodes {
 		if leaveOut != nil && leaveOut(n) {
@@ -33,17 +37,17 @@ func (g *graph) components(leaveOut func(node) bool) components {
 			next[i] = append(next[i], a.to)
 		}
 	}
-	return findComponents(next)
+	return scc.FromLists(next).Components()
 }
 
 // acceptingComponents tells for each component whether it holds an accepting cycle.
-func (g *graph) acceptingComponents(parts components) []bool {
-	accepting := make([]bool, len(parts.cyclic))
-	stuck := map[int]set{} // what every arc of a component postpones
+func (g *graph) acceptingComponents(parts *scc.Components) []bool {
+	accepting := make([]bool, len(parts.Cyclic))
+	stuck := map[int32]set{} // what every arc of a component postpones
 	for i, n := range g.nodes {
-		part := parts.of[i]
+		part := parts.Of[i]
 		for _, a := range n.arcs {
-			if parts.of[a.to] != part {
+			if parts.Of[a.to] != part {
 				continue
 			}
 			accepting[part] = accepting[part] || n.accepting
@@ -68,10 +72,10 @@ func (g *graph) trim() {
 // dropDeadEnds drops the nodes from which no run is infinite.
 func (g *graph) dropDeadEnds() {
 	parts := g.components(nil)
-	g.keepReaching(parts, parts.cyclic)
+	g.keepReaching(parts, parts.Cyclic)
 }
 
-func (g *graph) keepReaching(parts components, wanted []bool) {
+func (g *graph) keepReaching(parts *scc.Components, wanted []bool) {
 	before := make([][]int, len(g.nodes))
 	kept := make([]bool, len(g.nodes))
 	var work []int
@@ -79,7 +83,7 @@ func (g *graph) keepReaching(parts components, wanted []bool) {
 		for _, a := range n.arcs {
 			before[a.to] = append(before[a.to], i)
 		}
-		if kept[i] = wanted[parts.of[i]]; kept[i] {
+		if kept[i] = wanted[parts.Of[i]]; kept[i] {
 			work = append(work, i)
 		}
 	}

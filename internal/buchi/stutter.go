@@ -135,7 +135,7 @@ func (a *Automaton) closedUnderStutter(b *budget, letters [][]uint64, accepting 
 	stems := search{b, rewrites, func(int) bool { return true }, false}.from(a.Initial, profile{1 << a.Initial, 0})
 	parts := a.components()
 	for s := range n {
-		inside := func(to int) bool { return parts.of[to] == parts.of[s] }
+		inside := func(to int) bool { return parts.Of[to] == parts.Of[s] }
 		if !a.hasAccepting(accepting, inside) {
 			continue
 		}

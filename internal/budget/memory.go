@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"sync/atomic"
 )
 
@@ -22,6 +23,27 @@ type allowance struct {
 // count against any allowance that ctx already has, too.
 func WithMemory(ctx context.Context, bytes int64) context.Context {
 	return context.WithValue(ctx, allowanceKey{}, &allowance{limit: bytes, parent: allowanceOf(ctx)})
+}
+
+// Limit returns the least of the context's allowances, or math.MaxInt64 if it has none.
+func Limit(ctx context.Context) int64 {
+	limit := int64(math.MaxInt64)
+	for a := allowanceOf(ctx); a != nil; a = a.parent {
+		limit = min(limit, a.limit)
+	}
+	return limit
+}
+
+// Err is the context's error, or an *OutOfMemoryError if that is why it was cancelled.
+func Err(ctx context.Context) error {
+	err := ctx.Err()
+	if err == nil {
+		return nil
+	}
+	if memory, is := errors.AsType[*OutOfMemoryError](context.Cause(ctx)); is {
+		return memory
+	}
+	return err
 }
 
 func allowanceOf(ctx context.Context) *allowance {

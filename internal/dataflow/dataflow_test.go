@@ -1,6 +1,7 @@
 package dataflow_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -78,5 +79,18 @@ func TestSliceKeepsTheIndexOfAGlobalInitialiser(t *testing.T) {
 	p := fixture.Program(t, "byte k = 2, a[2], x = a[k]; init { k = 0; x = 0 }")
 	if !dataflow.DependencesOf(p, nil).Slice(fixture.Property(t, p, "assertions")).Vars[p.Globals[0].ID] {
 		t.Error("k is left out, and with it the bad index")
+	}
+}
+
+func TestLocalsBeyondTheTableAreAlwaysLive(t *testing.T) {
+	const count = 12_000
+	var text strings.Builder
+	for i := range count {
+		fmt.Fprintf(&text, "bit v%d; ", i)
+	}
+	p := fixture.Program(t, "init { "+text.String()+strings.Repeat("v11999 = 0; ", count)+"}")
+	process, liveness := p.Proctypes[0], dataflow.LivenessOf(p)
+	if liveness.Live(process.Locals[0], process.Start) || !liveness.Live(process.Locals[count-1], process.Start) || len(liveness.Resets[0].AfterEdge[0]) > 0 {
+		t.Error("the first local must be dead, and the last one live and never cleared")
 	}
 }

@@ -1,23 +1,35 @@
 package dataflow
 
 import (
+	"slices"
+
 	"github.com/chanopt/chanopt/internal/bitset"
 	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/model"
 )
 
+// maxLiveBits bounds the table of one proctype. The locals that do not fit in it are live everywhere.
+const maxLiveBits = 1 << 27
+
+// analysed returns the locals of a proctype that fit in its table.
+func analysed(t *model.Proctype) []*model.Var {
+	return t.Locals[:min(len(t.Locals), maxLiveBits/len(t.Locations))]
+}
+
 // Liveness says which locals may be read again before they are overwritten.
 type Liveness struct {
-	index []int          // by Var.ID: its place among its owner's locals
+	index []int          // by Var.ID: its place among its owner's locals, or notAnalysed
 	live  [][]bitset.Set // by proctype ID, then location ID
 	// Resets clear each local as it dies, so that states which differ only in dead values are one.
 	Resets machine.Resets
 }
 
+const notAnalysed = -1
+
 // LivenessOf analyses every proctype. A local that a remote reference or a provided
 // clause reads is live everywhere.
 func LivenessOf(p *model.Program) *Liveness {
-	l := &Liveness{index: make([]int, len(p.Vars))}
+	l := &Liveness{index: slices.Repeat([]int{notAnalysed}, len(p.Vars))}
 	remote := map[*model.Var]bool{}
 	machine.WalkProgram(p, func(e *model.Expr) {
 		if e.Op == model.OpRemoteVar {
@@ -25,8 +37,8 @@ func LivenessOf(p *model.Program) *Liveness {
 		}
 	})
 	for _, t := range p.Proctypes {
-		always := bitset.New(len(t.Locals))
-		for i, v := range t.Locals {
+		always := bitset.New(len(analysed(t)))
+		for i, v := range analysed(t) {
 			if l.index[v.ID] = i; remote[v] {
 				always.Add(i)
 			}
@@ -40,12 +52,12 @@ func LivenessOf(p *model.Program) *Liveness {
 
 // Live reports whether a local may still be read by the time its process is at the location.
 func (l *Liveness) Live(v *model.Var, at *model.Location) bool {
-	return l.live[v.Owner.ID][at.ID].Has(l.index[v.ID])
+	return l.index[v.ID] == notAnalysed || l.live[v.Owner.ID][at.ID].Has(l.index[v.ID])
 }
 
 func (l *Liveness) adder(t *model.Proctype, set bitset.Set) func(*model.Var) {
 	return func(v *model.Var) {
-		if v.Owner == t {
+		if v.Owner == t && l.index[v.ID] != notAnalysed {
 			set.Add(l.index[v.ID])
 		}
 	}
@@ -55,22 +67,21 @@ func (l *Liveness) solve(t *model.Proctype, always bitset.Set) []bitset.Set {
 	live := make([]bitset.Set, len(t.Locations))
 	incoming := make([][]*model.Edge, len(t.Locations))
 	for _, at := range t.Locations {
-		live[at.ID] = bitset.New(len(t.Locals))
-		live[at.ID].Union(always)
+		live[at.ID] = slices.Clone(always)
 		for _, e := range at.Edges {
 			Reads(e, l.adder(t, live[at.ID]))
 			incoming[e.To.ID] = append(incoming[e.To.ID], e)
 		}
 	}
-	pending := append([]*model.Location(nil), t.Locations...)
-	through := bitset.New(len(t.Locals))
+	pending := slices.Clone(t.Locations)
+	through := slices.Clone(always)
 	for len(pending) > 0 {
 		at := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
 		for _, e := range incoming[at.ID] {
 			copy(through, live[at.ID])
 			for _, target := range Targets(e) {
-				if target.Var.Owner == t && len(target.Args) == 0 {
+				if target.Var.Owner == t && len(target.Args) == 0 && l.index[target.Var.ID] != notAnalysed {
 					through.Remove(l.index[target.Var.ID])
 				}
 			}
@@ -89,16 +100,15 @@ func (l *Liveness) resets(t *model.Proctype) machine.ProctypeResets {
 			resets.AtStart = append(resets.AtStart, v)
 		}
 	}
-	mayHold := bitset.New(len(t.Locals))
+	mayHold := bitset.New(len(analysed(t)))
 	for _, e := range t.Edges {
 		copy(mayHold, l.live[t.ID][e.From.ID])
 		for _, target := range Targets(e) {
 			l.adder(t, mayHold)(target.Var)
 		}
+		mayHold.Subtract(l.live[t.ID][e.To.ID])
 		for i := range mayHold.All() {
-			if v := t.Locals[i]; !l.Live(v, e.To) {
-				resets.AfterEdge[e.ID] = append(resets.AfterEdge[e.ID], v)
-			}
+			resets.AfterEdge[e.ID] = append(resets.AfterEdge[e.ID], t.Locals[i])
 		}
 	}
 	return resets

@@ -28,13 +28,20 @@ type follower struct {
 	*Survey
 	fields  map[channelField]ChannelSet
 	changed bool
-	// stale is what the number of a dead process's channel may come to mean; nil if no number is reused.
+	// stale is what the number of a dead process's channel may come to mean.
 	stale ChannelSet
 }
 
 type channelField struct{ channel, field int }
 
 func (s *Survey) followChannels() {
+	if s.Complete { // or else any use may mean any channel
+		s.findHoldings()
+	}
+	s.indexSites()
+}
+
+func (s *Survey) findHoldings() {
 	s.holds = map[int]ChannelSet{}
 	f := &follower{Survey: s, fields: map[channelField]ChannelSet{}, stale: s.staleNumbers()}
 	f.addFirstValues()
@@ -48,11 +55,9 @@ func (s *Survey) followChannels() {
 			}
 		}
 	}
-	s.indexSites()
 }
 
-// staleNumbers returns no channel and every local one, if a process that has channels can die and
-// another with channels be started.
+// staleNumbers returns what the number of a dead channel may mean: none, or unless pids are fixed, any local one.
 func (s *Survey) staleNumbers() ChannelSet {
 	set := newChannelSet()
 	set.Add(0)
@@ -81,7 +86,7 @@ func (f *follower) addFirstValues() {
 			set.Add(int(c.Number))
 		}
 	}
-	for pid, t := range f.Program.Startup[:min(len(f.Program.Startup), len(f.Instances))] {
+	for pid, t := range f.Program.Startup {
 		for _, param := range t.Params {
 			first := f.Layout.Processes[pid].FirstSlot(param)
 			f.store(machine.Range{First: first, Last: first + param.Size - 1}, f.Resolve(&Source{Stray: true}))

@@ -9,6 +9,7 @@ import (
 	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/model"
 	"github.com/chanopt/chanopt/internal/moves"
+	"github.com/chanopt/chanopt/internal/scc"
 )
 
 // A graph forgets values as it grows: first all but those that pick channels, then all that change.
@@ -17,6 +18,15 @@ const (
 	richNodes        = 3000
 	pickyPerLocation = 600
 	pickyNodes       = 30000
+	// spareBytes bounds the nodes that keep values, where they have many edges or many values.
+	spareBytes = 64 << 20
+)
+
+// What the parts of a graph take in memory, roughly.
+const (
+	nodeBytes  = 250
+	arcBytes   = 350
+	yieldBytes = 100
 )
 
 // Graph is the unfolded graph of one process. It grows as nodes are asked for, and covers all that
@@ -31,6 +41,8 @@ type Graph struct {
 	env         []envSlot
 	index       map[string]*Node
 	perLocation []int
+	bytes       int64
+	spare       int64 // the bytes that are left for more than one node at a location
 	unexpanded  []*Node
 	key         []byte
 	values      []int32
@@ -78,6 +90,17 @@ type Access struct {
 
 // Node returns the node that covers the process in a state, of which tracked is known.
 func (g *Graph) Node(s machine.State, tracked *machine.Tracked) *Node {
+	n := g.find(s, tracked)
+	for g.grow() {
+	}
+	return n
+}
+
+// Bytes returns about how much memory the graph takes.
+func (g *Graph) Bytes() int64 { return g.bytes }
+
+// find is Node, but leaves it to grow to give the new nodes their arcs.
+func (g *Graph) find(s machine.State, tracked *machine.Tracked) *Node {
 	g.values = g.values[:0]
 	for _, e := range g.env {
 		value := s[e.slot]
@@ -87,13 +110,18 @@ func (g *Graph) Node(s machine.State, tracked *machine.Tracked) *Node {
 		g.values = append(g.values, value)
 	}
 	location := g.Type.Locations[s[g.runner.Layout().Processes[g.Pid].Base]]
-	n := g.intern(location, g.values)
-	for len(g.unexpanded) > 0 {
-		next := g.unexpanded[0]
-		g.unexpanded = g.unexpanded[1:]
-		g.expand(next)
+	return g.intern(location, g.values)
+}
+
+// grow gives one node its arcs, and reports false if all have them.
+func (g *Graph) grow() bool {
+	if len(g.unexpanded) == 0 {
+		return false
 	}
-	return n
+	next := g.unexpanded[0]
+	g.unexpanded = g.unexpanded[1:]
+	g.expand(next)
+	return true
 }
 
 // Assume overwrites, in a runner with the same layout, what the process knows at a node.
@@ -130,17 +158,26 @@ func (g *Graph) intern(at *model.Location, values []int32) *Node {
 	n := &Node{ID: len(g.Nodes), Location: at, env: slices.Clone(values)}
 	g.Nodes, g.unexpanded = append(g.Nodes, n), append(g.unexpanded, n)
 	g.index[string(g.key)] = n
+	bytes := int64(nodeBytes + 4*len(values) + len(g.key))
+	for _, e := range at.Edges {
+		bytes += int64(arcBytes + yieldBytes*len(e.Yields))
+	}
+	if g.perLocation[at.ID] > 0 {
+		g.spare -= bytes
+	}
 	g.perLocation[at.ID]++
+	g.bytes += bytes
 	return n
 }
 
 func (g *Graph) hasRoom(at *model.Location, keep rank) bool {
-	here, spare := g.perLocation[at.ID], len(g.Nodes)-len(g.Type.Locations)
+	here, extra := g.perLocation[at.ID], len(g.Nodes)-len(g.Type.Locations)
+	affordable := here == 0 || g.spare > 0
 	switch keep {
 	case rich:
-		return here < richPerLocation && spare < richNodes
+		return affordable && here < richPerLocation && extra < richNodes
 	case picky:
-		return here < pickyPerLocation && spare < pickyNodes
+		return affordable && here < pickyPerLocation && extra < pickyNodes
 	}
 	return true
 }
@@ -238,4 +275,13 @@ func Merge(ranges []machine.Range) []machine.Range {
 		}
 	}
 	return merged
+}
+
+// Components returns the strongly connected components of the nodes that the graph has so far.
+func (g *Graph) Components() *scc.Components {
+	return scc.Build(len(g.Nodes), func(node int, add func(int)) {
+		for _, arc := range g.Nodes[node].Arcs {
+			add(arc.To.ID)
+		}
+	}).Components()
 }

@@ -24,10 +24,11 @@ type Survey struct {
 	Machine   *machine.Machine
 	Layout    *machine.Layout
 	Instances []*Instance
-	// Complete is false if the instances did not fit in one layout, or if the model computes with
-	// channel numbers that may not be the layout's. Nothing follows from the survey then.
+	// Complete is false if the instances did not fit in one layout or were too large, or if the model
+	// computes with channel numbers that may not be the layout's. Nothing follows from the survey then.
 	Complete bool
 
+	exactPids bool
 	// mixed, if set, is a structure in which a receive may take what was sent to another channel.
 	mixed structure.Structure
 	base  *machine.Runner // the first state, with the instances added as they are found
@@ -76,23 +77,32 @@ func NewSurvey(ctx context.Context, p *model.Program) (*Survey, error) {
 	guards.AddControl()
 	b := &builder{Survey: s, unfolding: s.Unfolding.With(guards.Tracked().Vars)}
 	for _, t := range p.Startup {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		b.add(&Instance{Type: t, ExactPid: true})
+		b.add(ctx, &Instance{Type: t, ExactPid: true})
 	}
-	for i := 0; i < len(s.Instances); i++ {
-		if err := b.addChildren(ctx, s.Instances[i]); err != nil {
-			return nil, err
-		}
+	for i := 0; i < len(s.Instances) && ctx.Err() == nil; i++ {
+		b.addChildren(ctx, s.Instances[i])
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
 	}
 	s.Layout = s.base.Layout()
 	b.spreadMany()
-	if !s.Exact() && len(s.Layout.Channels) > len(p.Channels) && mixesNumbers(p) {
+	s.exactPids = !slices.ContainsFunc(s.Instances, func(in *Instance) bool { return !in.ExactPid })
+	if !s.Exact() && len(s.Layout.Channels) > len(p.Channels) && mixesNumbers(p) || channelSlots(s.Layout) > mostChannelSlots {
 		s.Complete = false
 	}
 	s.followChannels()
 	return s, nil
+}
+
+func channelSlots(l *machine.Layout) int {
+	count := 0
+	for _, slot := range l.Slots {
+		if slot.Var != nil && slot.Var.Type.Kind == model.Chan {
+			count++
+		}
+	}
+	return count
 }
 
 // Under returns a survey that also covers the model under a structure. That is another one only if
@@ -125,9 +135,7 @@ func (s *Survey) receivesChannels() bool {
 
 // Exact reports whether every process has its instance's index as its pid, so that every
 // layout that the model reaches is a prefix of the survey's.
-func (s *Survey) Exact() bool {
-	return s.Complete && !slices.ContainsFunc(s.Instances, func(in *Instance) bool { return !in.ExactPid })
-}
+func (s *Survey) Exact() bool { return s.Complete && s.exactPids }
 
 // Bounded reports whether no more processes are ever started than there are instances.
 func (s *Survey) Bounded() bool {

@@ -1,6 +1,8 @@
 package flow_test
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -95,5 +97,39 @@ func TestAWideCounterDoesNotBlowUpAGraph(t *testing.T) {
 	s := fixture.Survey(t, three+`active proctype P() { int i; do :: i < 1000000 -> q[0]!1; i++ :: else -> break od }`)
 	if in := s.Instances[0]; len(in.Graph.Nodes) > 1000 || !in.Mortal {
 		t.Errorf("%d nodes; reaches its end: %v", len(in.Graph.Nodes), in.Mortal)
+	}
+}
+
+func TestAHugeArrayOfChannelsIsNotFollowed(t *testing.T) {
+	s := fixture.Survey(t, three+`active proctype P() { chan a[100000]; int i; do :: a[i] = q[0]; i++ :: a[i]!1 od }`)
+	if bytes := s.Instances[0].Graph.Bytes(); s.Complete || bytes > 4<<20 || sends(s) != "P:0>q[0] P:0>q[1] P:0>q[2]" {
+		t.Errorf("complete %v, %d bytes, sends %s", s.Complete, bytes, sends(s))
+	}
+}
+
+func TestHugeProcessesEndTheSurvey(t *testing.T) {
+	s := fixture.Survey(t, `proctype P() { bit a[1000000]; a[0] } init { byte i; atomic { for (i : 1 .. 200) { run P() } } }`)
+	if s.Complete || len(s.Instances) > 4 {
+		t.Errorf("complete %v, with %d instances", s.Complete, len(s.Instances))
+	}
+}
+
+// endsAfter is a context that ends once it has been asked a number of times.
+type endsAfter struct {
+	context.Context
+	left int
+}
+
+func (c *endsAfter) Err() error {
+	if c.left--; c.left < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestASurveyStopsInTheMiddleOfAGraph(t *testing.T) {
+	p := fixture.Program(t, "init { "+strings.Repeat("skip; ", 200)+"}")
+	if _, err := flow.NewSurvey(&endsAfter{t.Context(), 100}, p); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/dataflow"
@@ -18,8 +19,13 @@ const (
 	constant
 )
 
-// maxUnfoldedArray keeps large arrays of data out of the nodes.
-const maxUnfoldedArray = 32
+const (
+	// maxUnfoldedArray keeps large arrays of data out of the nodes.
+	maxUnfoldedArray = 32
+	// maxNodeSlots bounds the values in a node, and maxGraphSlots those in one node for each location.
+	maxNodeSlots  = 1 << 12
+	maxGraphSlots = 1 << 23
+)
 
 // Unfolding says which variables the graphs of a model keep in their nodes.
 type Unfolding struct {
@@ -115,16 +121,30 @@ func (u *Unfolding) With(tracked []bool) *Unfolding {
 	return more
 }
 
-func (u *Unfolding) unfolds(v *model.Var, t *model.Proctype) bool {
-	small := v.Size <= maxUnfoldedArray || v.Type.Kind == model.Chan
-	return u.owner[v.ID] == t && u.ranks[v.ID] != ignored && small
+// unfolded returns the variables that the nodes of a proctype keep, the most wanted first.
+func (u *Unfolding) unfolded(p *model.Program, t *model.Proctype) []*model.Var {
+	vars := slices.DeleteFunc(slices.Concat(p.Globals, t.Locals), func(v *model.Var) bool {
+		return u.owner[v.ID] != t || u.ranks[v.ID] == ignored || v.Size > maxUnfoldedArray && v.Type.Kind != model.Chan
+	})
+	slices.SortStableFunc(vars, func(a, b *model.Var) int { return cmp.Compare(u.ranks[b.ID], u.ranks[a.ID]) })
+	room := min(maxNodeSlots, maxGraphSlots/len(t.Locations))
+	var kept []*model.Var
+	for _, v := range vars {
+		if v.Size <= room {
+			kept, room = append(kept, v), room-v.Size
+		}
+	}
+	return kept
 }
 
 // view is what a process of type t knows when it runs alone.
 func (u *Unfolding) view(p *model.Program, t *model.Proctype, anyPid bool) machine.View {
 	tracked := &machine.Tracked{Vars: make([]bool, len(p.Vars))}
-	for _, v := range p.Vars {
-		tracked.Vars[v.ID] = u.unfolds(v, t) || v.Owner == nil && u.ranks[v.ID] == constant
+	for _, v := range p.Globals {
+		tracked.Vars[v.ID] = u.ranks[v.ID] == constant
+	}
+	for _, v := range u.unfolded(p, t) {
+		tracked.Vars[v.ID] = true
 	}
 	return machine.View{Tracked: tracked, Unknowns: true, Alone: true, AnyPid: anyPid}
 }
@@ -145,9 +165,12 @@ func (u *Unfolding) graphOfYoungest(r *machine.Runner) *Graph {
 	pid := len(r.Layout().Processes) - 1
 	process := &r.Layout().Processes[pid]
 	t := process.Type
-	g := &Graph{Type: t, Pid: pid, runner: r, index: map[string]*Node{}, perLocation: make([]int, len(t.Locations))}
-	for _, v := range slices.Concat(r.Machine.Program.Globals, t.Locals) {
-		for i := 0; u.unfolds(v, t) && i < v.Size; i++ {
+	g := &Graph{
+		Type: t, Pid: pid, runner: r, index: map[string]*Node{}, perLocation: make([]int, len(t.Locations)),
+		bytes: int64(4*len(r.State()) + 8*len(t.Locations)), spare: spareBytes,
+	}
+	for _, v := range u.unfolded(r.Machine.Program, t) {
+		for i := range v.Size {
 			g.env = append(g.env, envSlot{process.FirstSlot(v) + i, v, u.ranks[v.ID]})
 		}
 	}

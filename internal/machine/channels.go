@@ -23,6 +23,22 @@ func (r *Runner) channel(e *model.Expr) *Channel {
 // Len returns the number of messages in the channel's buffer.
 func (r *Runner) Len(c *Channel) int { return int(r.state[c.Base]) }
 
+// SentTo returns the channel that a message was sent to, which in a tagged buffer is any that shares it.
+func (r *Runner) SentTo(c *Channel, place int) *Channel {
+	if !c.Tagged() {
+		return c
+	}
+	return &r.channels[r.state[c.Cell(place)+c.tag]-1]
+}
+
+// ExtraFields returns the Options.Extra of the send that a message came from; 0 unless the machine is Stamped.
+func (r *Runner) ExtraFields(c *Channel, place int) uint16 {
+	if c.stamp < 0 {
+		return 0
+	}
+	return uint16(r.state[c.StampSlot(place)] >> stampBits)
+}
+
 func (r *Runner) query(e *model.Expr) int32 {
 	c := r.channel(e.Args[0])
 	if c == nil {

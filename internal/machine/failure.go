@@ -25,7 +25,9 @@ const (
 	BadPriority
 	EnabledOfSelf
 	Nondeterminism
-	ReachedEmbeddedC // not an error of the model: nothing can be said of what follows
+	// The last two are not errors of the model: nothing can be said of what follows.
+	ReachedEmbeddedC
+	NoRoom // Options.Room has refused a layout
 )
 
 var faultText = [...]string{
@@ -44,6 +46,7 @@ var faultText = [...]string{
 	EnabledOfSelf:     "enabled() of the process that evaluates it",
 	Nondeterminism:    "more than one statement of a D_proctype is executable",
 	ReachedEmbeddedC:  "embedded C is never run",
+	NoRoom:            "no memory is left for another process",
 }
 
 func (f Fault) String() string { return faultText[f] }

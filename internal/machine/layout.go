@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/chanopt/chanopt/internal/model"
 )
@@ -31,6 +32,7 @@ type Layout struct {
 
 	parent   *Layout
 	children []atomic.Pointer[Layout] // by proctype ID
+	extended bool                     // a child has the spare capacity of its slices
 }
 
 // Prefix returns the layout of the oldest n processes.
@@ -140,7 +142,7 @@ func (m *Machine) emptyLayout() *Layout {
 	return l
 }
 
-// extend returns the layout that has one more process, of type t.
+// extend returns the layout that has one more process, of type t, or nil if there is no room for it.
 func (m *Machine) extend(parent *Layout, t *model.Proctype) *Layout {
 	if l := parent.children[t.ID].Load(); l != nil {
 		return l
@@ -154,22 +156,44 @@ func (m *Machine) extend(parent *Layout, t *model.Proctype) *Layout {
 	f, base := &m.frames[t.ID], len(parent.Slots)
 	l := &Layout{
 		ID:        int32(len(all)),
-		Slots:     append(slices.Clip(parent.Slots), make([]Slot, f.locals)...),
-		Processes: append(slices.Clip(parent.Processes), Process{Type: t, Base: base, Locals: base + f.locals, frame: f, numbering: f.numbering}),
-		Channels:  slices.Clip(parent.Channels),
+		Slots:     parent.Slots,
+		Processes: parent.Processes,
+		Channels:  parent.Channels,
 		parent:    parent,
 		children:  make([]atomic.Pointer[Layout], len(m.frames)),
 	}
+	// The first child appends in place, so a line of layouts takes little more than its last.
+	if parent.extended {
+		l.Slots, l.Processes, l.Channels = slices.Clip(l.Slots), slices.Clip(l.Processes), slices.Clip(l.Channels)
+	}
+	l.Slots = append(l.Slots, make([]Slot, f.locals)...)
+	l.Processes = append(l.Processes, Process{Type: t, Base: base, Locals: base + f.locals, frame: f, numbering: f.numbering})
 	l.Slots[base].Bits = bitsFor(len(t.Locations) - 1)
 	if m.Uses.Priorities {
 		l.Slots[base+offsetPriority].Bits = 8
 	}
 	l.addVariables(t.Locals, t.LocalSize)
 	m.addChannels(l, t.Channels, len(parent.Processes))
-	all = append(all, l)
+	if room := m.Options.Room; room != nil && !room(l.ownBytes()) {
+		return nil
+	}
+	all, parent.extended = append(all, l), true
 	m.layouts.Store(&all)
 	parent.children[t.ID].Store(l)
 	return l
+}
+
+// ownBytes is about the memory that a layout does not share with its parent.
+func (l *Layout) ownBytes() int64 {
+	bytes := unshared(l.Slots, l.parent.Slots) + unshared(l.Processes, l.parent.Processes) + unshared(l.Channels, l.parent.Channels)
+	return int64(int(unsafe.Sizeof(*l)) + 8*len(l.children) + bytes)
+}
+
+func unshared[T any](child, parent []T) int {
+	if len(child) == 0 || len(parent) > 0 && &child[0] == &parent[0] {
+		return 0
+	}
+	return cap(child) * int(unsafe.Sizeof(child[0]))
 }
 
 func (l *Layout) addVariables(vars []*model.Var, size int) {

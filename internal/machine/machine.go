@@ -33,6 +33,8 @@ type Options struct {
 	Stamped bool
 	// Extra marks the fields, as a bit each, that the compared model does not have.
 	Extra map[*model.Message]uint16
+	// Room, if set, is asked for the bytes of each new layout. If it refuses, the fault is NoRoom.
+	Room func(bytes int64) bool
 }
 
 // Resets lists, by proctype ID, the locals that are set to 0 because nothing reads them again.

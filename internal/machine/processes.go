@@ -7,9 +7,10 @@ import (
 
 // Spawn adds a process, as a run with these arguments would, and reports whether there was room.
 func (r *Runner) Spawn(t *model.Proctype, args []int32) bool {
+	before := len(r.processes)
 	r.enter(-1)
 	r.spawn(t, args, t.Priority, &t.Span)
-	return r.failure.Fault != TooManyProcesses && r.failure.Fault != TooManyChannels
+	return len(r.processes) > before
 }
 
 func (r *Runner) run(s *model.Spawn, at *source.Span) {
@@ -40,8 +41,12 @@ func (r *Runner) spawn(t *model.Proctype, args []int32, priority int, at *source
 		r.fail(TooManyChannels, at)
 		return
 	}
-	parent := r.pid
-	r.adopt(r.Machine.extend(r.layout, t))
+	parent, layout := r.pid, r.Machine.extend(r.layout, t)
+	if layout == nil {
+		r.fail(NoRoom, at)
+		return
+	}
+	r.adopt(layout)
 	r.Set(slotLayout, r.layout.ID)
 	r.become(pid)
 	r.Set(r.process.Base, int32(t.Start.ID))

@@ -6,8 +6,12 @@ import (
 )
 
 const (
-	// MaxSteps bounds the steps of all the moves that begin with one step.
-	MaxSteps = 1 << 21
+	// maxSteps bounds the steps of all the moves that begin with one step.
+	maxSteps = 1 << 21
+	// maxCompared bounds the slots that are read to find loops among those moves.
+	maxCompared = 1 << 29
+	// pollEvery is how many steps may pass between two looks at the context.
+	pollEvery = 1 << 10
 	// maxChoices bounds the choices that are open at once within a move, each of which takes stack.
 	maxChoices = 1 << 16
 	// carefreeSteps is how long a move runs before it is checked for loops, which is costly.
@@ -20,19 +24,21 @@ const (
 
 // loops remembers some of the states inside the moves that begin with one step.
 type loops struct {
-	taken   int
-	choices int  // that are open
-	turns   int  // since the last check
-	chose   bool // since the last check
-	seen    map[string]sighting
-	path    []int // the serial number of each sighting on the way to the current state
-	key     []byte
+	taken    int
+	compared int  // slots
+	nextPoll int  // the value of taken at which to look at the context
+	choices  int  // that are open
+	turns    int  // since the last check
+	chose    bool // since the last check
+	seen     map[string]sighting
+	path     []int // the serial number of each sighting on the way to the current state
+	key      []byte
 }
 
 type sighting struct{ serial, depth int }
 
 func (l *loops) restart() {
-	if l.taken = 0; len(l.seen) > 0 {
+	if l.taken, l.compared, l.nextPoll = 0, 0, carefreeSteps; len(l.seen) > 0 {
 		l.seen = nil
 	}
 }
@@ -41,7 +47,7 @@ func (l *loops) restart() {
 // Every loop of a process has an edge that does not lead to a later location.
 func (e *Enumerator) givesUp(taken *model.Edge, failure machine.Failure) bool {
 	l := &e.loops
-	if l.taken++; l.taken > MaxSteps || l.choices > maxChoices {
+	if l.taken++; l.taken > maxSteps || l.choices > maxChoices || l.compared > maxCompared || l.taken >= l.nextPoll && e.cancelled() {
 		e.TooLong = true
 		return true
 	}
@@ -52,6 +58,7 @@ func (e *Enumerator) givesUp(taken *model.Edge, failure machine.Failure) bool {
 		return false
 	}
 	l.turns, l.chose = 0, false
+	l.compared, l.nextPoll = l.compared+len(e.Runner.State()), l.taken
 	l.key = AppendKey(append(l.key[:0], byte(failure.Fault)), e.Runner.State())
 	if before, again := l.seen[string(l.key)]; again {
 		// Unless the state is on the way here, two branches have merely met.
@@ -65,5 +72,13 @@ func (e *Enumerator) givesUp(taken *model.Edge, failure machine.Failure) bool {
 		l.seen[string(l.key)] = sighting{l.taken, len(l.path)}
 		l.path = append(l.path, l.taken)
 	}
+	return false
+}
+
+func (e *Enumerator) cancelled() bool {
+	if e.Context != nil && e.Context.Err() != nil {
+		return true
+	}
+	e.loops.nextPoll = e.loops.taken + pollEvery
 	return false
 }

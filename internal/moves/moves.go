@@ -3,7 +3,11 @@
 // what an atomic receiver does next, or a death.
 package moves
 
-import "github.com/chanopt/chanopt/internal/machine"
+import (
+	"context"
+
+	"github.com/chanopt/chanopt/internal/machine"
+)
 
 // Move is a move that has just been made. It is valid while it is being visited.
 type Move struct {
@@ -20,6 +24,8 @@ type Enumerator struct {
 	Looped, TooLong bool
 	// HaltAtFailure ends a move at any failure, so that one in a sequence that never ends is seen too.
 	HaltAtFailure bool
+	// Context, if set, makes every long sequence too long once it has ended.
+	Context context.Context
 
 	visit   func(*Move) bool
 	move    Move

@@ -19,6 +19,15 @@ func Build(n int, edges func(node int, add func(to int))) *Graph {
 	return g
 }
 
+// FromLists makes a graph from the successors of each node.
+func FromLists(successors [][]int) *Graph {
+	return Build(len(successors), func(node int, add func(to int)) {
+		for _, to := range successors[node] {
+			add(to)
+		}
+	})
+}
+
 // Len returns the number of nodes.
 func (g *Graph) Len() int { return len(g.Starts) - 1 }
 

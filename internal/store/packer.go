@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+	"unsafe"
 
 	"github.com/chanopt/chanopt/internal/dataflow"
 	"github.com/chanopt/chanopt/internal/machine"
@@ -19,6 +20,7 @@ type Packer struct {
 	omitted   []bool        // by Var.ID
 	constants machine.State // the globals that never change
 	formats   []*format     // by layout ID
+	bytes     int64         // of the formats
 
 	// The state that was unpacked last, from which its successors differ in a few slots.
 	base       []byte
@@ -69,12 +71,17 @@ func NewPacker(m *machine.Machine, view machine.View, ignored ...*model.Var) *Pa
 	return p
 }
 
+// Bytes returns the memory of the packer's tables, which grows with each layout that it meets.
+func (p *Packer) Bytes() int64 { return p.bytes }
+
 func (p *Packer) format(id int32) *format {
 	if missing := int(id) + 1 - len(p.formats); missing > 0 {
 		p.formats = append(p.formats, make([]*format, missing)...)
 	}
 	if p.formats[id] == nil {
-		p.formats[id] = p.newFormat(p.machine.LayoutByID(id))
+		f := p.newFormat(p.machine.LayoutByID(id))
+		p.formats[id] = f
+		p.bytes += int64((cap(f.fields)+cap(f.packed))*int(unsafe.Sizeof(field{})) + 4*len(f.owners))
 	}
 	return p.formats[id]
 }

@@ -24,13 +24,24 @@ type action struct {
 }
 
 func (s *scene) action(p *process, arc *flow.Arc) *action {
-	if missing := arc.ID + 1 - len(p.actions); missing > 0 {
-		p.actions = append(p.actions, make([]*action, missing)...)
+	a := entry(&p.actions, arc.ID)
+	if *a == nil {
+		*a = s.resolve(p, arc)
+		s.spend((*a).bytes())
 	}
-	if p.actions[arc.ID] == nil {
-		p.actions[arc.ID] = s.resolve(p, arc)
+	return *a
+}
+
+// entry returns a place in a table, which it lengthens if need be.
+func entry[T any](table *[]T, i int) *T {
+	if missing := i + 1 - len(*table); missing > 0 {
+		*table = append(*table, make([]T, missing)...)
 	}
-	return p.actions[arc.ID]
+	return &(*table)[i]
+}
+
+func (a *action) bytes() int64 {
+	return int64(actionBytes + entryBytes*(cap(a.reads)+cap(a.writes)+cap(a.sends)+cap(a.receives)))
 }
 
 func (s *scene) resolve(p *process, arc *flow.Arc) *action {
@@ -50,7 +61,7 @@ func (s *scene) resolve(p *process, arc *flow.Arc) *action {
 	return a
 }
 
-// relevant drops the variables that bear on no verdict.
+// relevant drops, from ranges that are merged, the variables that bear on no verdict.
 func (s *scene) relevant(ranges []machine.Range) []machine.Range {
 	if s.relevance == nil {
 		return ranges
@@ -59,11 +70,20 @@ func (s *scene) relevant(ranges []machine.Range) []machine.Range {
 	for _, r := range ranges {
 		for slot := r.First; slot <= r.Last; slot++ {
 			if v := s.layout.Slots[slot].Var; v == nil || s.relevance.Var(v) {
-				kept = append(kept, machine.One(slot))
+				kept = appendSlot(kept, slot)
 			}
 		}
 	}
-	return flow.Merge(kept)
+	return kept
+}
+
+// appendSlot adds a slot that lies beyond all the ranges.
+func appendSlot(ranges []machine.Range, slot int) []machine.Range {
+	if last := len(ranges) - 1; last >= 0 && ranges[last].Last+1 == slot {
+		ranges[last].Last = slot
+		return ranges
+	}
+	return append(ranges, machine.One(slot))
 }
 
 func allRendezvous(channels []*machine.Channel) bool {
@@ -120,14 +140,27 @@ func (s *scene) addArc(a *action, arc *flow.Arc, resolve resolver) {
 func (s *scene) remoteSlots(e *model.Expr) []machine.Range {
 	var ranges []machine.Range
 	for slot := range (&Observer{Survey: s.survey, Atoms: []*model.Expr{e}}).Slots(s.layout).All() {
-		ranges = append(ranges, machine.One(slot))
+		ranges = appendSlot(ranges, slot)
 	}
 	return ranges
 }
 
-// trapAt returns the action of a node's impossible edges, or nil if none of them can be a fatal error.
+func (s *scene) trap(p *process, n *flow.Node) *action {
+	if len(n.Barred) == 0 {
+		return nil
+	}
+	if p.traps == nil {
+		p.traps = map[*flow.Node]*action{}
+	}
+	if _, known := p.traps[n]; !known {
+		p.traps[n] = s.findTrap(p, n)
+	}
+	return p.traps[n]
+}
+
+// findTrap returns the action of a node's impossible edges, or nil if none of them can be a fatal error.
 // They have no arcs to say what decides that, so it depends on everything.
-func (s *scene) trapAt(p *process, n *flow.Node) *action {
+func (s *scene) findTrap(p *process, n *flow.Node) *action {
 	for i := range n.Barred {
 		use := &n.Barred[i]
 		if m := s.meaningIn(p, use); m.fatal || slices.ContainsFunc(m.live, func(c *machine.Channel) bool { return misuses(use, c) }) {

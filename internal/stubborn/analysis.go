@@ -6,13 +6,13 @@
 package stubborn
 
 import (
-	"github.com/chanopt/chanopt/internal/bitset"
+	"slices"
+
 	"github.com/chanopt/chanopt/internal/dataflow"
 	"github.com/chanopt/chanopt/internal/flow"
 	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/model"
 	"github.com/chanopt/chanopt/internal/rules"
-	"github.com/chanopt/chanopt/internal/source"
 )
 
 // Analysis computes stubborn sets for the states of one machine under one view. It builds its
@@ -25,6 +25,10 @@ type Analysis struct {
 	observer  *Observer
 	relevance *dataflow.Relevance
 	ignored   rules.Ignored
+
+	room  func(bytes int64) bool
+	bytes int64 // of the tables
+	full  bool
 
 	scratch *machine.Runner
 	graphs  map[*machine.Layout]*flow.Graph
@@ -44,6 +48,8 @@ type Options struct {
 	// Relevance, if set, lets moves commute that conflict only over data which bears on no verdict.
 	Relevance *dataflow.Relevance
 	Ignored   rules.Ignored
+	// Room, if set, is told by how much the tables have grown, and says whether they may go on.
+	Room func(bytes int64) bool
 }
 
 // New returns an analysis. The model must have passed Obstacle.
@@ -53,11 +59,9 @@ func New(survey *flow.Survey, m *machine.Machine, options Options) *Analysis {
 	}
 	a := &Analysis{
 		survey: survey, machine: m, tracked: options.View.Tracked, observer: options.Observer, ignored: options.Ignored,
-		relevance: options.Relevance,
-		scratch:   m.NewRunner(options.View),
-		graphs:    map[*machine.Layout]*flow.Graph{},
-		scenes:    map[*machine.Layout]*scene{},
+		relevance: options.Relevance, room: options.Room, scratch: m.NewRunner(options.View),
 	}
+	a.forget()
 	a.unfolding = survey.Unfolding.With(trackedVars(m.Program, a.tracked))
 	a.patternGlobals = patternGlobals(m.Program)
 	a.remotelyRead = map[*model.Proctype]bool{}
@@ -75,11 +79,7 @@ func trackedVars(p *model.Program, tracked *machine.Tracked) []bool {
 	if tracked != nil {
 		return tracked.Vars
 	}
-	all := make([]bool, len(p.Vars))
-	for i := range all {
-		all[i] = true
-	}
-	return all
+	return slices.Repeat([]bool{true}, len(p.Vars))
 }
 
 // patternGlobals covers what a sender reads when it asks whether a receiver waits.
@@ -109,96 +109,3 @@ func patternGlobals(p *model.Program) []machine.Range {
 
 // everything is cut to the size of a layout before it is used.
 var everything = machine.Range{First: 0, Last: 1 << 30}
-
-// Construct is a part of the language, and where a model uses it.
-type Construct struct {
-	Name string
-	At   source.Span
-}
-
-// Obstacle returns a construct that makes the order of independent moves observable, by the
-// processes or by the property, or nil. There is no stubborn set but the complete one then.
-func Obstacle(p *model.Program, property *model.Property) *Construct {
-	var found *Construct
-	look := func(inProperty bool) func(*model.Expr) {
-		return func(e *model.Expr) {
-			name := orderObservers[e.Op]
-			if e.Op == model.OpTimeout && inProperty {
-				name = "timeout in a property"
-			} else if e.Op == model.OpNonProgress && !inProperty {
-				name = "np_ in a process"
-			}
-			if name != "" && found == nil {
-				found = &Construct{name, e.Span}
-			}
-		}
-	}
-	for _, t := range p.Proctypes {
-		machine.WalkProctype(t, look(false))
-		if t.Deterministic && found == nil {
-			found = &Construct{"D_proctype", t.Span}
-		}
-	}
-	machine.WalkProperty(property, look(true))
-	switch {
-	case found != nil:
-		return found
-	case property.Kind == model.Trace:
-		return &Construct{"a trace block", property.Span}
-	case machine.FeaturesOf(p).Priorities:
-		return &Construct{Name: "priorities"}
-	}
-	return nil
-}
-
-var orderObservers = map[model.Op]string{
-	model.OpLast: "_last", model.OpEnabled: "enabled", model.OpPCValue: "pc_value", model.OpPriority: "priorities",
-}
-
-// scene is the analysis of one layout.
-type scene struct {
-	*Analysis
-	layout    *machine.Layout
-	visible   bitset.Set
-	processes []*process
-	futures   map[*model.Proctype]*action
-}
-
-// process is one live process in a scene, with its arcs resolved to the scene's slots.
-type process struct {
-	*machine.Process
-	pid      int
-	graph    *flow.Graph
-	instance *flow.Instance // nil unless the survey knows which it is
-	actions  []*action      // by arc ID, as far as needed
-	death    *action
-	outlooks []*outlook // by node ID, as far as needed
-	waiting  [][]machine.Range
-	marks    marks
-}
-
-func (a *Analysis) scene(l *machine.Layout) *scene {
-	if s := a.scenes[l]; s != nil {
-		return s
-	}
-	s := &scene{Analysis: a, layout: l, visible: a.observer.Slots(l), futures: map[*model.Proctype]*action{}}
-	for pid := range l.Processes {
-		p := &process{Process: &l.Processes[pid], pid: pid, graph: a.graph(l, pid)}
-		p.waiting = make([][]machine.Range, len(p.Type.Locations))
-		if a.survey.Exact() && pid < len(a.survey.Instances) {
-			p.instance = a.survey.Instances[pid]
-		}
-		s.processes = append(s.processes, p)
-	}
-	a.scenes[l] = s
-	return s
-}
-
-// graph returns the graph of a process, which all layouts that agree up to that process share.
-func (a *Analysis) graph(l *machine.Layout, pid int) *flow.Graph {
-	prefix := l.Prefix(pid + 1)
-	if a.graphs[prefix] == nil {
-		a.graphs[prefix] = a.unfolding.NewGraph(a.machine, l, pid)
-	}
-	return a.graphs[prefix]
-}

@@ -127,10 +127,10 @@ func (s *scene) siteOf(p *process, channel *model.Expr) flow.ChannelSet {
 
 // waitingAt returns the readiness of each rendezvous channel that a process may wait on at a location.
 func (s *scene) waitingAt(p *process, at *model.Location) []machine.Range {
-	if p.waiting[at.ID] != nil || !s.ignored.Enforces(rules.Readiness) {
-		return p.waiting[at.ID]
+	ranges, known := p.waiting[at]
+	if known || !s.hasRendezvous || !s.ignored.Enforces(rules.Readiness) {
+		return ranges
 	}
-	ranges := []machine.Range{}
 	for _, e := range at.Edges {
 		if e.Action != model.Receive {
 			continue
@@ -141,8 +141,11 @@ func (s *scene) waitingAt(p *process, at *model.Location) []machine.Range {
 			}
 		}
 	}
-	p.waiting[at.ID] = flow.Merge(ranges)
-	return p.waiting[at.ID]
+	if p.waiting == nil {
+		p.waiting = map[*model.Location][]machine.Range{}
+	}
+	p.waiting[at] = slices.Clone(flow.Merge(ranges))
+	return p.waiting[at]
 }
 
 // liveChannels returns the channels of a layout that a set of the survey's numbers stands for.

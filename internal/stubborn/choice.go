@@ -38,15 +38,24 @@ type Set struct {
 }
 
 // At starts the choice at a state at rest. The transitions must be all that may be enabled with
-// timeout false. Only those that may be held need a footprint and their moves.
+// timeout false. Only those that may be held need a footprint and their moves. It returns nil if
+// the analysis is full.
 func (a *Analysis) At(s machine.State, transitions []*Transition) *Choice {
-	c := &a.choice
-	c.scene, c.Transitions, c.nodes = a.scene(a.machine.Layout(s)), transitions, c.nodes[:0]
+	c, layout := &a.choice, a.machine.Layout(s)
+	if a.room == nil && a.bytes > keptBytes && a.scenes[layout] == nil {
+		a.forget()
+	}
+	c.scene, c.Transitions, c.nodes = a.scene(layout), transitions, c.nodes[:0]
 	c.stamp++
 	c.asleep = sleeper{}
 	a.scratch.Load(s)
 	for _, p := range c.processes {
-		c.nodes = append(c.nodes, p.graph.Node(s, a.tracked))
+		if !a.full {
+			c.nodes = append(c.nodes, c.node(p, s))
+		}
+	}
+	if a.full {
+		return nil
 	}
 	for _, t := range transitions {
 		c.complete(t)
@@ -62,7 +71,9 @@ func (c *Choice) Largest(candidates []int) Set {
 		return Set{Held: held, Complete: true, Busy: bitset.New(len(c.processes))}
 	}
 	for len(held) > 0 {
-		c.findFree(held, -1)
+		if c.findFree(held, -1); c.full {
+			break
+		}
 		before := len(held)
 		held = slices.DeleteFunc(held, func(i int) bool { return c.dependsOnFree(c.Transitions[i]) })
 		if len(held) == before {

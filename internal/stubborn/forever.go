@@ -50,11 +50,7 @@ func onLoops(actions []*action) []*action {
 		from, to := number(a, a.arc.From.ID), number(a, a.arc.To.ID)
 		successors[from] = append(successors[from], to)
 	}
-	components := scc.Build(len(successors), func(node int, add func(int)) {
-		for _, to := range successors[node] {
-			add(to)
-		}
-	}).Components()
+	components := scc.FromLists(successors).Components()
 	return slices.DeleteFunc(actions, func(a *action) bool {
 		return components.Of[number(a, a.arc.From.ID)] != components.Of[number(a, a.arc.To.ID)]
 	})

@@ -34,9 +34,6 @@ type reachedNode struct {
 	node    *flow.Node
 }
 
-// marks says in which round each node of a process was last reached.
-type marks []int
-
 // actionMarks is what one round, and one state, know of an action.
 type actionMarks struct {
 	freeIn  int
@@ -58,7 +55,7 @@ func (c *Choice) findFree(held []int, frozen int) {
 		}
 	}
 	for progress := true; progress; {
-		for len(f.pending) > 0 {
+		for len(f.pending) > 0 && !c.full {
 			next := f.pending[len(f.pending)-1]
 			f.pending = f.pending[:len(f.pending)-1]
 			c.visit(next.process, next.node)
@@ -80,7 +77,7 @@ func (f *freeMoves) reset(slots, processes int) {
 	}
 	f.reads, f.writes = renew(f.reads, slots), renew(f.writes, slots)
 	f.busy, f.leaves = renew(f.busy, processes), renew(f.leaves, processes)
-	f.mayFail, f.mayEnd = false, false
+	f.mayFail, f.mayEnd, f.pending = false, false, f.pending[:0]
 	f.held, f.actions, f.futures, f.blocked, f.dying = f.held[:0], f.actions[:0], f.futures[:0], f.blocked[:0], f.dying[:0]
 	if f.senders == nil {
 		f.senders, f.receivers = map[int][]*action{}, map[int][]*action{}
@@ -93,11 +90,8 @@ func (f *freeMoves) reset(slots, processes int) {
 }
 
 func (c *Choice) reach(p *process, n *flow.Node) {
-	if missing := n.ID + 1 - len(p.marks); missing > 0 {
-		p.marks = append(p.marks, make(marks, missing)...)
-	}
-	if p.marks[n.ID] != c.free.round {
-		p.marks[n.ID] = c.free.round
+	if round := entry(&p.reachedIn, n.ID); *round != c.free.round {
+		*round = c.free.round
 		c.free.pending = append(c.free.pending, reachedNode{p, n})
 	}
 }
@@ -107,10 +101,8 @@ func (c *Choice) visit(p *process, n *flow.Node) {
 	if n.Location == p.Type.Final && !c.machine.Options.Immortal && !slices.Contains(f.held, Opening{Pid: p.pid}) {
 		f.dying = append(f.dying, p)
 	}
-	if len(n.Barred) > 0 {
-		if trap := c.outlook(p, n).trap; trap != nil {
-			c.release(trap)
-		}
+	if trap := c.trap(p, n); trap != nil {
+		c.release(trap)
 	}
 	for _, arc := range n.Arcs {
 		c.Work++
@@ -239,7 +231,7 @@ func (c *Choice) mayRestElsewhere(a *action) bool {
 		return true
 	}
 	e := a.arc.Edge
-	passesControl := slices.ContainsFunc(a.sends, func(ch *machine.Channel) bool { return ch.Capacity == 0 })
+	passesControl := slices.ContainsFunc(a.sends, isRendezvous)
 	if e.To == c.nodes[a.owner.pid].Location {
 		return e.Control != model.Anyone
 	}

@@ -19,7 +19,7 @@ func (s *scene) future(t *model.Proctype) *action {
 		a.writes, a.mayFail, a.mayEnd = []machine.Range{everything}, true, true
 	}
 	types := []*model.Proctype{t}
-	for i := 0; i < len(types); i++ {
+	for i := 0; i < len(types) && s.survey.Complete; i++ {
 		for _, in := range s.survey.Instances {
 			if in.Type == types[i] && in.Parent != nil {
 				types = s.addInstance(a, in, types)
@@ -36,14 +36,15 @@ func (s *scene) future(t *model.Proctype) *action {
 		}
 	}
 	a.sends, a.receives = distinct(a.sends), distinct(a.receives)
-	a.reads, a.writes = s.clip(a.reads), s.clip(a.writes)
+	a.reads, a.writes = slices.Clone(s.clip(a.reads)), slices.Clone(s.clip(a.writes))
 	s.futures[t] = a
+	s.spend(a.bytes())
 	return a
 }
 
 func distinct(channels []*machine.Channel) []*machine.Channel {
 	slices.SortFunc(channels, func(a, b *machine.Channel) int { return int(a.Number - b.Number) })
-	return slices.Compact(channels)
+	return slices.Clone(slices.Compact(channels))
 }
 
 // addInstance adds a surveyed instance to a future, and the types that it starts to the list.

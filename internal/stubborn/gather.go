@@ -23,29 +23,46 @@ func OpeningOfMove(m *moves.Move) Opening {
 	return OpeningOf(steps, len(steps) > 1 && steps[1].Pid != steps[0].Pid && steps[0].Edge.Action == model.Send)
 }
 
-// Gather returns the transitions of a runner's state, with timeout false and with their footprints.
-// It leaves the runner as it found it.
+// Gather gives up on a state with more transitions than this, or more steps in all its moves.
+const (
+	mostTransitions = 1 << 9
+	mostSteps       = 1 << 16
+)
+
+// Gather returns the transitions of a runner's state, with timeout false and with their footprints,
+// or nil if they are too many or too long. It leaves the runner as it found it.
 func Gather(r *machine.Runner) []*Transition {
+	type madeMove struct {
+		of    *Transition
+		steps []machine.Step
+	}
 	var transitions []*Transition
-	var made [][]machine.Step
-	enumerator := moves.New(r)
+	var made []madeMove
+	enumerator, left := moves.New(r), mostSteps
 	for pid := range r.Layout().Processes {
+		own := len(transitions)
 		enumerator.EachOf(pid, func(m *moves.Move) bool {
 			opening := OpeningOfMove(m)
-			if !slices.ContainsFunc(transitions, func(t *Transition) bool { return t.Opening == opening }) {
-				transitions = append(transitions, &Transition{Opening: opening, Sure: m.Sure})
+			i := slices.IndexFunc(transitions[own:], func(t *Transition) bool { return t.Opening == opening })
+			if i < 0 {
+				i, transitions = len(transitions)-own, append(transitions, &Transition{Opening: opening, Sure: m.Sure})
 			}
-			made = append(made, slices.Clone(m.Steps))
+			if left -= len(m.Steps); left < 0 || len(transitions) > mostTransitions {
+				left = -1
+				return false
+			}
+			made = append(made, madeMove{transitions[own+i], slices.Clone(m.Steps)})
 			return true
 		})
+		if left < 0 || enumerator.TooLong {
+			return nil
+		}
 	}
-	for _, steps := range made {
-		opening := OpeningOfMove(&moves.Move{Steps: steps})
-		t := transitions[slices.IndexFunc(transitions, func(t *Transition) bool { return t.Opening == opening })]
-		t.AddMove(steps)
+	for _, m := range made {
+		m.of.AddMove(m.steps)
 		mark := r.Mark()
-		r.Footprint = &t.Footprint
-		for i, step := range steps {
+		r.Footprint = &m.of.Footprint
+		for i, step := range m.steps {
 			Record(r, step, i == 0)
 			r.Take(step)
 		}

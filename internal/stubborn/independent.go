@@ -13,14 +13,17 @@ import (
 // and runs no move. Processes from the given pid down are tried; the caller must see that the one
 // returned can move, and otherwise ask again from below it. The state must be exact.
 func (a *Analysis) Independent(r *machine.Runner, from int) int {
+	if a.full {
+		return -1
+	}
 	s := a.scene(r.Layout())
 	a.choice.nodes = append(a.choice.nodes[:0], make([]*flow.Node, len(s.processes))...)
 	var room [8]machine.Step
-	for pid := min(from, len(s.processes)-1); pid >= 0; pid-- {
+	for pid := min(from, len(s.processes)-1); pid >= 0 && !a.full; pid-- {
 		if len(r.StepsOf(room[:0], pid, false)) == 0 {
 			continue // to see this costs less than to find its node
 		}
-		if o := s.outlook(s.processes[pid], s.nodeOf(r, pid)); o.private || s.isIndependent(r, pid, o) {
+		if o := s.outlook(s.processes[pid], s.nodeOf(r, pid)); (o.private || s.isIndependent(r, pid, o)) && !a.full {
 			return pid
 		}
 	}
@@ -31,7 +34,7 @@ func (a *Analysis) Independent(r *machine.Runner, from int) int {
 func (s *scene) nodeOf(r *machine.Runner, pid int) *flow.Node {
 	nodes := s.choice.nodes
 	if nodes[pid] == nil {
-		nodes[pid] = s.processes[pid].graph.Node(r.State(), s.tracked)
+		nodes[pid] = s.node(s.processes[pid], r.State())
 	}
 	return nodes[pid]
 }

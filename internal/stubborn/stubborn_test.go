@@ -2,6 +2,7 @@ package stubborn_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/chanopt/chanopt/internal/machine"
@@ -74,5 +75,59 @@ func TestObstacles(t *testing.T) {
 		if got != want {
 			t.Errorf("%s: got %q, want %q", body, got, want)
 		}
+	}
+}
+
+func TestWhichProcessIsIndependent(t *testing.T) {
+	for _, c := range []struct {
+		first, second string
+		want          bool
+	}{
+		{"byte v; v++", "x = 1", true},
+		{"x = 1", "y = 1", true},
+		{"x = 1", "y = 1; x = 2", false},
+		{"c!1", "c?_", true},
+		{"c!1", "skip; c!2", false},
+		{"if :: x = 1 :: d?_ fi", "d!1", false},
+		{"atomic { skip; x = 1 }", "y = x", false},
+		{"meet!1", "meet?_", false},
+	} {
+		s := fixture.Survey(t, head+"active proctype P() { "+c.first+" }\nactive proctype Q() { "+c.second+" }")
+		r := s.Machine.NewRunner(machine.View{})
+		r.Start()
+		if got := stubborn.New(s, s.Machine, stubborn.Options{}).Independent(r, 0) == 0; got != c.want {
+			t.Errorf("%q beside %q: independent = %v", c.first, c.second, got)
+		}
+	}
+}
+
+func TestTablesThatAreFullGiveNoSet(t *testing.T) {
+	s := fixture.Survey(t, head+"active proctype P() { x = 1 } active proctype Q() { y = 1; y = 2; x = 2 }")
+	r := s.Machine.NewRunner(machine.View{})
+	r.Start()
+	// Wherever the room runs out, what is half built must not make P look independent.
+	for granted := 0; ; granted++ {
+		left := granted
+		a := stubborn.New(s, s.Machine, stubborn.Options{Room: func(int64) bool { left--; return left >= 0 }})
+		if a.Independent(r, 0) == 0 {
+			t.Fatalf("P is independent after %d grants", granted)
+		}
+		if choice := a.At(r.State(), stubborn.Gather(r)); choice != nil && len(choice.Largest([]int{0}).Held) > 0 {
+			t.Fatalf("P is held alone after %d grants", granted)
+		}
+		if !a.Full() {
+			if granted < 5 {
+				t.Errorf("room was asked for only %d times", granted)
+			}
+			return
+		}
+	}
+}
+
+func TestAStateWithTooManyMovesHasNoTransitions(t *testing.T) {
+	s := fixture.Survey(t, head+"init { atomic { "+strings.Repeat("if :: x++ :: y++ fi; ", 14)+"} }")
+	r := s.Machine.NewRunner(machine.View{})
+	if r.Start(); stubborn.Gather(r) != nil {
+		t.Error("they were all gathered")
 	}
 }

@@ -3,7 +3,6 @@ package stubborn
 import (
 	"slices"
 
-	"github.com/chanopt/chanopt/internal/flow"
 	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/model"
 )
@@ -102,8 +101,8 @@ func touches(ranges []machine.Range, slot int) bool {
 	return slices.ContainsFunc(ranges, func(r machine.Range) bool { return r.First <= slot && slot <= r.Last })
 }
 
-// withoutDead drops the locals that are dead where a process stays: each move from there writes
-// them before it reads them, and clears them afterwards.
+// withoutDead drops, from ranges that are merged, the locals that are dead where a process stays:
+// each move from there writes them before it reads them, and clears them afterwards.
 func (c *Choice) withoutDead(ranges []machine.Range, pid int) []machine.Range {
 	p, at := c.processes[pid], c.nodes[pid].Location
 	var kept []machine.Range
@@ -116,9 +115,9 @@ func (c *Choice) withoutDead(ranges []machine.Range, pid int) []machine.Range {
 			v := c.layout.Slots[slot].Var
 			own := v != nil && slot >= p.Locals && slot < p.Locals+p.Type.LocalSize
 			if !own || c.survey.Liveness.Live(v, at) {
-				kept = append(kept, machine.One(slot))
+				kept = appendSlot(kept, slot)
 			}
 		}
 	}
-	return flow.Merge(kept)
+	return kept
 }

@@ -18,19 +18,21 @@ type Traffic struct {
 	WildcardRatio float64
 }
 
-// operation is a send or a receive. A statement in a loop is one for each channel and message that it is known to mean.
+// operation is the sends, or the receives, of one process that mean the same channels and message.
+// A statement in a loop counts once for each meaning that it is known to have.
 type operation struct {
 	process  int
 	many     bool
 	channels []int
 	values   []int32
+	count    int
 }
 
 // TrafficOf measures a model with the topology t.
 func TrafficOf(s *flow.Survey, t *Topology) Traffic {
 	var traffic Traffic
-	var receives []operation
-	sends := map[int][]operation{}
+	var receives []*operation
+	sends := sendIndex{}
 	for i, in := range s.Instances {
 		if t.IsIdleInit(i) {
 			continue
@@ -39,46 +41,81 @@ func TrafficOf(s *flow.Survey, t *Topology) Traffic {
 		traffic.Processes = append(traffic.Processes, in.Name())
 		receives = append(receives, operations(s, in, process, model.Receive)...)
 		for _, send := range operations(s, in, process, model.Send) {
-			for _, number := range send.channels {
-				sends[number] = append(sends[number], send)
-			}
+			sends.add(send)
 		}
 	}
 	traffic.Matrix = matrix.New(len(traffic.Processes))
-	wildcards := 0
+	wildcards, all := 0, 0
 	for _, receive := range receives {
-		senders, many := map[int]bool{}, false
-		for _, number := range receive.channels {
-			for _, send := range sends[number] {
-				if !senders[send.process] && matches(send.values, receive.values) {
-					senders[send.process], many = true, many || send.many
-					traffic.Matrix[receive.process][send.process]++
-				}
-			}
+		senders, many := sends.matching(receive)
+		for sender := range senders {
+			traffic.Matrix[receive.process][sender] += receive.count
 		}
-		if len(senders) > 1 || many {
-			wildcards++
+		if all += receive.count; len(senders) > 1 || many {
+			wildcards += receive.count
 		}
 	}
-	traffic.WildcardRatio = float64(wildcards) / float64(max(len(receives), 1))
+	traffic.WildcardRatio = float64(wildcards) / float64(max(all, 1))
 	return traffic
 }
 
-func operations(s *flow.Survey, in *flow.Instance, process int, action model.Action) []operation {
+// sendIndex has the sends by channel and by the value of their first field, so that a receive need
+// not be held against them all.
+type sendIndex map[int]map[int32][]*operation
+
+func (x sendIndex) add(send *operation) {
+	for _, number := range send.channels {
+		if x[number] == nil {
+			x[number] = map[int32][]*operation{}
+		}
+		x[number][send.values[0]] = append(x[number][send.values[0]], send)
+	}
+}
+
+// matching returns the processes whose sends a receive can match, and whether one stands for many.
+func (x sendIndex) matching(receive *operation) (senders map[int]bool, many bool) {
+	senders = map[int]bool{}
+	try := func(sends []*operation) {
+		for _, send := range sends {
+			if !senders[send.process] && matches(send.values, receive.values) {
+				senders[send.process], many = true, many || send.many
+			}
+		}
+	}
+	for _, number := range receive.channels {
+		if first := receive.values[0]; first != machine.Unknown {
+			try(x[number][first])
+			try(x[number][machine.Unknown])
+			continue
+		}
+		for _, sends := range x[number] {
+			try(sends)
+		}
+	}
+	return senders, many
+}
+
+func operations(s *flow.Survey, in *flow.Instance, process int, action model.Action) []*operation {
 	type identity struct {
 		statement source.Span
 		meaning   string
 	}
-	var found []operation
-	seen := map[identity]bool{}
+	var found []*operation
+	seen, alike := map[identity]bool{}, map[string]*operation{}
 	for _, arc := range in.Graph.Arcs {
 		for _, use := range arc.Uses {
 			if arc.Edge.Action != action || use.Edge != arc.Edge || use.Role != flow.Sends && use.Role != flow.Receives {
 				continue
 			}
 			channels := flow.Numbers(s.Resolve(&use.Source))
-			if id := (identity{arc.Edge.Span, fmt.Sprint(channels, arc.Values)}); !seen[id] {
-				seen[id], found = true, append(found, operation{process, in.Many, channels, arc.Values})
+			id := identity{arc.Edge.Span, fmt.Sprint(channels, arc.Values)}
+			if alike[id.meaning] == nil {
+				alike[id.meaning] = &operation{process: process, many: in.Many, channels: channels, values: arc.Values}
+				found = append(found, alike[id.meaning])
+			}
+			if !seen[id] {
+				seen[id] = true
+				alike[id.meaning].count++
 			}
 		}
 	}

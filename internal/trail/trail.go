@@ -2,9 +2,9 @@
 package trail
 
 import (
-	"fmt"
 	"slices"
 
+	"github.com/chanopt/chanopt/internal/flow"
 	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/source"
 )
@@ -121,15 +121,15 @@ func (d *describer) resting(pid int) Resting {
 }
 
 func (d *describer) instance(pid int) string {
-	return fmt.Sprintf("%s:%d", d.runner.Layout().Processes[pid].Type.Name, pid)
+	return flow.InstanceName(d.runner.Layout().Processes[pid].Type, pid)
 }
 
 // transfer is called after a send has added its message, and before a receive removes its own.
 func (d *describer) transfer(t machine.Transfer) {
 	c := t.Channel
-	m := &Message{Channel: d.channelName(c), Received: t.Received, Copied: t.Copied, Dropped: t.Dropped, Rendezvous: c.Capacity == 0}
+	m := &Message{Channel: flow.ChannelName(d.runner.Layout(), c), Received: t.Received, Copied: t.Copied, Dropped: t.Dropped, Rendezvous: c.Capacity == 0}
 	for i, value := range t.Values {
-		m.Values = append(m.Values, d.spell(c.Decl.Fields[i], value))
+		m.Values = append(m.Values, spell(d.runner, c.Decl.Fields[i], value))
 	}
 	before := d.runner.Len(c)
 	if !t.Received && !t.Dropped {

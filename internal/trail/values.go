@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/chanopt/chanopt/internal/dataflow"
+	"github.com/chanopt/chanopt/internal/flow"
 	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/model"
 )
@@ -25,30 +26,23 @@ func (d *describer) changes(s machine.Step, written []machine.Write, slots int) 
 			continue
 		}
 		element := int(w.Slot) - layout.Processes[s.Pid].FirstSlot(v)
-		changes = append(changes, Change{v.ElementName(element), d.spell(v.Type, state[w.Slot])})
+		changes = append(changes, Change{v.ElementName(element), spell(d.runner, v.Type, state[w.Slot])})
 	}
 	return changes
 }
 
-func (d *describer) spell(t model.Type, value int32) string {
-	mtypes, channels := d.runner.Machine.Program.Mtypes[t.Subtype], d.runner.Layout().Channels
+// spell puts a value of the runner's state into the model's words. One that is unknown is "?".
+func spell(r *machine.Runner, t model.Type, value int32) string {
+	mtypes, channels := r.Machine.Program.Mtypes[t.Subtype], r.Layout().Channels
 	switch {
-	case value == machine.Unknown && d.runner.View().Unknowns:
+	case value == machine.Unknown && r.View().Unknowns:
 		return "?"
 	case t.Kind == model.Mtype && value >= 1 && int(value) <= len(mtypes):
 		return mtypes[value-1]
 	case t.Kind == model.Chan && value >= 1 && int(value) <= len(channels):
-		return d.channelName(&channels[value-1])
+		return flow.ChannelName(r.Layout(), &channels[value-1])
 	case t.Kind == model.Bool && (value == 0 || value == 1):
 		return strconv.FormatBool(value == 1)
 	}
 	return strconv.Itoa(int(value))
-}
-
-// channelName spells a local channel with its owner, such as client:2.reply.
-func (d *describer) channelName(c *machine.Channel) string {
-	if c.Owner < 0 {
-		return c.Decl.Name()
-	}
-	return d.instance(c.Owner) + "." + c.Decl.Name()
 }

@@ -81,7 +81,7 @@ type Options struct {
 
 // Build returns the automaton, or as much of it as the context's time and memory allow.
 func Build(ctx context.Context, s Subject, o Options) *Automaton {
-	return explore(ctx, s.machine(o), s.view(o), o)
+	return explore(ctx, s.Survey.Program, s.running(o), s.view(o), o)
 }
 
 // BuildPair returns the automata of two models that differ only in structure, which then track
@@ -97,15 +97,15 @@ func BuildPair(ctx context.Context, subjects [2]Subject, o Options) ([2]*Automat
 		alignment.Unite([2]*machine.Tracked{views[0].Tracked, views[1].Tracked})
 	}
 	for side, s := range subjects {
-		options := s.machine(o).Options
-		options.Stamped, options.Extra = true, alignment.Extra[side]
-		automata[side] = explore(ctx, machine.New(s.Survey.Program, options), views[side], o)
+		running := s.running(o)
+		running.Stamped, running.Extra = true, alignment.Extra[side]
+		automata[side] = explore(ctx, s.Survey.Program, running, views[side], o)
 	}
 	return automata, nil
 }
 
-func (s Subject) machine(o Options) *machine.Machine {
-	return machine.New(s.Survey.Program, machine.Options{Structure: s.Structure, Lossy: o.Lossy, Resets: s.Survey.Liveness.Resets})
+func (s Subject) running(o Options) machine.Options {
+	return machine.Options{Structure: s.Structure, Lossy: o.Lossy, Resets: s.Survey.Liveness.Resets}
 }
 
 func (s Subject) view(o Options) machine.View {

@@ -1,12 +1,14 @@
 package transit
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"github.com/chanopt/chanopt/internal/budget"
 	"github.com/chanopt/chanopt/internal/machine"
+	"github.com/chanopt/chanopt/internal/model"
 	"github.com/chanopt/chanopt/internal/moves"
 	"github.com/chanopt/chanopt/internal/store"
 )
@@ -40,6 +42,7 @@ type explorer struct {
 type effort struct {
 	ctx          context.Context
 	steps, limit int
+	starved      error // why the machine was refused a layout
 }
 
 // spend counts a move, and says if the search must end.
@@ -47,24 +50,32 @@ func (e *effort) spend(m *moves.Move) error {
 	if e.steps += len(m.Steps); e.limit > 0 && e.steps > e.limit {
 		return ErrTooLarge
 	}
-	return e.ctx.Err()
+	return e.err()
 }
+
+func (e *effort) err() error { return cmp.Or(e.starved, budget.Err(e.ctx)) }
 
 type edge struct {
 	from, to int
 	label    string
 }
 
-func explore(ctx context.Context, m *machine.Machine, view machine.View, o Options) *Automaton {
+func explore(ctx context.Context, p *model.Program, running machine.Options, view machine.View, o Options) *Automaton {
 	account := budget.Open(ctx)
 	defer account.Close()
 	effort := &effort{ctx: ctx, limit: o.MaxSteps}
+	running.Room = func(bytes int64) bool {
+		effort.starved = cmp.Or(effort.starved, account.Reserve(bytes))
+		return effort.starved == nil
+	}
+	m := machine.New(p, running)
 	x := &explorer{
 		Automaton: &Automaton{}, account: account, runner: m.NewRunner(view), folder: newFolder(m, view, effort),
 		nodes: store.NewTable(account, 0), stateOf: store.NewColumn[int32](account), speller: newSpeller(m, view),
 		states: map[string]int{}, labels: map[string][]Event{}, known: map[edge]bool{}, maxNodes: o.MaxNodes, effort: effort,
 	}
 	x.moves, x.writer = moves.New(x.runner), x.nodes.NewWriter()
+	x.moves.Context = ctx
 	x.CutShort = x.search(ctx)
 	x.Nodes = x.nodes.Len()
 	x.Imprecise = x.Imprecise || x.runner.Imprecise || x.moves.TooLong
@@ -110,6 +121,9 @@ func (x *explorer) expand(from store.ID, state machine.State) (err error) {
 		}
 		return err == nil
 	})
+	if err == nil && (x.moves.TooLong || x.effort.starved != nil) {
+		return x.effort.err()
+	}
 	return err
 }
 

@@ -25,6 +25,7 @@ type folder struct {
 func newFolder(m *machine.Machine, view machine.View, e *effort) *folder {
 	f := &folder{effort: e, runner: m.NewRunner(view), private: map[*model.Location]bool{}}
 	f.moves = moves.New(f.runner)
+	f.moves.Context = e.ctx
 	if m.Uses.Priorities || m.Uses.Last || watchesProcesses(m.Program) {
 		return f
 	}

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -77,7 +78,9 @@ func (w *worker) spread(id store.ID, l *level, q quest) {
 			continue
 		}
 		if q.goal != nil && q.goal(w, i) {
-			w.search.offer(&finding{path: append(w.pathTo(id), append([]byte(nil), w.key(i)...))})
+			if path := w.pathTo(id); path != nil {
+				w.search.offer(&finding{path: append(path, slices.Clone(w.key(i)))})
+			}
 			l.last.Store(true)
 			return
 		}

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,9 @@ import (
 // Check decides one of a program's properties. It keeps to the context's deadline and to its
 // budget.WithMemory, and answers Unknown when either runs out.
 func Check(ctx context.Context, p *model.Program, property *model.Property, o Options) Result {
+	if err := ctx.Err(); err != nil {
+		return unknown(ctx, err)
+	}
 	written, err := newProblem(ctx, p, property, o)
 	if err != nil {
 		return unknown(ctx, err)
@@ -33,7 +37,8 @@ func Check(ctx context.Context, p *model.Program, property *model.Property, o Op
 }
 
 func unknown(ctx context.Context, err error) Result {
-	return Result{Verdict: Unknown, Reason: budget.Reason(err), Err: ctx.Err()}
+	ended := budget.Err(ctx)
+	return Result{Verdict: Unknown, Reason: budget.Reason(cmp.Or(ended, err)), Err: ended}
 }
 
 // Replays reports whether a run that Check found under any structure is possible under the
@@ -60,7 +65,9 @@ func (p *problem) describe(run trail.Run) *trail.Trail {
 
 // check is called on an exact problem.
 func (p *problem) check(ctx context.Context) Result {
-	reduced, err := p.reduced(ctx)
+	layouts := budget.Open(ctx)
+	defer layouts.Close()
+	reduced, err := p.reduced(ctx, layouts)
 	if err != nil {
 		return unknown(ctx, err)
 	}
@@ -89,9 +96,12 @@ func (p *problem) check(ctx context.Context) Result {
 func (p *problem) solve(ctx context.Context) outcome {
 	x := p.newExpander()
 	first := x.first()
-	if first == nil && x.violation != nil {
+	switch {
+	case x.violation != nil:
 		return outcome{found: &finding{violation: x.violation}}
-	} else if first == nil {
+	case x.starved:
+		return outcome{err: outOfMemory(ctx)}
+	case first == nil:
 		return outcome{doubt: x.doubt}
 	}
 	var o outcome
@@ -120,6 +130,12 @@ func (p *problem) solve(ctx context.Context) outcome {
 func (p *problem) depthFirst(ctx context.Context, first []byte) outcome {
 	if p.cycles() || p.options.Compact {
 		return p.dive(ctx, first, nil)
+	}
+	if p.monitor != nil && p.plan != nil && p.plan.thorough {
+		// Each job has graphs of its own, and so might find another set for the same state.
+		single := *p
+		single.options.Jobs = 1
+		return single.reach(ctx, first)
 	}
 	return p.reach(ctx, first)
 }

@@ -84,7 +84,7 @@ func (d *diver) add(id store.ID, key []byte, neglected pidsNumber) {
 	if s.fail(d.arcs.Push(arc{id, neglected})) || !d.options.Compact {
 		return
 	}
-	if !s.fail(s.account.Reserve(int64(len(key)))) {
+	if s.reserve(int64(len(key))) {
 		s.fail(d.arcKeys.Push(slices.Clone(key)))
 	}
 }
@@ -163,20 +163,24 @@ func (d *diver) leave(id store.ID) {
 	}
 }
 
-// pathUpTo returns the nodes of the path as far as the one with the given number.
-func (d *diver) pathUpTo(number uint32) (path [][]byte) {
+// pathUpTo returns the nodes of the path as far as the one with the given number, or nil if the memory runs out.
+func (d *diver) pathUpTo(number uint32) [][]byte {
+	path := pathBuilder{search: d.search}
 	for i := range d.path.Len() {
-		if at := int(*d.path.At(i)); *d.numbers.At(d.arcs.At(at).to) <= number {
-			path = append(path, slices.Clone(d.target(at)))
+		if at := int(*d.path.At(i)); *d.numbers.At(d.arcs.At(at).to) <= number && !path.add(d.target(at)) {
+			break
 		}
 	}
-	return path
+	return path.nodes
 }
 
 // report turns the component with the given root into a finding.
 func (d *diver) report(root uint32) {
-	s := d.search
-	f, err := s.lasso(s.ctx, d.pathUpTo(root), func(key []byte) bool {
+	s, path := d.search, d.pathUpTo(root)
+	if path == nil {
+		return
+	}
+	f, err := s.lasso(s.ctx, path, func(key []byte) bool {
 		id, found := s.nodes.Find(d.stored(key))
 		return found && *d.numbers.At(id) >= root && *d.numbers.At(id) != finished
 	})

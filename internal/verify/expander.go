@@ -21,8 +21,11 @@ type expander struct {
 	packer *store.Packer
 	tracer *tracer
 	visit  func(*moves.Move) bool // onMove, bound once
-	// keepSteps records the steps that lead to each successor.
-	keepSteps bool
+	// room, if set, is asked before the successors of one node take more memory than they ever have.
+	room     func(bytes int64) bool
+	keysRoom int
+	// starved is set once room, or the machine's, has refused.
+	starved bool
 	// doubt is why some run could not be followed, which rules out the verdict Holds.
 	doubt string
 
@@ -39,8 +42,7 @@ type expander struct {
 	successors []successor
 	keys       []byte
 	enabled    pids
-	movers     []pids           // by successor, under fairness
-	steps      [][]machine.Step // by successor, if they are kept
+	movers     []pids // by successor, under fairness
 }
 
 // successor is a part of the expander's keys. The monitor's state starts at watcher.
@@ -53,8 +55,11 @@ type violation struct {
 	steps  []machine.Step
 }
 
+// freeKeys is how many bytes of successors a node may have without asking.
+const freeKeys = 1 << 16
+
 func (p *problem) newExpander() *expander {
-	x := &expander{problem: p, runner: p.machine.NewRunner(p.view), packer: store.NewPacker(p.machine, p.view, p.ignored...)}
+	x := &expander{problem: p, runner: p.machine.NewRunner(p.view), packer: store.NewPacker(p.machine, p.view, p.ignored...), keysRoom: freeKeys}
 	x.moves, x.visit = moves.New(x.runner), x.onMove
 	x.moves.HaltAtFailure = p.property.Kind == model.Assertions
 	if p.block != nil {
@@ -111,7 +116,7 @@ func (x *expander) timedOut() bool {
 }
 
 func (x *expander) forget() {
-	x.successors, x.keys, x.movers, x.steps = x.successors[:0], x.keys[:0], x.movers[:0], x.steps[:0]
+	x.successors, x.keys, x.movers = x.successors[:0], x.keys[:0], x.movers[:0]
 	x.enabled = pids{}
 }
 
@@ -171,7 +176,7 @@ func (x *expander) noteEndless() {
 	case x.moves.Looped:
 		x.doubt = "an atomic sequence or a d_step can loop forever"
 	case x.moves.TooLong:
-		x.doubt = fmt.Sprintf("an atomic sequence or a d_step takes more than %d steps", moves.MaxSteps)
+		x.doubt = "an atomic sequence or a d_step is too long to follow"
 	}
 }
 
@@ -186,6 +191,9 @@ func (x *expander) onMove(m *moves.Move) bool {
 		return x.violation == nil
 	}
 	start := len(x.keys)
+	if start > x.keysRoom && !x.widen() {
+		return false
+	}
 	x.keys = x.packer.PackSuccessor(x.keys, x.runner)
 	end := len(x.keys)
 	switch {
@@ -204,6 +212,15 @@ func (x *expander) onMove(m *moves.Move) bool {
 	return true
 }
 
+// widen doubles the room for the successors' keys, or reports false.
+func (x *expander) widen() bool {
+	const copies = 4 // a list that grows, the batch, and what describes each key
+	more := 2*len(x.keys) - x.keysRoom
+	x.keysRoom += more
+	x.starved = x.starved || x.room != nil && !x.room(int64(copies*more))
+	return !x.starved
+}
+
 // survives reports whether a run goes on after a failure. If not, it notes a violation or a doubt.
 func (x *expander) survives(f machine.Failure, steps []machine.Step) bool {
 	switch {
@@ -211,6 +228,8 @@ func (x *expander) survives(f machine.Failure, steps []machine.Step) bool {
 		x.violation = &violation{reason: describe(f), fault: f.Fault, steps: slices.Clone(steps)}
 	case f.Fault == machine.ReachedEmbeddedC:
 		x.doubt = describe(f)
+	case f.Fault == machine.NoRoom:
+		x.doubt, x.starved = describe(f), true
 	default:
 		return true
 	}
@@ -243,9 +262,19 @@ func (x *expander) add(s successor, m *moves.Move) {
 	if x.options.Fair {
 		x.movers = append(x.movers, moversOf(m.Steps))
 	}
-	if x.keepSteps {
-		x.steps = append(x.steps, slices.Clone(m.Steps))
-	}
+}
+
+// stepsTo returns the steps to a successor of the node that has just been expanded. It expands the
+// node again as far as that, since to keep the steps of all successors can take too much memory.
+func (x *expander) stepsTo(i int) (steps []machine.Step) {
+	x.forget()
+	x.moves.Each(func(m *moves.Move) bool {
+		if x.onMove(m); len(x.successors) > i {
+			steps = slices.Clone(m.Steps)
+		}
+		return steps == nil
+	})
+	return steps
 }
 
 func (x *expander) key(i int) []byte { return x.keys[x.successors[i].start:x.successors[i].end] }

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/dataflow"
@@ -11,13 +12,13 @@ import (
 
 // needlessHidden returns the hidden variables that can be left out of the states with no effect on
 // the verdict. Spin leaves out all of them, and may then take two different states for one.
-func (p *problem) needlessHidden() []*model.Var {
+func (p *problem) needlessHidden(ctx context.Context) []*model.Var {
 	hidden := slices.DeleteFunc(slices.Clone(p.machine.Program.Vars), func(v *model.Var) bool { return !v.Hidden })
 	if len(hidden) == 0 {
 		return nil
 	}
 	slice := p.slice(nil)
-	return slices.DeleteFunc(hidden, func(v *model.Var) bool { return slice.Vars[v.ID] && !p.scratch(v) })
+	return slices.DeleteFunc(hidden, func(v *model.Var) bool { return slice.Vars[v.ID] && (ctx.Err() != nil || !p.scratch(v)) })
 }
 
 // scratch reports whether every move writes a global before it reads it, and the property never reads it.

@@ -44,7 +44,6 @@ type tour struct {
 // lasso extends a path that ends in an accepting, fair component to a violation.
 func (p *problem) lasso(ctx context.Context, path [][]byte, inside func(key []byte) bool) (*finding, error) {
 	t := &tour{expander: p.plain(0).newExpander(), ctx: ctx, inside: inside, at: path[len(path)-1]}
-	t.keepSteps = true
 	t.leg(func(x *expander, _ int) bool { return x.accepting })
 	// The cycle starts at the accepting node that the last hop left.
 	start := max(len(t.hops)-1, 0)
@@ -104,4 +103,9 @@ func (t *tour) leg(goal func(x *expander, i int) bool) {
 	}
 }
 
-func (x *expander) hop(i int) hop { return hop{slices.Clone(x.key(i)), x.steps[i], x.neglected(i)} }
+// hop leaves the expander with only some of the node's successors.
+func (x *expander) hop(i int) hop {
+	h := hop{to: slices.Clone(x.key(i)), neglected: x.neglected(i)}
+	h.steps = x.stepsTo(i)
+	return h
+}

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/chanopt/chanopt/internal/budget"
 	"github.com/chanopt/chanopt/internal/dataflow"
 	"github.com/chanopt/chanopt/internal/flow"
 	"github.com/chanopt/chanopt/internal/machine"
@@ -43,31 +44,32 @@ func newProblem(ctx context.Context, p *model.Program, property *model.Property,
 	}, nil
 }
 
-// reduced returns the problem to search in place of an exact one. The only error is the context's.
-func (p *problem) reduced(ctx context.Context) (*problem, error) {
-	r, program := *p, p.machine.Program
+// reduced returns the problem to search in place of an exact one. Its machine draws on the account.
+// The only error is the context's.
+func (p *problem) reduced(ctx context.Context, layouts *budget.Account) (*problem, error) {
+	r, program, running := *p, p.machine.Program, p.machine.Options
+	running.Room = func(bytes int64) bool { return layouts.Reserve(bytes) == nil }
 	if p.block == nil || p.block == p.property {
 		r.view.Tracked = p.options.Slice
 	}
 	if p.options.NoReduce {
-		r.ignored = p.needlessHidden()
-		return &r, nil
+		r.machine, r.ignored = machine.New(program, running), p.needlessHidden(ctx)
+		return &r, ctx.Err()
 	}
 	survey, err := flow.NewSurvey(ctx, program)
 	if err != nil {
 		return nil, err
 	}
-	running := p.machine.Options
 	running.Resets = survey.Liveness.Resets
 	r.machine = machine.New(program, running)
 	if r.view.Tracked == nil {
 		r.view.Tracked = p.slice(survey.Buffers(p.options.Structure))
 	}
 	r.ignored = slices.DeleteFunc(slices.Clone(program.Globals), func(v *model.Var) bool {
-		return !v.Hidden || !p.scratch(v)
+		return !v.Hidden || ctx.Err() != nil || !p.scratch(v)
 	})
 	r.plan = r.choosePlan(survey)
-	return &r, nil
+	return &r, ctx.Err()
 }
 
 func (p *problem) slice(buffers dataflow.Buffers) *machine.Tracked {
@@ -79,5 +81,5 @@ func (p *problem) cycles() bool { return p.monitor != nil && p.monitor.cycles }
 
 // violates reports whether a fault of the model fails the property.
 func (p *problem) violates(f machine.Fault) bool {
-	return f != machine.ReachedEmbeddedC && (f.Fatal() || f != machine.NoFault && p.property.Kind == model.Assertions)
+	return f != machine.ReachedEmbeddedC && f != machine.NoRoom && (f.Fatal() || f != machine.NoFault && p.property.Kind == model.Assertions)
 }

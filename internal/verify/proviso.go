@@ -30,7 +30,7 @@ const (
 	linkMany     = 1 << 31
 )
 
-// A choice is one of these, or choiceSet plus the number of sets that were turned down first.
+// A choice is one of these, or choiceSet plus a setName.
 const (
 	choiceNone = iota
 	choicePending
@@ -66,23 +66,21 @@ func (p *proviso) reduce(w *worker, node store.ID) bool {
 	for known.Load() == choicePending {
 		runtime.Gosched()
 	}
-	left := known.Load()
-	return left != choiceAll && w.reducer.reduce(func() bool { left--; return left < choiceSet })
+	choice := known.Load()
+	return choice != choiceAll && w.reducer.repeat(setName(choice-choiceSet))
 }
 
 func (p *proviso) decide(w *worker, state store.ID) uint32 {
-	choice, link := uint32(choiceSet), uint32(linkNone)
-	reduced := w.reducer.attempt(func() bool {
-		if link = p.reliance(w, state); link == linkNone {
-			choice++
-		}
+	link := uint32(linkNone)
+	name, reduced := w.reducer.attempt(func() bool {
+		link = p.reliance(w, state)
 		return link != linkNone
 	})
 	if reduced {
 		p.links.At(state).Store(link)
 		// Another job may have closed a cycle meanwhile. The last to add its link sees that.
 		if p.search.options.Jobs == 1 || p.avoids(link, state) {
-			return choice
+			return choiceSet + uint32(name)
 		}
 	}
 	p.links.At(state).Store(linkGrounded)

@@ -21,15 +21,14 @@ const alone = 1 << 12
 // front of the search, which then goes deep more slowly, so it comes to this number by degrees.
 const together = 48
 
-// pathTo returns the nodes from the first to this one.
+// pathTo returns the nodes from the first to this one, or nil if the memory runs out.
 func (w *worker) pathTo(id store.ID) [][]byte {
-	path := [][]byte{slices.Clone(w.node(id))}
-	for id != 0 {
+	path := pathBuilder{search: w.search}
+	for path.add(w.node(id)) && id != 0 {
 		id = store.ID(binary.LittleEndian.Uint32(w.search.nodes.Value(id)))
-		path = append(path, slices.Clone(w.node(id)))
 	}
-	slices.Reverse(path)
-	return path
+	slices.Reverse(path.nodes)
+	return path.nodes
 }
 
 // adopt stores a node as a child of another, and reports whether it is new.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/flow"
+	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/stubborn"
 )
 
@@ -33,14 +34,30 @@ func (p *problem) choosePlan(survey *flow.Survey) *plan {
 // offers sets to allowed, the cycle proviso, and reports whether one was taken or a violation met.
 type reducer struct {
 	*expander
-	analysis *stubborn.Analysis
-	thorough bool
-	misses   int // the states in a row that had no set
+	search     *search
+	analysis   *stubborn.Analysis // nil once its tables are full
+	tableBytes int64
+	misses     int // the states in a row that had no set
 }
 
-func (p *plan) newReducer(x *expander) *reducer {
-	analysis := stubborn.New(p.survey, x.machine, stubborn.Options{View: x.view, Observer: p.observer})
-	return &reducer{expander: x, analysis: analysis, thorough: p.thorough}
+// setName finds a state's set again: it is a pid, or byMoves plus the number of sets that the
+// fixpoint offered before this one.
+type setName uint32
+
+const byMoves setName = machine.MaxProcesses
+
+func (s *search) newReducer(x *expander) *reducer {
+	r := &reducer{expander: x, search: s}
+	r.analysis = stubborn.New(s.plan.survey, x.machine, stubborn.Options{View: x.view, Observer: s.plan.observer, Room: r.growTables})
+	return r
+}
+
+func (r *reducer) growTables(bytes int64) bool {
+	if r.search.stopped.Load() || r.search.tables.Reserve(bytes) != nil {
+		return false
+	}
+	r.tableBytes += bytes
+	return true
 }
 
 // After so many states in a row with no set, only one state in so many is tried.
@@ -49,33 +66,55 @@ const (
 	retryEvery  = 1 << 5
 )
 
-// attempt is reduce for a state that is met for the first time. It gives up on a model that allows no reduction.
-func (r *reducer) attempt(allowed func() bool) bool {
-	if r.misses++; r.misses > discouraged && r.misses%retryEvery != 0 || !r.reduce(allowed) {
-		return false
+// attempt finds a set for a state that is met for the first time. It gives up on a model that allows no reduction.
+func (r *reducer) attempt(allowed func() bool) (setName, bool) {
+	if r.misses++; r.analysis == nil || r.misses > discouraged && r.misses%retryEvery != 0 {
+		return 0, false
 	}
-	r.misses = 0
-	return true
+	name, found := r.byProcess(allowed)
+	if !found && r.plan.thorough && !r.analysis.Full() {
+		name = byMoves
+		found = r.byFixpoint(func() bool {
+			taken := allowed()
+			if !taken {
+				name++
+			}
+			return taken
+		})
+	}
+	if found {
+		r.misses = 0
+	}
+	if r.analysis.Full() {
+		r.search.tables.Release(r.tableBytes)
+		r.analysis = nil
+	}
+	return name, found
 }
 
-func (r *reducer) reduce(allowed func() bool) bool {
-	return r.byProcess(allowed) || r.thorough && r.byFixpoint(allowed)
+// repeat takes the set that attempt has found for the same state.
+func (r *reducer) repeat(name setName) bool {
+	if name < byMoves {
+		r.some(int(name))
+		return true
+	}
+	return r.analysis != nil && r.byFixpoint(func() bool { name--; return name < byMoves })
 }
 
-func (r *reducer) settled(allowed func() bool) bool {
-	return r.violation != nil || len(r.successors) > 0 && allowed()
-}
-
-func (r *reducer) byProcess(allowed func() bool) bool {
+func (r *reducer) byProcess(allowed func() bool) (setName, bool) {
 	for pid := len(r.runner.Layout().Processes) - 1; pid >= 0; pid-- {
 		if pid = r.analysis.Independent(r.runner, pid); pid < 0 {
 			break
 		}
 		if r.some(pid); r.settled(allowed) {
-			return true
+			return setName(pid), true
 		}
 	}
-	return false
+	return 0, false
+}
+
+func (r *reducer) settled(allowed func() bool) bool {
+	return r.violation != nil || len(r.successors) > 0 && allowed()
 }
 
 // byFixpoint tries the moves of each process alone, and then lets go of one process after another
@@ -86,6 +125,9 @@ func (r *reducer) byFixpoint(allowed func() bool) bool {
 		return false
 	}
 	choice := r.analysis.At(r.runner.State(), transitions)
+	if choice == nil {
+		return false
+	}
 	var invisible, movers []int
 	for i, t := range transitions {
 		if !t.Visible {
@@ -94,6 +136,9 @@ func (r *reducer) byFixpoint(allowed func() bool) bool {
 	}
 	movers = slices.Compact(movers)
 	among := func(held []int, pid int, own bool) []int {
+		if r.search.stopped.Load() {
+			return nil
+		}
 		return choice.Largest(slices.DeleteFunc(slices.Clone(held), func(i int) bool { return (transitions[i].Pid == pid) != own })).Held
 	}
 	for _, pid := range slices.Backward(movers) {
@@ -111,7 +156,7 @@ func (r *reducer) byFixpoint(allowed func() bool) bool {
 }
 
 func (r *reducer) try(transitions []*stubborn.Transition, held []int, allowed func() bool) bool {
-	if len(held) == 0 || len(held) == len(transitions) {
+	if len(held) == 0 || len(held) == len(transitions) || r.analysis.Full() || r.search.stopped.Load() {
 		return false
 	}
 	openings := make([]stubborn.Opening, len(held))

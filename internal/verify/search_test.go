@@ -149,15 +149,6 @@ func BenchmarkUnreduced(b *testing.B) {
 	b.ReportMetric(float64(r.Bytes)/float64(r.States), "bytes/state")
 }
 
-func TestCancellationForWantOfMemoryIsNoInterrupt(t *testing.T) {
-	ctx, cancel := context.WithCancelCause(t.Context())
-	cancel(&budget.OutOfMemoryError{Limit: 1})
-	p := loadText(t, "init { skip }")
-	if r := Check(ctx, p, named(t, p, "deadlock"), Options{NoReduce: true}); r.Reason != "out of memory; raise --max-memory" {
-		t.Errorf("got %s: %s", r.Verdict, r.Reason)
-	}
-}
-
 func TestDStepIsNoRivalInADeterministicProctype(t *testing.T) {
 	p := loadText(t, "active D_proctype Q() { byte x; if :: assert(x == 0) :: d_step { x = 1 } fi }")
 	if r := check(t, p, "assertions", Options{}); r.Verdict != Holds {

@@ -111,6 +111,8 @@ var examples = []example{
 		text: "bit g; active proctype A() { accept: do :: g = !g od }"},
 	{name: "an accept label that is passed once", property: "acceptance", want: Holds,
 		text: "bit g; active proctype A() { accept: g = 1; do :: g = !g od }"},
+	{name: "merging keeps a state that a label on a guard marks", property: "acceptance", want: Fails,
+		text: "active proctype A() { byte x; do :: accept: x = 0; x = 1 od }"},
 	{name: "a cycle without progress", property: "progress", want: Fails, text: idling},
 	{name: "progress under fairness", property: "progress", want: Holds, fair: true, text: idling},
 	{name: "a run that ends is no cycle", property: "progress", want: Holds,

@@ -41,7 +41,6 @@ func (p *problem) shorten(ctx context.Context, f *finding, effort int64) *findin
 // the path, which cuts out the detours of a depth-first search.
 func (p *problem) runOf(f *finding) (trail.Run, error) {
 	x := p.plain(0).newExpander()
-	x.keepSteps = true
 	run := trail.Run{Cycle: trail.NoCycle}
 	places := map[string]int{}
 	for i, key := range f.path {
@@ -61,7 +60,7 @@ func (p *problem) runOf(f *finding) (trail.Run, error) {
 		if best < 0 {
 			return run, errLost
 		}
-		run.Steps = append(run.Steps, x.steps[best]...)
+		run.Steps = append(run.Steps, x.stepsTo(best)...)
 	}
 	if f.violation != nil {
 		run.Steps = append(run.Steps, f.violation.steps...)
