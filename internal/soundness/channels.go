@@ -9,16 +9,17 @@ import (
 type channel struct {
 	from, to int
 	// local is set if the receiver makes it, and hands it to the sender in a message.
-	local    bool
-	name     [2]string
-	capacity [2]int
-	field    [2]string
-	tag      [2]string // the constant in front of each message, with its comma
-	declared [2]bool
-	alias    [2]string // the local variable or parameter through which processes use it
-	claimed  [2]bool   // by an xr and an xs
-	inArray  bool
-	spare    string // declares a channel that only one side has, and nothing uses
+	local     bool
+	name      [2]string
+	capacity  [2]int
+	field     [2]string
+	tag       [2]string // the constant in front of each message, with its comma
+	declared  [2]bool
+	alias     [2]string // the local variable or parameter through which processes use it
+	claimed   [2]bool   // by an xr and an xs
+	inArray   bool
+	twoFields bool
+	spare     string // declares a channel that only one side has, and nothing uses
 }
 
 // both spells something that may differ between the two texts.
@@ -41,6 +42,14 @@ func (c *channel) use() string {
 	})
 }
 
+// second spells the second field of a message, if there is one.
+func (c *channel) second(field string) string {
+	if c.twoFields {
+		return "," + field
+	}
+	return ""
+}
+
 // global is the channel as a property names it.
 func (c *channel) global() string {
 	if c.local {
@@ -53,7 +62,7 @@ func (g *Generator) planChannels() {
 	count := max(pick(g, 1, 2, 2, 2, 3, 3), g.processes-1)
 	arrayCapacity := 1 + g.IntN(2)
 	for k := range count {
-		c := &channel{from: k % g.processes, declared: [2]bool{true, true}}
+		c := &channel{from: k % g.processes, declared: [2]bool{true, true}, twoFields: g.has[twoFields]}
 		c.to = (c.from + 1 + g.IntN(g.processes-1)) % g.processes
 		if g.oneIn(3) {
 			c.from, c.to = c.to, c.from
@@ -163,7 +172,7 @@ func (c *channel) declaration() string {
 		if c.tag[side] != "" {
 			fields = "byte, " + narrowed(fields, c)
 		}
-		return fmt.Sprintf("chan %s = [%d] of { %s };", name, c.capacity[side], fields)
+		return fmt.Sprintf("chan %s = [%d] of { %s };", name, c.capacity[side], fields+c.second("byte"))
 	})
 }
 

@@ -35,8 +35,9 @@ const (
 	acceptLabels
 	progressLabels
 	rendezvous
-	idling   // a process that can always move, and so puts off the others
-	mistakes // fatal errors
+	idling    // a process that can always move, and so puts off the others
+	mistakes  // fatal errors
+	twoFields // each message has a second one
 	featureCount
 )
 
@@ -44,7 +45,7 @@ const (
 var rarity = map[feature]int{
 	atomics: 3, elses: 4, patterns: 3, guards: 3, asserts: 3, endLabels: 3, rendezvous: 5, spawning: 4,
 	badIndices: 16, counting: 10, remotes: 10, providedClauses: 16, priorities: 25, introspection: 15,
-	acceptLabels: 10, progressLabels: 10, twins: 10, idling: 5, mistakes: 20, dSteps: 10,
+	acceptLabels: 10, progressLabels: 10, twins: 10, idling: 5, mistakes: 20, dSteps: 10, twoFields: 4,
 }
 
 // Generator makes one pair, and then variations of it.

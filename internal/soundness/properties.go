@@ -57,6 +57,11 @@ func (g *Generator) claim() []string {
 
 func (g *Generator) trace() []string {
 	c, d := pick(g, g.channels...), pick(g, g.channels...)
-	event := func(c *channel, operator string) string { return c.global() + operator + both(c.tag) + "_" }
+	event := func(c *channel, operator string) string {
+		if c.local {
+			return c.global() + operator + "_"
+		}
+		return c.global() + operator + both(c.tag) + "_" + c.second("_")
+	}
 	return block("trace {", choice("do", "od", []string{event(c, "!"), event(d, "?")}), "}")
 }

@@ -33,7 +33,7 @@ func (g *Generator) send(c *channel, value int) string {
 	if g.oneIn(4) {
 		data = pick(g, "v", "i", g.global())
 	}
-	return g.link(c) + operator + both(c.tag) + data
+	return g.link(c) + operator + both(c.tag) + data + c.second(pick(g, "0", "1", "1", "v", "g1"))
 }
 
 func (g *Generator) receive(c *channel, value int) string {
@@ -41,6 +41,8 @@ func (g *Generator) receive(c *channel, value int) string {
 	if g.uses(patterns, 2) {
 		argument = pick(g, fmt.Sprint(value), fmt.Sprint(value), fmt.Sprint(value), "eval(v)", "eval(g0)")
 	}
+	// The second field may be matched against, or stored by, what the first has just changed.
+	argument += c.second(pick(g, "_", "_", "1", "i", "g1", "a[v % 2]", "eval(v)", "eval(g1)"))
 	shape := "%s?%s"
 	if g.uses(oddMessages, 2) {
 		shape = pick(g, "%s??%s", "%s??%s", "%s?<%s>;")
@@ -57,12 +59,14 @@ func (g *Generator) exchange(pid int) string {
 
 // query asks about a channel in a way that can be negated, and that a formula accepts.
 func (g *Generator) query(c *channel, pid int) string {
-	name := c.use()
+	name, second := c.use(), c.second(pick(g, "_", "1"))
 	if pid == observer {
-		name = c.global()
+		if name = c.global(); c.local {
+			second = ""
+		}
 	}
 	if g.has[polls] && (!g.has[lengths] || g.oneIn(2)) {
-		return name + pick(g, "?[", "?[", "??[") + both(c.tag) + pick(g, "0", "1", "_") + "]"
+		return name + pick(g, "?[", "?[", "??[") + both(c.tag) + pick(g, "0", "1", "_") + second + "]"
 	}
 	return fmt.Sprintf("len(%s) %s", name, pick(g, "== 0", "> 0", "< 2", "> 1", "== g0"))
 }
