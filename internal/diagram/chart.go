@@ -17,6 +17,8 @@ type Chart struct {
 	Cycle int
 	// Outcome says how the run ends, such as "assertion violated". It may be empty.
 	Outcome string
+	// Marks says what the marked steps are, such as "the step that fails".
+	Marks string
 	// Note says what the steps leave out. It may be empty.
 	Note string
 }
@@ -40,7 +42,7 @@ type Step struct {
 	Text     string   // the statement or the message
 	Changes  []string // such as "x = 2"; those of a rendezvous are shown with its receiver
 	Where    string   // such as "email.pml:12"
-	Marked   bool     // shade it: a difference move, or the step that fails
+	Marked   bool     // shade it
 	// Message joins a send to the receives that have the same number. 0 joins nothing.
 	Message int
 	// Partner and PartnerText are the receiver of a rendezvous and its statement.

@@ -51,6 +51,7 @@ func TestWhatPicturesHold(t *testing.T) {
 		{"buchi", "peripheries=2", 2},
 		{"chart", "repeats forever from here", 1},
 		{"chart", "arrowhead=odot", 1},
+		{"chart", "Shaded: the refusal.", 1},
 		{"chart-long", "Showing the last 40 of 240 steps", 1},
 	} {
 		if got := strings.Count(samples[c.sample], c.text); got != c.times {

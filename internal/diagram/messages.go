@@ -7,10 +7,9 @@ import (
 
 // MessageAutomaton is an automaton whose states are the messages in transit.
 type MessageAutomaton struct {
-	Title   string
-	States  [][]string // the messages of each state
-	Initial int
-	Edges   []Transition
+	Title  string
+	States [][]string // the messages of each state; the first is the initial one
+	Edges  []Transition
 }
 
 // Transition is an edge between two states, given by index.
@@ -21,7 +20,7 @@ type Transition struct {
 
 // DOT draws the automaton.
 func (a MessageAutomaton) DOT() string {
-	g := &stateGraph{initial: a.Initial}
+	g := &stateGraph{}
 	for _, messages := range a.States {
 		g.states = append(g.states, messageState(messages, shared))
 	}
@@ -98,7 +97,7 @@ func (u *union) add(a MessageAutomaton, s side) {
 		}
 		numbers[i] = n
 		u.sides[n] |= s
-		if i == a.Initial {
+		if i == 0 {
 			u.initial = n
 		}
 	}

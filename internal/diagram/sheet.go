@@ -189,6 +189,7 @@ func (s *sheet) drawStep(i int) box {
 	}
 	if step.Marked {
 		style += ", color=black, penwidth=2, fillcolor=" + shade
+		s.explain("Shaded: %s.", s.Marks)
 	}
 	b := s.text(s.x[step.Lifeline], y, texts[0], style)
 	if step.Kind == Rendezvous {

@@ -28,7 +28,7 @@ func (m *Model) Topology(b Buffering) diagram.Topology {
 
 // Chart returns the run to a deadlock of the model. The choices that led there and the calls that wait are marked.
 func (m *Model) Chart(d *Deadlock) diagram.Chart {
-	chart := diagram.Chart{Title: filepath.Base(m.Name), Outcome: "deadlock"}
+	chart := diagram.Chart{Title: filepath.Base(m.Name), Outcome: "deadlock", Marks: "a call that waits, or a wildcard match that led there"}
 	for rank := range m.Ranks {
 		chart.Lifelines = append(chart.Lifelines, fmt.Sprintf("rank %d", rank))
 	}

@@ -33,7 +33,7 @@ func Run(title string, t *trail.Trail, outcome string) string {
 			c.Note = "Steps that change no variable are left out, but for each process's last."
 		}
 	}
-	c.Outcome = outcome
+	c.Outcome, c.Marks = outcome, "the step that fails"
 	return c.DOT()
 }
 
@@ -46,9 +46,10 @@ func Example(titles [2]string, e *prove.Example) string {
 	names := lifelines(slices.Concat(e.Difference.Steps[from:], e.Emulation.Steps[from:]))
 	shown := func(i int, s trail.Step) bool { return i >= from && Tells(s) }
 	left, right := chart("Only in "+titles[0], e.Difference, names, e.Start, shown), chart("Emulated in "+titles[1], e.Emulation, names, -1, shown)
-	for _, steps := range [][]diagram.Step{left.Steps, right.Steps} {
-		for i := range steps {
-			steps[i].Number = 0 // how the example was reached is not shown
+	for _, c := range []*diagram.Chart{&left, &right} {
+		c.Marks = "the step at which the runs part"
+		for i := range c.Steps {
+			c.Steps[i].Number = 0 // how the example was reached is not shown
 		}
 	}
 	return diagram.SideBySide(left, right)

@@ -163,6 +163,12 @@ func (c *canvas) write(e element, text string) error {
 	if err != nil {
 		return err
 	}
+	text = strings.Map(func(r rune) rune {
+		if glyph, _ := parsed.GlyphIndex(nil, r); glyph == 0 {
+			return '□' // rather than nothing
+		}
+		return r
+	}, text)
 	x, y := c.TransformPoint(e.number("x", 0), e.number("y", 0))
 	c.Push()
 	defer c.Pop()

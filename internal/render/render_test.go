@@ -82,6 +82,19 @@ func TestTextIsCentredInPNG(t *testing.T) {
 	}
 }
 
+func TestACharacterThatTheFontLacksShowsAsABox(t *testing.T) {
+	paint := func(text string) string {
+		picture, err := rasterise(t.Context(), []byte(`<svg width="20" height="20"><text y="15">`+text+`</text></svg>`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(picture)
+	}
+	if got := paint("世"); got != paint("□") || got == paint("") {
+		t.Error("it does not")
+	}
+}
+
 func TestErrorsLeaveGraphvizUsable(t *testing.T) {
 	for _, bad := range []string{"", "digraph { a -> }"} {
 		if _, err := Render(t.Context(), bad, SVG); err == nil {

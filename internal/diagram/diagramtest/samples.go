@@ -97,7 +97,7 @@ func Links(n int, shared bool) diagram.MessageAutomaton {
 
 // Run is a client and a server that talk for some rounds, of which the last repeats.
 func Run(rounds int) diagram.Chart {
-	c := diagram.Chart{Title: "a request is never answered", Lifelines: []string{"init", "client:1", "server:2", "logger:3"}, Cycle: 4, Outcome: "acceptance cycle"}
+	c := diagram.Chart{Title: "a request is never answered", Lifelines: []string{"init", "client:1", "server:2", "logger:3"}, Cycle: 4, Outcome: "acceptance cycle", Marks: "the refusal"}
 	for i := range rounds {
 		m := 10 * i
 		c.Steps = append(c.Steps, []diagram.Step{
