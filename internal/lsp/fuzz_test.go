@@ -34,7 +34,8 @@ const (
 )
 
 // FuzzServer opens any model with any header, follows a script of edits and requests, and then sends
-// any frame. Each input is a whole conversation, so minimising one is slow: pass -fuzzminimizetime 2s.
+// any frame. At first nearly every input reaches new code, and Go would spend a minute on minimising
+// each, so begin with -fuzzminimizetime 0s.
 func FuzzServer(f *testing.F) {
 	const roomy = "#include \"h.h\"\n" + roomyUsers
 	f.Add(tour, "#define N 2 /* caf\xe9 */\n", "box.", []byte{stepAsk, 6, 10, 6, 10, stepAsk, 10, 8, 10, 8, stepType, 12, 2, 12, 2, stepAsk, 12, 6, 12, 6},

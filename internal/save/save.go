@@ -13,8 +13,7 @@ import (
 	"github.com/chanopt/chanopt/internal/rewrite"
 )
 
-// ErrChanged is wrapped by the error for a file that is no longer as it was read.
-var ErrChanged = errors.New("it has changed since it was read")
+var errChanged = errors.New("it has changed since it was read")
 
 // File makes data the content of the file at path, which keeps its mode. It follows a symbolic
 // link. A device or a pipe, which holds nothing to lose, is written directly.
@@ -95,7 +94,7 @@ func checkUnchanged(changes []rewrite.Change) error {
 			return failure(name, err)
 		}
 		if !bytes.Equal(now, c.Before.Original) {
-			return failure(name, ErrChanged)
+			return failure(name, errChanged)
 		}
 	}
 	return nil

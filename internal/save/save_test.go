@@ -65,7 +65,7 @@ func TestFileIsCreatedOrReplaced(t *testing.T) {
 func TestChangedFileStopsAll(t *testing.T) {
 	changes := twoFiles(t)
 	must(t, os.WriteFile("b", []byte("edited"), 0o644))
-	if err := Replace(changes); !errors.Is(err, ErrChanged) {
+	if err := Replace(changes); !errors.Is(err, errChanged) {
 		t.Errorf("got %v", err)
 	}
 	checkFolder(t, "old a", "edited")
@@ -76,7 +76,7 @@ func TestChangeWhileStagingStopsAll(t *testing.T) {
 		must(t, os.WriteFile("a", []byte("edited"), 0o644))
 		return f.Write(data)
 	}}
-	if err := d.replace(twoFiles(t)); !errors.Is(err, ErrChanged) {
+	if err := d.replace(twoFiles(t)); !errors.Is(err, errChanged) {
 		t.Errorf("got %v", err)
 	}
 	checkFolder(t, "edited", "old b")
