@@ -3,7 +3,11 @@
 // Nothing changes a tree once it is built.
 package ast
 
-import "github.com/chanopt/chanopt/internal/source"
+import (
+	"iter"
+
+	"github.com/chanopt/chanopt/internal/source"
+)
 
 // Node is any part of the tree.
 type Node interface{ Span() source.Span }
@@ -38,6 +42,17 @@ type Preprocessing struct {
 	Tested    []Ident        // every name that #if, #elif, #ifdef or #ifndef looked at, defined or not
 	Comments  []source.Range // with their delimiters; none from skipped text
 	Skipped   []source.Range // the lines that a conditional left out
+}
+
+// MacroNames yields the name of each definition in Macros.
+func (p *Preprocessing) MacroNames() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, m := range p.Macros {
+			if !yield(m.Name.Name) {
+				return
+			}
+		}
+	}
 }
 
 // Include is an #include directive.

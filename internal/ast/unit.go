@@ -21,7 +21,6 @@ type VarDecl struct {
 type Type struct {
 	Extent
 	Name    string // bit, bool, byte, pid, short, int, unsigned, mtype, chan, or a typedef's name
-	Struct  bool   // Name is a typedef's
 	Subtype *Ident // in mtype:name, else nil
 }
 

@@ -44,7 +44,7 @@ type Edge struct {
 	From, To *Location
 	Action   Action
 	Expr     *Expr
-	Stores   []Store // in order; more than one only for a declaration after a statement
+	Stores   []Store // in order
 	Message  *Message
 	Args     []*Expr
 	Spawn    *Spawn // the run inside Expr or Stores, if any

@@ -4,11 +4,11 @@ import "github.com/chanopt/chanopt/internal/source"
 
 // The limits on a model's text. docs/input.md states them.
 const (
-	MaxBytes        = 16 << 20  // of all files together, counting a file each time it is included
-	MaxTokens       = 2_000_000 // read, or copied by a macro or an inline
-	MaxIncludeDepth = 200
-	MaxIncludes     = 10_000
-	MaxNesting      = 250 // of macros, brackets, blocks and inline calls, each on its own
+	maxBytes        = 16 << 20  // of all files together, counting a file each time it is included
+	maxTokens       = 1_500_000 // read, or copied by a macro or an inline
+	maxIncludeDepth = 200
+	maxIncludes     = 10_000
+	MaxNesting      = 250 // of macros, conditionals, brackets, blocks and inline calls, each on its own
 	MaxErrors       = 1000
 )
 
@@ -64,7 +64,7 @@ func (b *Budget) Keep(t source.Token) *source.Token {
 	}
 	b.slab = append(b.slab, t)
 	kept := &b.slab[len(b.slab)-1]
-	b.spend(1+len(t.Text)/bytesPerToken, kept.Span)
+	b.spend(1+len(t.Text)/bytesPerToken, kept.Span())
 	return kept
 }
 
@@ -74,9 +74,9 @@ func (b *Budget) Copy(t Token, via *source.Expansion, index, count int) Token {
 	return t
 }
 
-func (b *Budget) spend(tokens int, at func() source.Span) bool {
-	if b.spent += tokens; b.spent > MaxTokens && !b.stopped {
-		b.Stopf(at(), "the model is too large: with its macros and inline calls expanded, it passes the limit of %d tokens", MaxTokens)
+func (b *Budget) spend(tokens int, at source.Span) bool {
+	if b.spent += tokens; b.spent > maxTokens && !b.stopped {
+		b.Stopf(at, "the model is too large: with its macros and inline calls expanded, it passes the limit of %d tokens", maxTokens)
 	}
 	return !b.stopped
 }

@@ -34,6 +34,9 @@ func (p *Preprocessor) directive(in *input) {
 	d.at = p.token(in, lexeme{start: hash.start, end: name.end}).Span()
 	switch d.name {
 	case "if", "ifdef", "ifndef":
+		if len(in.conditions) == MaxNesting {
+			p.budget.Stopf(d.at, "conditionals are nested more than %d deep", MaxNesting)
+		}
 		in.conditions = append(in.conditions, condition{directive: d, dormant: in.skipping})
 		p.branch(d)
 	case "elif", "elifdef", "elifndef", "else", "endif":

@@ -102,7 +102,7 @@ func (e *expander) expand(m *macro, name Token) bool {
 	}
 	// A macro that ends with the name of the next is no longer being expanded, but stays in its history.
 	u.expansion = source.NewExpansion(source.MacroBody, m.Name.Name, m.definition, u.at)
-	if e.nesting >= MaxNesting || u.expansion.Depth() > MaxNesting+MaxIncludeDepth {
+	if e.nesting >= MaxNesting || u.expansion.Depth() > MaxNesting+maxIncludeDepth {
 		e.budget.Stopf(name.Span(), "macros are nested more than %d deep", MaxNesting)
 		return false
 	}
@@ -119,7 +119,7 @@ func (e *expander) readArguments(u *use) bool {
 	args := [][]Token{nil}
 	for depth := 0; ; {
 		t := e.take(true)
-		if t.Kind == end || !e.budget.spend(1, t.Span) {
+		if t.Kind == end || !e.budget.spend(1, t.Span()) {
 			e.budget.Errorf(name, "the arguments of macro `%s` have no `)`", m.Name.Name)
 			e.Incomplete = true
 			return false

@@ -16,7 +16,7 @@ var (
 	errMissing  = errors.New("there is no such file")
 	errFolder   = errors.New("it is a folder")
 	errSpecial  = errors.New("it is not an ordinary file")
-	errTooLarge = fmt.Errorf("the model's files pass the limit of %d MiB", MaxBytes>>20)
+	errTooLarge = fmt.Errorf("the model's files pass the limit of %d MiB", maxBytes>>20)
 )
 
 // files reads each file once. Its maps go by identity, so that two paths to one file share it.
@@ -74,14 +74,14 @@ func (p *Preprocessor) load(path string, allowPipe bool) (*source.File, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(content) > MaxBytes {
+		if len(content) > maxBytes {
 			return nil, errTooLarge
 		}
 		file = source.NewFile(path, content)
 		f.loaded[id] = file
 		p.Seen.Sources = append(p.Seen.Sources, file)
 	}
-	if f.bytes += len(file.Original); f.bytes > MaxBytes {
+	if f.bytes += len(file.Original); f.bytes > maxBytes {
 		return nil, errTooLarge
 	}
 	return file, nil
@@ -106,7 +106,7 @@ func (f *files) content(path, id string, allowPipe bool) ([]byte, error) {
 		return nil, plain(err)
 	}
 	defer reader.Close()
-	content, err := io.ReadAll(io.LimitReader(reader, MaxBytes+1))
+	content, err := io.ReadAll(io.LimitReader(reader, maxBytes+1))
 	return content, plain(err)
 }
 

@@ -24,10 +24,10 @@ func (p *Preprocessor) include(d directive) {
 	case err != nil:
 		p.budget.Errorf(at, "cannot include %s: %v", Quote(name), err)
 		p.Incomplete = true
-	case len(p.inputs) > MaxIncludeDepth:
-		p.budget.Stopf(at, "includes are nested more than %d deep; does %s include itself?", MaxIncludeDepth, Quote(name))
-	case len(p.Seen.Includes) == MaxIncludes:
-		p.budget.Stopf(at, "the model includes files more than %d times", MaxIncludes)
+	case len(p.inputs) > maxIncludeDepth:
+		p.budget.Stopf(at, "includes are nested more than %d deep; does %s include itself?", maxIncludeDepth, Quote(name))
+	case len(p.Seen.Includes) == maxIncludes:
+		p.budget.Stopf(at, "the model includes files more than %d times", maxIncludes)
 	default:
 		directive, empty := d.at.To(at), p.files.once[file]
 		p.Seen.Includes = append(p.Seen.Includes, ast.Include{Directive: directive.Range(), File: file, Empty: empty})

@@ -64,7 +64,7 @@ type lexer struct {
 }
 
 // splice says that from offset at of the lexer's text on, removed bytes of the file are missing.
-type splice struct{ at, removed int }
+type splice struct{ at, removed int32 }
 
 func newLexer(file *source.File, include *source.Expansion, onComment func(source.Range, bool)) *lexer {
 	l := &lexer{file: file, include: include, onComment: onComment, spaced: true, lineStart: true, numberEnd: -1}
@@ -75,7 +75,7 @@ func newLexer(file *source.File, include *source.Expansion, onComment func(sourc
 // joinLines removes each backslash that ends a line, even if blanks follow it.
 func joinLines(text string) (string, []splice) {
 	var joined strings.Builder
-	var splices []splice
+	splices := make([]splice, 0, strings.Count(text, `\`))
 	copied := 0
 	for i := 0; i < len(text); i++ {
 		if text[i] != '\\' {
@@ -84,10 +84,10 @@ func joinLines(text string) (string, []splice) {
 		if rest := strings.TrimLeft(text[i+1:], blanks); rest == "" || rest[0] == '\n' {
 			joined.WriteString(text[copied:i])
 			copied = min(len(text)-len(rest)+1, len(text))
-			splices = append(splices, splice{joined.Len(), copied - joined.Len()})
+			splices = append(splices, splice{int32(joined.Len()), int32(copied - joined.Len())})
 		}
 	}
-	if splices == nil {
+	if len(splices) == 0 {
 		return text, nil
 	}
 	joined.WriteString(text[copied:])
@@ -97,8 +97,8 @@ func joinLines(text string) (string, []splice) {
 const blanks = " \t\f\v"
 
 func (l *lexer) fileOffset(offset int) int {
-	if n := sort.Search(len(l.splices), func(i int) bool { return l.splices[i].at > offset }); n > 0 {
-		return offset + l.splices[n-1].removed
+	if n := sort.Search(len(l.splices), func(i int) bool { return int(l.splices[i].at) > offset }); n > 0 {
+		return offset + int(l.splices[n-1].removed)
 	}
 	return offset
 }

@@ -96,7 +96,7 @@ func (p *Preprocessor) open(file *source.File, include *source.Expansion) {
 			p.budget.Errorf(at.Span(), "this comment has no `*/`")
 			p.Incomplete = true
 		}
-		if !in.skipping && !file.Virtual && p.budget.spend(1, at.Span) {
+		if !in.skipping && !file.Virtual && p.budget.spend(1, at.Span()) {
 			p.Seen.Comments = append(p.Seen.Comments, at)
 		}
 	})

@@ -224,7 +224,7 @@ func FuzzPreprocess(f *testing.F) {
 		f.Add(src)
 	}
 	f.Fuzz(func(t *testing.T, src string) {
-		if strings.Contains(source.NewFile("", []byte(src)).Text, "inc") {
+		if joined, _ := joinLines(source.NewFile("", []byte(src)).Text); strings.Contains(joined, "include") {
 			return // so as not to read the files of the machine
 		}
 		_, tokens, errs := expand(src, Options{})

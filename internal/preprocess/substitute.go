@@ -20,6 +20,7 @@ func (u *use) substitute() []Token {
 			if len(u.argument(len(m.Parameters)-1)) > 0 {
 				last = i + 1
 			}
+			u.budget.spend(last+1-i, u.at) // what is passed over takes time too
 			space, i = space || m.body[i].Spaced, last
 			continue
 		}

@@ -3,7 +3,6 @@ package resolve
 import (
 	"github.com/chanopt/chanopt/internal/ast"
 	"github.com/chanopt/chanopt/internal/model"
-	"github.com/chanopt/chanopt/internal/source"
 )
 
 type role uint8
@@ -49,15 +48,11 @@ func (b *body) resolveBody(p *ast.Proc) {
 	b.outermost = b.scope
 	b.parameters(p.Params)
 	if p.Provided != nil {
-		b.proctype.Provided = b.condition(p.Provided)
+		b.proctype.Provided = b.expr(p.Provided)
 	}
 	var top sequence
-	var closing source.Span
-	if p.Body != nil {
-		b.steps(&top, p.Body.Stmts)
-		closing = p.Body.Close
-	}
-	b.final = newPass(finalNode, region{}, "}", closing)
+	b.steps(&top, p.Body.Stmts)
+	b.final = newPass(finalNode, region{}, "}", p.Body.Close)
 	b.place(&top, pending{node: b.final})
 	b.first = top.first
 	b.link()
@@ -73,6 +68,9 @@ type pending struct {
 // steps appends statements and declarations to a sequence.
 func (b *body) steps(seq *sequence, stmts []ast.Stmt) {
 	for _, s := range stmts {
+		if b.stopped {
+			return
+		}
 		switch s := s.(type) {
 		case *ast.VarDecl:
 			b.declaration(seq, s)
@@ -90,13 +88,10 @@ func (b *body) declaration(seq *sequence, decl *ast.VarDecl) {
 	for _, d := range decl.Vars {
 		if !b.started {
 			b.variable(decl, d, opening)
-		} else if s := b.variable(decl, d, late); s != nil {
-			text := d.Span().Expanded()
-			if decl.Type != nil {
-				text = decl.Type.Span().Expanded() + " " + text
-			}
-			b.place(seq, pending{node: assignment(seq.region, b.lateStore(s, d), text, d.Span())})
+			continue
 		}
+		store, text := b.lateStore(b.variable(decl, d, late), d), decl.Type.Span().Expanded()+" "+d.Span().Expanded()
+		b.place(seq, pending{node: assignment(seq.region, store, text, d.Span())})
 	}
 }
 
@@ -133,6 +128,8 @@ func (b *body) hints(s *ast.Exclusive) {
 func (b *body) number(n *node) {
 	b.nodes = append(b.nodes, n)
 	n.number = len(b.nodes)
+	const textPerPart = 128
+	b.spendParts(1+len(n.edge.Text)/textPerPart, b.proctype.Span)
 }
 
 // place numbers a statement, and appends it to a sequence with the nodes that go with it.

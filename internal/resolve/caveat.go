@@ -15,7 +15,7 @@ func (r *resolver) caveat(span source.Span, reason string) {
 // checkStates looks, as Spin's verifier does, at unreachable states too.
 func (g *grapher) checkStates() {
 	for _, n := range g.nodes {
-		if n.dstep == nil && n.kind != unlessNode && n.next != nil && !g.graph.exhausted() {
+		if n.dstep == nil && n.kind != unlessNode && n.next != nil && !g.stopped {
 			g.checkMoves(n, g.moves(n))
 		}
 	}

@@ -13,9 +13,7 @@ func (b *body) sequenceOf(stmts []ast.Stmt, in region, span source.Span) *sequen
 	seq := &sequence{region: in}
 	b.steps(seq, stmts)
 	if seq.first == nil {
-		if len(stmts) > 0 {
-			b.errorf(span, "there must be a statement here")
-		}
+		b.errorf(span, "there must be a statement here")
 		b.place(seq, pending{node: newPass(stepNode, in, "skip", span)})
 	}
 	return seq
@@ -23,9 +21,6 @@ func (b *body) sequenceOf(stmts []ast.Stmt, in region, span source.Span) *sequen
 
 // braces resolves the inside of a block in a scope of its own.
 func (b *body) braces(block *ast.Block, in region) *sequence {
-	if block == nil {
-		block = &ast.Block{}
-	}
 	defer b.enter()()
 	seq := b.sequenceOf(block.Stmts, in, block.Span())
 	b.checkUnlabeled(seq, "a block or an inline cannot begin with a label; put `%s:` before it")
@@ -112,8 +107,8 @@ func (b *body) orderOptions(n *node) {
 	first := &elses[0].first.edge
 	first.DubiousElse = slices.ContainsFunc(others, func(option *sequence) bool { return usesChannel(&option.first.edge) })
 	for _, extra := range elses[1:] {
-		b.errorf(extra.first.edge.Span, "a choice can have only one `else`")
-		b.note(first.Span, "this is the first")
+		b.errorf(extra.first.edge.Span, "a choice can have only one `else`").
+			Note(first.Span, "this is the first")
 	}
 }
 

@@ -33,12 +33,9 @@ func (r *resolver) count(x ast.Expr) (int, bool) {
 
 // constant evaluates a size, or reports why it cannot.
 func (r *resolver) constant(x ast.Expr) (int, bool) {
-	if x == nil {
-		return 0, false
-	}
-	before := len(r.errors)
+	before := r.failures
 	value := r.fold(r.expr(x), before)
-	return int(value), len(r.errors) == before
+	return int(value), r.failures == before
 }
 
 // fold evaluates arithmetic on constants. It adds no error to those that have come since before.
@@ -66,7 +63,7 @@ func (r *resolver) fold(e *model.Expr, before int) int32 {
 			return x % y
 		}
 	}
-	if len(r.errors) == before {
+	if r.failures == before {
 		r.errorf(e.Span, problem, e.Span.Expanded())
 	}
 	return 0

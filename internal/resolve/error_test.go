@@ -9,6 +9,7 @@ import (
 
 	"github.com/chanopt/chanopt/internal/load"
 	"github.com/chanopt/chanopt/internal/resolve"
+	"github.com/chanopt/chanopt/internal/source"
 	"github.com/chanopt/chanopt/internal/syntax"
 	"github.com/chanopt/chanopt/internal/testenv"
 )
@@ -16,6 +17,9 @@ import (
 // refusals are models with one error each, which Spin rejects too.
 var refusals = []struct{ text, want string }{
 	{"byte count; init { cuont++ }", "1:20: `cuont` is not declared; did you mean `count`?"},
+	{"#define LIMIT 3\nbyte x = LIMT; init { skip }", "did you mean `LIMIT`?"},
+	{"init { do :: brak od }", "did you mean `break`?"},
+	{"byte out, mt; init { otu++ }", "did you mean `out`?"},
 	{"init { x++ } byte x", "`x` is not declared"},
 	{"init { { byte x; x++ }; x++ }", "`x` is not declared"},
 	{"byte x; init { byte x; skip }", "`x` is already declared, as a variable"},
@@ -71,26 +75,14 @@ var ownRefusals = []struct{ text, want string }{
 	{"byte x; init { skip } ltl { [] <> x + 1 == 2 }", "write `[] <> (x + 1 == 2)`"},
 	{"byte x; init { skip } ltl { 1 == (<> x) }", "is not a value"},
 	{"byte x; proctype P() { skip } init { x = x && run P() }", "`run` cannot stand here"},
+	{"init { skip } init { skip }", "only one `init`"},
 	{"byte a[4 / 0]; init { skip }", "divides by zero"},
-	{"byte a[2000000000]; init { a[1]++ }", "`a` is too large"},
 	{"chan c = [2000000000] of { int, int }; init { c!1,2 }", "`c` is too large"},
 	{"typedef T { byte a[60000] }; T t[60000]; init { skip }", "`t` is too large"},
 	{"typedef T { byte a[5000] }; chan c = [1] of { T }; init { skip }", "messages of `c` are too large"},
 	{"active [200] proctype P() { byte a[60000]; skip }", "processes of `P` are too large"},
 	{"chan c[256] = [0] of { bit }; init { skip }", "too many channels"},
 	{"active [128] proctype P() { chan c[2] = [0] of { bit }; skip }", "too many channels"},
-	{doubling(60), "is too large"},
-	{"byte x; init { d_step { if " + strings.Repeat(":: x ", 3000) + "fi } }", "graph of `init` is too large"},
-	{"byte x; init { { " + strings.Repeat("x; ", 2000) + "} unless if " + strings.Repeat(":: x ", 2000) + "fi }", "graph of `init` is too large"},
-}
-
-// doubling returns typedefs of which each is twice the one before.
-func doubling(n int) string {
-	text := "typedef T0 { bit b }\n"
-	for i := range n {
-		text += fmt.Sprintf("typedef T%d { T%d x, y }\n", i+1, i)
-	}
-	return text + fmt.Sprintf("T%d t; init { skip }", n)
 }
 
 func TestErrors(t *testing.T) {
@@ -121,6 +113,13 @@ func TestEveryErrorIsReported(t *testing.T) {
 		"m.pml:1:8: m.pml:1:12: m.pml:2:6: m.pml:3:5: m.pml:4:10:")
 }
 
+func TestAFaultyInlineGivesOneError(t *testing.T) {
+	_, _, err := load.Text("m.pml", "byte count; inline f() { cuont++ } init {"+strings.Repeat("f();", 2000)+"}", load.Options{})
+	if want := "m.pml:1:26: `cuont` is not declared; did you mean `count`?"; err == nil || err.Error() != want {
+		t.Errorf("got %.200v, want %s", err, want)
+	}
+}
+
 // FuzzResolve checks that any tree, recovered or not, gives either errors or sound graphs.
 func FuzzResolve(f *testing.F) {
 	for _, c := range refusals {
@@ -133,7 +132,7 @@ func FuzzResolve(f *testing.F) {
 }
 
 func checkAnyText(t *testing.T, text string) {
-	if strings.Contains(text, "include") {
+	if plain := source.NewFile("", []byte(text)).Text; strings.Contains(plain, "#") && (strings.Contains(plain, "include") || strings.Contains(plain, `\`)) {
 		return // it could name any file
 	}
 	tree, _ := syntax.Parse("m.pml", []byte(text), syntax.Options{})

@@ -20,13 +20,8 @@ var functions = map[ast.Func]model.Op{
 	ast.Enabled: model.OpEnabled, ast.PCValue: model.OpPCValue, ast.GetPriority: model.OpPriority,
 }
 
-// probes are the tests of a channel that Spin allows only where they cannot be negated.
-var probes = map[ast.Func]struct {
-	op       model.Op
-	opposite ast.Func
-}{
-	ast.Empty: {model.OpEmpty, ast.NotEmpty}, ast.NotEmpty: {model.OpNotEmpty, ast.Empty},
-	ast.Full: {model.OpFull, ast.NotFull}, ast.NotFull: {model.OpNotFull, ast.Full},
+var channelFunctions = map[ast.Func]model.Op{
+	ast.Len: model.OpLen, ast.Empty: model.OpEmpty, ast.NotEmpty: model.OpNotEmpty, ast.Full: model.OpFull, ast.NotFull: model.OpNotFull,
 }
 
 var predefined = map[string]model.Op{"_pid": model.OpPid, "_nr_pr": model.OpProcessCount, "_last": model.OpLast}
@@ -43,22 +38,10 @@ func apply(op model.Op, span source.Span, args ...*model.Expr) *model.Expr {
 	return &model.Expr{Op: op, Args: args, Span: span}
 }
 
-// condition is expr for the places where probes may stand, joined by && and ||.
-func (r *resolver) condition(x ast.Expr) *model.Expr {
-	switch x := ast.Unparen(x).(type) {
-	case *ast.Binary:
-		if x.Op == ast.And || x.Op == ast.Or {
-			return r.shortCircuit(x, r.condition)
-		}
-	case *ast.Builtin:
-		if probe, ok := probes[x.Func]; ok {
-			return apply(probe.op, x.Span(), r.channel(x.Arg))
-		}
-	}
-	return r.expr(x)
-}
-
 func (r *resolver) expr(x ast.Expr) *model.Expr {
+	if !r.spendParts(1, x.Span()) {
+		return invalid()
+	}
 	switch x := ast.Unparen(x).(type) {
 	case *ast.Number:
 		return constant(x.Value, x.Span())
@@ -97,20 +80,15 @@ func (r *resolver) expr(x ast.Expr) *model.Expr {
 
 func (r *resolver) binary(x *ast.Binary) *model.Expr {
 	op, ok := binaryOps[x.Op]
-	switch {
-	case !ok:
+	if !ok {
 		r.temporalOperand(x, x.Op)
 		return invalid()
-	case x.Op == ast.And || x.Op == ast.Or:
-		return r.shortCircuit(x, r.expr)
 	}
-	return apply(op, x.Span(), r.expr(x.X), r.expr(x.Y))
-}
-
-func (r *resolver) shortCircuit(x *ast.Binary, operand func(ast.Expr) *model.Expr) *model.Expr {
-	left := operand(x.X)
-	defer r.forbidRun()()
-	return apply(binaryOps[x.Op], x.Span(), left, operand(x.Y))
+	left := r.expr(x.X)
+	if op == model.OpAnd || op == model.OpOr {
+		defer r.forbidRun()()
+	}
+	return apply(op, x.Span(), left, r.expr(x.Y))
 }
 
 func (r *resolver) mtype(name *ast.Ident) *symbol {
@@ -145,31 +123,19 @@ func (r *resolver) read(x ast.Expr) *model.Expr {
 	return invalid()
 }
 
+// builtin resolves all but eval, which the parser allows only in a pattern.
 func (r *resolver) builtin(x *ast.Builtin) *model.Expr {
 	if op, ok := functions[x.Func]; ok {
 		return apply(op, x.Span(), r.expr(x.Arg))
 	}
-	switch x.Func {
-	case ast.Len:
-		return apply(model.OpLen, x.Span(), r.channel(x.Arg))
-	case ast.Timeout:
+	if op, ok := channelFunctions[x.Func]; ok {
+		return apply(op, x.Span(), r.channel(x.Arg))
+	}
+	if x.Func == ast.Timeout {
 		return apply(model.OpTimeout, x.Span())
-	case ast.NonProgress:
-		if r.current != nil && r.current.role != claimRole {
-			r.errorf(x.Span(), "`np_` can be used only in a never claim or a formula")
-		}
-		return apply(model.OpNonProgress, x.Span())
-	case ast.Eval:
-		r.errorf(x.Span(), "`eval` can be used only as an argument of a receive or a poll")
-		r.expr(x.Arg)
-		return invalid()
 	}
-	r.channel(x.Arg)
-	if r.current == nil {
-		r.errorf(x.Span(), "Spin does not allow `%s` here; compare `len` with a number", x.Func)
-	} else {
-		r.errorf(x.Span(), "`%s` cannot be negated or be part of a value; its opposite is `%s`, and `len` can stand anywhere",
-			x.Func, probes[x.Func].opposite)
+	if r.current != nil && r.current.role != claimRole {
+		r.errorf(x.Span(), "`np_` can be used only in a never claim or a formula")
 	}
-	return invalid()
+	return apply(model.OpNonProgress, x.Span())
 }

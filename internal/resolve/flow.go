@@ -25,6 +25,9 @@ type landing struct {
 	atomic bool
 }
 
+// spend takes links for this body, and reports whether the work may go on.
+func (f *flow) spend(links int) bool { return f.spendLinks(links, f.proctype.Span) }
+
 // link leads the end of each block to what follows the block. Outer blocks have higher numbers.
 func (b *body) link() {
 	for _, n := range slices.Backward(b.nodes) {
@@ -132,7 +135,7 @@ func (f *flow) leaves(n *node) []*node {
 		return leaves
 	}
 	for _, part := range n.parts {
-		if inner := f.leaves(part.opening()); f.graph.spend(len(inner)) {
+		if inner := f.leaves(part.opening()); f.spend(len(inner)) {
 			leaves = append(leaves, inner...)
 		}
 	}
@@ -149,17 +152,21 @@ func (f *flow) moves(n *node) []move {
 		return moves
 	}
 	own := f.plainMoves(n)
+	escapes := f.escapes(own)
+	if len(escapes) == 0 {
+		return own
+	}
 	listed := map[*node]bool{}
 	for _, m := range own {
 		listed[m.leaf] = true
 	}
 	var moves []move
-	for _, state := range f.escapes(own) {
+	for _, state := range escapes {
 		offered := f.plainMoves(state)
 		if state.number < n.number {
 			offered = f.moves(state)
 		}
-		if !f.graph.spend(len(offered)) {
+		if !f.spend(len(offered)) {
 			break
 		}
 		for _, m := range offered {
@@ -191,7 +198,7 @@ func (f *flow) escapes(moves []move) []*node {
 		if m.leaf.kind == joinNode {
 			continue
 		}
-		for e := m.leaf.escape; e != nil && f.graph.spend(1); e = e.outer {
+		for e := m.leaf.escape; e != nil && f.spend(1); e = e.outer {
 			if state := f.land(e.first, f.holds(m.leaf)); !seen[state] {
 				seen[state] = true
 				states = append(states, state)

@@ -59,7 +59,7 @@ func leadingOperators(x *ast.Binary) *ast.Unary {
 // innermostOperand returns what follows the last temporal operator in a run of unary operators.
 func innermostOperand(u *ast.Unary) (operand ast.Node) {
 	for operand = u; u != nil; u, _ = u.X.(*ast.Unary) {
-		if u.Op.FormulaOnly() && u.X != nil {
+		if u.Op.FormulaOnly() {
 			operand = u.X
 		}
 	}

@@ -16,7 +16,7 @@ type grapher struct {
 
 // buildGraph fills in the graph of the body's proctype.
 func (b *body) buildGraph() {
-	if b.graph.exhausted() || !b.checkJumps() {
+	if b.stopped || !b.checkJumps() {
 		return
 	}
 	g := grapher{
@@ -25,15 +25,10 @@ func (b *body) buildGraph() {
 	}
 	g.spreadMarks()
 	b.proctype.Start = g.location(g.land(b.first, false))
-	for i := 0; i < len(g.states) && !b.graph.exhausted(); i++ {
+	for i := 0; i < len(g.states) && !b.stopped; i++ {
 		g.expand(g.states[i])
 	}
 	g.checkStates()
-	if b.graph.exhausted() {
-		b.errorf(b.proctype.Span, "the graph of `%s` is too large: a model may have %d edges and orderings between them",
-			b.proctype.Name, MaxGraph)
-		return
-	}
 	b.proctype.Final = g.location(b.final)
 	b.proctype.Final.End = true
 	g.recordText()
@@ -70,6 +65,9 @@ func (g *grapher) expand(n *node) {
 func (g *grapher) addMoves(from *model.Location, moves []move) {
 	outranking := 0
 	for i, m := range moves {
+		if g.stopped {
+			return
+		}
 		before := len(from.Edges)
 		if i > 0 && m.escape != moves[i-1].escape {
 			outranking = before
@@ -103,7 +101,7 @@ func (g *grapher) addOrdered(from *model.Location, n *node, yields []*model.Edge
 	var add func(n, stuck *node)
 	add = func(n, stuck *node) {
 		if !n.isCompound() {
-			if !g.graph.exhausted() {
+			if !g.stopped {
 				yields = append(yields, g.addEdge(from, n, yields, stuck))
 			}
 			return
@@ -133,7 +131,8 @@ func (g *grapher) deadEnd(n *node) *node {
 
 // addEdge adds the statement of a leaf. It leads to stuck, if that is given.
 func (g *grapher) addEdge(from *model.Location, leaf *node, yields []*model.Edge, stuck *node) *model.Edge {
-	g.graph.spend(1 + len(yields))
+	g.spendParts(1, g.proctype.Span)
+	g.spend(len(yields))
 	e := g.statement(leaf)
 	e.ID, e.From = len(g.proctype.Edges), from
 	if len(yields) > 0 {

@@ -32,12 +32,19 @@ type jump struct {
 type labelTable struct {
 	labels  []*label
 	byName  map[string][]*label
-	byScope map[labelKey][]*label
+	byScope map[labelKey]*label // the last
+	defined map[definition]*label
 	jumps   []jump
 }
 
+// definition is what two labels may not have in common.
+type definition struct {
+	labelKey
+	inline *ast.Inline
+}
+
 func newLabelTable() labelTable {
-	return labelTable{byName: map[string][]*label{}, byScope: map[labelKey][]*label{}}
+	return labelTable{byName: map[string][]*label{}, byScope: map[labelKey]*label{}, defined: map[definition]*label{}}
 }
 
 func (l *label) attach(n *node) {
@@ -64,24 +71,22 @@ func (b *body) mention(name *ast.Ident) labelKey {
 }
 
 func (b *body) define(l *label, n *node) {
-	for _, earlier := range b.byScope[l.labelKey] {
-		if earlier.inline == l.inline {
-			b.errorf(l.span, "`%s` already has a label `%s`", b.proctype.Name, l.name)
-			b.note(earlier.span, "this is the first")
-			return
-		}
+	key := definition{l.labelKey, l.inline}
+	if earlier := b.defined[key]; earlier != nil {
+		b.errorf(l.span, "`%s` already has a label `%s`", b.proctype.Name, l.name).Note(earlier.span, "this is the first")
+		return
 	}
 	l.attach(n)
 	b.labels = append(b.labels, l)
 	b.byName[l.name] = append(b.byName[l.name], l)
-	b.byScope[l.labelKey] = append(b.byScope[l.labelKey], l)
+	b.byScope[l.labelKey], b.defined[key] = l, l
 }
 
 // labelsNamed returns the labels of a name in the order of their definitions, or reports that there is none.
 func (b *body) labelsNamed(name *ast.Ident) []*label {
 	labels := b.byName[name.Name]
 	if labels == nil {
-		b.errorf(name.Span(), "`%s` has no label `%s`%s", b.proctype.Name, name.Name, b.hint(name.Name, maps.Keys(b.byName)))
+		b.errorf(name.Span(), "`%s` has no label `%s`%s", b.proctype.Name, name.Name, b.speller.Hint(name.Name, maps.Keys(b.byName)))
 	}
 	return labels
 }
@@ -94,13 +99,13 @@ func (b *body) bindJumps() {
 		if labels == nil {
 			continue
 		}
+		l := labels[len(labels)-1]
 		for key := j.labelKey; key.scope != nil; key.scope = key.scope.outer {
 			if near := b.byScope[key]; near != nil {
-				labels = near
+				l = near
 				break
 			}
 		}
-		l := labels[len(labels)-1]
 		b.refer(j.use, model.LabelName, l.span)
 		b.aim(j.node, l.node)
 	}

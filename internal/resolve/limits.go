@@ -1,27 +1,29 @@
 package resolve
 
+import "github.com/chanopt/chanopt/internal/source"
+
 // Spin's own limits.
 const (
 	maxChannels  = 255
 	maxProcesses = 255
 	maxMtypes    = 255
 	maxPriority  = 255
-	// A select over a constant range becomes one choice if its bounds differ by at most this.
-	maxSelectSpread = 32
 )
 
-// Our limits, which keep a small text from making a huge program.
+// Our limits, which keep a small text from making a huge program. docs/input.md states them.
 const (
-	// MaxSlots bounds the variables and channel buffers of the first state, and those of each proctype.
-	MaxSlots = 1 << 20
-	// MaxVariables bounds the leaves of all variables and typedefs together.
-	MaxVariables = 1 << 17
-	// MaxFields bounds the fields of a message, after structs are spread out.
-	MaxFields = 1 << 10
-	// MaxNesting bounds how deeply typedefs contain each other.
-	MaxNesting = 64
-	// MaxGraph bounds all edges, their Yields, spread struct arguments and initialiser lists together.
-	MaxGraph = 1 << 21
+	// maxSlots bounds the variables and channel buffers of the first state and of all proctypes together.
+	maxSlots = 1 << 20
+	// maxVariables bounds the leaves of all variables together.
+	maxVariables = 1 << 17
+	// maxFields bounds the fields of a message, after structs are spread out.
+	maxFields         = 1 << 10
+	maxTypedefNesting = 64
+	// maxParts bounds the nodes, the edges and the terms of expressions, which take a few hundred bytes each.
+	maxParts = 750_000
+	// maxLinks bounds what takes only a few bytes each: the Yields of edges, the first statements of
+	// choices, the values of lists, the fields of channels and the segments of paths.
+	maxLinks = 1 << 21
 )
 
 // budget is what remains of a limit.
@@ -33,4 +35,18 @@ func (b *budget) spend(n int) bool {
 	return *b >= 0
 }
 
-func (b *budget) exhausted() bool { return *b < 0 }
+// spendParts takes n from maxParts, and reports whether the work may go on.
+func (r *resolver) spendParts(n int, at source.Span) bool {
+	if !r.parts.spend(n) {
+		r.stopf(at, "the model is too large: with its loops and structs written out, it passes the limit of %d states, steps and terms", maxParts)
+	}
+	return !r.stopped
+}
+
+// spendLinks takes n from maxLinks, and reports whether the work may go on.
+func (r *resolver) spendLinks(n int, at source.Span) bool {
+	if !r.links.spend(n) {
+		r.stopf(at, "the model is too large: it passes the limit of %d orderings of steps, initial values and nested fields", maxLinks)
+	}
+	return !r.stopped
+}

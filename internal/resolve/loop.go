@@ -1,8 +1,8 @@
 package resolve
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/chanopt/chanopt/internal/ast"
@@ -17,14 +17,11 @@ type term struct {
 }
 
 func (b *body) term(x ast.Expr) term {
-	if x == nil {
-		return term{Expr: invalid()}
-	}
 	return term{b.expr(x), x.Span().Expanded()}
 }
 
 func numeral(value int, span source.Span) term {
-	return term{constant(int32(value), span), fmt.Sprint(value)}
+	return term{constant(int32(value), span), strconv.Itoa(value)}
 }
 
 // counting is a loop that takes a variable from one value to another.
@@ -100,10 +97,8 @@ func (b *body) forLoop(seq *sequence, s *ast.For, in region) *node {
 			b.checkStep(n)
 			b.place(round, pending{node: n})
 		}
-		if s.Body != nil {
-			defer b.enter()()
-			b.steps(round, s.Body.Stmts)
-		}
+		defer b.enter()()
+		b.steps(round, s.Body.Stmts)
 	})
 }
 
@@ -118,9 +113,9 @@ func (b *body) counter(v *place, x ast.Expr) term {
 }
 
 func (b *body) countRange(v *place, x, from, to ast.Expr, head source.Span) *counting {
-	before := len(b.errors)
+	before := b.failures
 	c := &counting{counter: b.counter(v, x), from: b.term(from), to: b.term(to), inclusive: true, span: head}
-	if len(b.errors) == before && c.from.Op == model.OpConst && c.to.Op == model.OpConst && c.from.Value > c.to.Value {
+	if b.failures == before && c.from.Op == model.OpConst && c.to.Op == model.OpConst && c.from.Value > c.to.Value {
 		b.errorf(head, "the range from %d to %d is empty", c.from.Value, c.to.Value)
 	}
 	return c
@@ -183,7 +178,7 @@ func (b *body) messageCounter(capacity int, span source.Span) *model.Var {
 func (b *body) selection(seq *sequence, s *ast.Select, in region) *node {
 	c := b.countRange(b.element(s.Var), s.Var, s.From, s.To, s.Span())
 	c.inclusive = false
-	if from, to := int(c.from.Value), int(c.to.Value); s.Unrolled && from <= to && to-from <= maxSelectSpread {
+	if from, to := int(c.from.Value), int(c.to.Value); s.Unrolled && from <= to {
 		n, _ := newChoice(false, in, s.Span())
 		for value := from; value <= to; value++ {
 			option := &sequence{region: in}

@@ -22,7 +22,7 @@ func (r *resolver) send(s *ast.Send) *model.Message {
 	}
 	r.deferred = append(r.deferred, func() {
 		// Any other wrong count is an error only when the send is executed.
-		if len(m.Fields) > r.widestMessage && len(r.errors) == 0 {
+		if len(m.Fields) > r.widestMessage && r.failures == 0 {
 			r.errorf(s.Span(), "this send has %d fields, and no channel has more than %d", len(m.Fields), r.widestMessage)
 		}
 	})

@@ -7,21 +7,21 @@ import (
 	"github.com/chanopt/chanopt/internal/model"
 )
 
-const initName = "init"
-
 func (r *resolver) proctype(p *ast.Proc) {
 	instances := r.instances(p)
 	t := &model.Proctype{
-		ID: len(r.program.Proctypes), Name: initName, Span: p.Span(),
+		ID: len(r.program.Proctypes), Name: "init", Span: p.Span(),
 		Priority: r.priority(p.Priority), Deterministic: p.Kind == ast.Deterministic,
 	}
 	b := r.newBody(t, processRole)
 	if p.Name != nil {
 		t.Name = p.Name.Name
 		r.declare(p.Name, &symbol{kind: model.ProctypeName, body: b})
-	} else if i := slices.IndexFunc(r.program.Proctypes, func(t *model.Proctype) bool { return t.Name == initName }); i >= 0 {
-		r.errorf(p.Keyword, "a model can have only one `init`")
-		r.note(r.program.Proctypes[i].Span, "this is the first")
+	} else if r.init == nil {
+		r.init = t
+	} else {
+		r.errorf(p.Keyword, "a model can have only one `init`").
+			Note(r.init.Span, "this is the first")
 	}
 	r.program.Proctypes = append(r.program.Proctypes, t)
 	b.resolveBody(p)
@@ -52,7 +52,7 @@ func (r *resolver) start(p *ast.Proc, b *body, instances int) {
 	case r.channels+channels > maxChannels:
 		r.errorf(p.Keyword, "the processes of `%s` make too many channels: Spin allows %d", t.Name, maxChannels)
 	case more > int(r.slots):
-		r.errorf(p.Keyword, "the processes of `%s` are too large: the variables and channels of a model may hold %d values in all", t.Name, MaxSlots)
+		r.errorf(p.Keyword, "the processes of `%s` are too large: the variables and channels of a model may hold %d values in all", t.Name, maxSlots)
 	default:
 		r.channels += channels
 		r.slots.spend(more)
@@ -61,6 +61,9 @@ func (r *resolver) start(p *ast.Proc, b *body, instances int) {
 }
 
 func (r *resolver) priority(x ast.Expr) int {
+	if x == nil {
+		return 0
+	}
 	n, _ := r.constant(x)
 	if n < 0 || n > maxPriority {
 		r.errorf(x.Span(), "a priority must be from 1 to %d", maxPriority)
@@ -72,12 +75,6 @@ func (b *body) parameters(decls []*ast.VarDecl) {
 	for _, decl := range decls {
 		for _, d := range decl.Vars {
 			s := b.variable(decl, d, parameter)
-			if s == nil {
-				continue
-			}
-			if d.Init != nil || d.InitList != nil || d.Chan != nil {
-				b.errorf(d.Span(), "the parameter `%s` cannot have an initialiser", s.name)
-			}
 			if slices.ContainsFunc(s.vars, func(v *model.Var) bool { return len(v.Dims()) > 0 }) {
 				b.errorf(d.Span(), "the parameter `%s` cannot be an array, or hold one", s.name)
 			}
@@ -100,13 +97,13 @@ func (r *resolver) forbidRun() (restore func()) {
 
 func (r *resolver) run(x *ast.Run) *model.Expr {
 	spawn := &model.Spawn{Priority: r.priority(x.Priority)}
-	before := len(r.errors)
+	before := r.failures
 	restore := r.forbidRun()
 	for _, arg := range x.Args {
 		spawn.Args = append(spawn.Args, r.spread(arg)...)
 	}
 	restore()
-	counted := len(r.errors) == before
+	counted := r.failures == before
 
 	switch b := r.current; {
 	case b == nil || b.spawner == nil:
@@ -127,9 +124,6 @@ func (r *resolver) run(x *ast.Run) *model.Expr {
 
 // withProctype calls use once all proctypes are declared, if one has the name.
 func (r *resolver) withProctype(name *ast.Ident, use func(*body)) {
-	if name == nil {
-		return
-	}
 	r.deferred = append(r.deferred, func() {
 		if s := r.find(r.globals, name, model.ProctypeName); s != nil {
 			use(s.body)

@@ -29,7 +29,6 @@ func (p *place) field(f *member) *place {
 func (r *resolver) locate(x ast.Expr) *place {
 	var p *place
 	switch x := x.(type) {
-	case nil:
 	case *ast.Ident:
 		if isPredefined(x.Name) {
 			r.errorf(x.Span(), "the predefined `%s` cannot be used here", x.Name)
@@ -63,7 +62,7 @@ func (r *resolver) index(p *place, x *ast.Index) *place {
 }
 
 func (r *resolver) selectField(p *place, x *ast.Selector) *place {
-	if p == nil || x.Field == nil {
+	if p == nil {
 		return nil
 	}
 	name := x.Field.Name
@@ -73,7 +72,7 @@ func (r *resolver) selectField(p *place, x *ast.Selector) *place {
 	}
 	f := p.structure.byName[name]
 	if f == nil {
-		r.errorf(x.Field.Span(), "`%s` has no field `%s`%s", p.structure.name, name, r.hint(name, maps.Keys(p.structure.byName)))
+		r.errorf(x.Field.Span(), "`%s` has no field `%s`%s", p.structure.name, name, r.speller.Hint(name, maps.Keys(p.structure.byName)))
 		return nil
 	}
 	r.refer(x.Field, model.FieldName, f.span)
@@ -107,8 +106,8 @@ func (r *resolver) channel(x ast.Expr) *model.Expr {
 		return invalid()
 	}
 	if p.basic.Kind != model.Chan {
-		r.errorf(x.Span(), "`%s` is not a channel", p.name)
-		r.note(p.span, "it is declared here")
+		r.errorf(x.Span(), "`%s` is not a channel", p.name).
+			Note(p.span, "it is declared here")
 	}
 	return p.expr(x.Span())
 }
@@ -127,11 +126,13 @@ func (r *resolver) spread(x ast.Expr) []*model.Expr {
 }
 
 func (r *resolver) spreadPlace(p *place, span source.Span) []*model.Expr {
-	if p.structure != nil && (p.structure.slots > MaxFields || !r.graph.spend(p.structure.slots)) {
-		r.errorf(span, "`%s` is too large to pass: a message may have %d fields, and a model %d in all", p.name, MaxFields, MaxGraph)
-		return []*model.Expr{invalid()}
+	switch s := p.structure; {
+	case s != nil && s.slots > maxFields:
+		r.errorf(span, "`%s` is too large to pass: a message may have %d fields", p.name, maxFields)
+	case s == nil || r.spendParts(s.slots, span) && r.spendLinks(s.leaves*s.depth, span):
+		return r.appendValues(nil, p, span)
 	}
-	return r.appendValues(nil, p, span)
+	return []*model.Expr{invalid()}
 }
 
 func (r *resolver) appendValues(values []*model.Expr, p *place, span source.Span) []*model.Expr {

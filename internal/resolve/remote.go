@@ -29,9 +29,6 @@ func (r *resolver) remote(op model.Op, x ast.Expr, proc *ast.Ident, pid ast.Expr
 }
 
 func (r *resolver) remoteLabel(x *ast.RemoteLabel) *model.Expr {
-	if x.Label == nil {
-		return invalid()
-	}
 	return r.remote(model.OpRemoteLabel, x, x.Proc, x.Pid, func(e *model.Expr, b *body) {
 		labels := b.labelsNamed(x.Label)
 		if labels == nil {
@@ -63,11 +60,7 @@ func (r *resolver) remoteVar(x *ast.RemoteVar) *model.Expr {
 	if index, ok := ref.(*ast.Index); ok {
 		ref, indices = index.X, []*model.Expr{r.expr(index.Index)}
 	}
-	name, ok := ref.(*ast.Ident)
-	if !ok {
-		r.errorf(x.Span(), "a remote reference can name only a scalar or an element of an array")
-		return invalid()
-	}
+	name := ref.(*ast.Ident)
 	if op, ok := ownFields[name.Name]; ok && indices == nil {
 		return r.remote(op, x, x.Proc, x.Pid, func(e *model.Expr, _ *body) { e.Proctype = nil })
 	}
@@ -78,7 +71,7 @@ func (r *resolver) remoteVar(x *ast.RemoteVar) *model.Expr {
 		s := b.outermost.symbols[name.Name]
 		if s == nil {
 			r.errorf(name.Span(), "`%s` has no variable `%s` outside its inner blocks%s",
-				b.proctype.Name, name.Name, r.hint(name.Name, maps.Keys(b.outermost.symbols)))
+				b.proctype.Name, name.Name, r.speller.Hint(name.Name, maps.Keys(b.outermost.symbols)))
 			return
 		}
 		r.refer(name, s.kind, s.span)

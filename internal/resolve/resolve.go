@@ -3,8 +3,11 @@
 package resolve
 
 import (
+	"iter"
+
 	"github.com/chanopt/chanopt/internal/ast"
 	"github.com/chanopt/chanopt/internal/model"
+	"github.com/chanopt/chanopt/internal/preprocess"
 	"github.com/chanopt/chanopt/internal/source"
 )
 
@@ -13,10 +16,10 @@ import (
 func Program(file *ast.File) (*model.Program, source.ErrorList) {
 	r := newResolver(file)
 	r.resolve(file)
-	if file.Recovered && len(r.errors) == 0 {
+	if file.Recovered && r.failures == 0 {
 		r.errorf(source.Span{}, "the model has syntax errors")
 	}
-	if len(r.errors) > 0 {
+	if r.failures > 0 {
 		return nil, r.errors.Sorted()
 	}
 	return r.program, nil
@@ -33,20 +36,24 @@ func References(file *ast.File) []model.Reference {
 
 type resolver struct {
 	program *model.Program
-	errors  source.ErrorList
+	errorLog
 	caveats map[model.Caveat]bool
 
 	globals *scope
 	scope   *scope // the innermost
 	current *body  // nil outside a body
 	bodies  []*body
+	init    *model.Proctype
 	// deferred are the checks and bindings that need all proctypes and channels to be declared.
 	deferred []func()
 	remotes  []remoteLabel
 
-	slots, variables, graph budget
-	channels                int // in the first state
-	widestMessage           int
+	slots, variables, parts, links budget
+	channels                       int // in the first state
+	widestMessage                  int
+
+	macros  iter.Seq[string]
+	speller preprocess.Speller
 
 	references []model.Reference
 	referred   map[source.Span]bool // nil unless references are wanted
@@ -57,7 +64,9 @@ func newResolver(file *ast.File) *resolver {
 		program: &model.Program{Mtypes: map[string][]string{}},
 		caveats: map[model.Caveat]bool{},
 		globals: &scope{},
-		slots:   MaxSlots, variables: MaxVariables, graph: MaxGraph,
+		slots:   maxSlots, variables: maxVariables, parts: maxParts, links: maxLinks,
+		errorLog: errorLog{seen: map[errorKey]bool{}},
+		macros:   file.MacroNames(),
 	}
 	r.scope = r.globals
 	if file.Main != nil {
@@ -66,20 +75,12 @@ func newResolver(file *ast.File) *resolver {
 	return r
 }
 
-func (r *resolver) errorf(at source.Span, format string, args ...any) {
-	r.errors = append(r.errors, source.Errorf(at, format, args...))
-}
-
-// note adds a second place to the last error.
-func (r *resolver) note(at source.Span, message string) {
-	last := r.errors[len(r.errors)-1]
-	last.Notes = append(last.Notes, source.Note{Span: at, Message: message})
-}
-
 func (r *resolver) resolve(file *ast.File) {
 	var properties properties
 	for _, u := range file.Units {
-		r.unit(u, &properties)
+		if r.unit(u, &properties); r.stopped {
+			return
+		}
 	}
 	r.program.Properties = r.properties(&properties)
 	for _, finish := range r.deferred {
@@ -87,7 +88,7 @@ func (r *resolver) resolve(file *ast.File) {
 	}
 	r.layOut()
 	// An error leaves jumps without targets.
-	if len(r.errors) > 0 || file.Recovered {
+	if r.failures > 0 || file.Recovered {
 		return
 	}
 	for _, b := range r.bodies {

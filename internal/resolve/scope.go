@@ -1,11 +1,8 @@
 package resolve
 
 import (
-	"fmt"
 	"iter"
-	"strings"
-
-	"github.com/agnivade/levenshtein"
+	"slices"
 
 	"github.com/chanopt/chanopt/internal/ast"
 	"github.com/chanopt/chanopt/internal/model"
@@ -48,10 +45,8 @@ func (s *scope) names(kinds ...model.NameKind) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for s := s; s != nil; s = s.outer {
 			for name, found := range s.symbols {
-				for _, kind := range kinds {
-					if found.kind == kind && !yield(name) {
-						return
-					}
+				if slices.Contains(kinds, found.kind) && !yield(name) {
+					return
 				}
 			}
 		}
@@ -83,8 +78,8 @@ func (r *resolver) declare(name *ast.Ident, s *symbol) {
 		return
 	}
 	if earlier := r.scope.lookup(s.name); earlier != nil {
-		r.errorf(s.span, "`%s` is already declared, as %s", s.name, kindNames[earlier.kind])
-		r.note(earlier.span, "this is the first declaration")
+		r.errorf(s.span, "`%s` is already declared, as %s", s.name, kindNames[earlier.kind]).
+			Note(earlier.span, "this is the first declaration")
 	}
 	if r.scope.symbols == nil {
 		r.scope.symbols = map[string]*symbol{}
@@ -92,17 +87,21 @@ func (r *resolver) declare(name *ast.Ident, s *symbol) {
 	r.scope.symbols[s.name] = s
 }
 
+// valueWords are the words of the language that read as a variable when they are misspelt.
+var valueWords = []string{"break", "else", "eval", "false", "skip", "timeout", "true", "_last", "_nr_pr", "_pid", "_priority"}
+
 // find returns the symbol that a name stands for, or reports that there is none of that kind.
 func (r *resolver) find(in *scope, name *ast.Ident, kind model.NameKind) *symbol {
 	s := in.lookup(name.Name)
 	switch {
 	case s == nil && kind == model.VariableName:
-		r.errorf(name.Span(), "`%s` is not declared%s", name.Name, r.hint(name.Name, in.names(kind, model.MtypeName)))
+		hint := r.speller.Hint(name.Name, in.names(kind, model.MtypeName), r.macros, slices.Values(valueWords))
+		r.errorf(name.Span(), "`%s` is not declared%s", name.Name, hint)
 	case s == nil:
-		r.errorf(name.Span(), "`%s` is not declared as %s%s", name.Name, kindNames[kind], r.hint(name.Name, in.names(kind)))
+		r.errorf(name.Span(), "`%s` is not declared as %s%s", name.Name, kindNames[kind], r.speller.Hint(name.Name, in.names(kind)))
 	case s.kind != kind:
-		r.errorf(name.Span(), "`%s` is %s, not %s", name.Name, kindNames[s.kind], kindNames[kind])
-		r.note(s.span, "it is declared here")
+		r.errorf(name.Span(), "`%s` is %s, not %s", name.Name, kindNames[s.kind], kindNames[kind]).
+			Note(s.span, "it is declared here")
 	default:
 		r.refer(name, kind, s.span)
 		return s
@@ -116,26 +115,4 @@ func (r *resolver) refer(use *ast.Ident, kind model.NameKind, declaration source
 	}
 	r.referred[use.Span()] = true
 	r.references = append(r.references, model.Reference{Name: use.Name, Kind: kind, Use: use.Span(), Declaration: declaration})
-}
-
-// hint returns the end of a message that proposes the nearest candidate, if one is near.
-func (r *resolver) hint(name string, candidates iter.Seq[string]) string {
-	const maxErrors, maxLength = 100, 64 // each hint looks at every name
-	if len(r.errors) > maxErrors || len(name) > maxLength {
-		return ""
-	}
-	best, least := "", min(len(name)-1, max(2, len(name)/3))
-	for c := range candidates {
-		if len(c) > 2*maxLength {
-			continue
-		}
-		d := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(c))
-		if d < least || d == least && (best == "" || c < best) {
-			best, least = c, d
-		}
-	}
-	if best == "" {
-		return ""
-	}
-	return fmt.Sprintf("; did you mean `%s`?", best)
 }

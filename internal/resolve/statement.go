@@ -31,9 +31,7 @@ func (b *body) statement(seq *sequence, s ast.Stmt, in region) pending {
 		n = b.selection(seq, s, in)
 	case *ast.Goto:
 		n = newPass(jumpNode, in, s.Span().Expanded(), s.Span())
-		if s.Label != nil {
-			b.jumps = append(b.jumps, jump{b.mention(s.Label), s.Label, n})
-		}
+		b.jumps = append(b.jumps, jump{b.mention(s.Label), s.Label, n})
 	case *ast.Break:
 		n = b.breakOut(in, s.Span())
 	default:
@@ -45,9 +43,6 @@ func (b *body) statement(seq *sequence, s ast.Stmt, in region) pending {
 }
 
 func (b *body) labeled(seq *sequence, s *ast.Labeled, in region) pending {
-	if s.Label == nil {
-		return b.statement(seq, s.Stmt, in)
-	}
 	l := &label{labelKey: b.mention(s.Label), inline: b.inline, span: s.Label.Span()}
 	b.refer(s.Label, model.LabelName, l.span)
 	p := b.statement(seq, s.Stmt, in)
@@ -74,15 +69,15 @@ func (b *body) basic(e *model.Edge, s ast.Stmt) {
 	defer func() { b.spawner = nil }()
 	switch s := s.(type) {
 	case *ast.Condition:
-		if e.Expr = b.condition(s.X); e.Spawn != nil && e.Expr.Op != model.OpNextPid {
+		if e.Expr = b.expr(s.X); e.Spawn != nil && e.Expr.Op != model.OpNextPid {
 			b.errorf(s.Span(), "`run` cannot be part of a condition; assign its result, and test that")
 		}
 	case *ast.Else:
 		e.Action = model.Else
 	case *ast.Assign:
-		b.assign(e, s.Target, b.condition(s.Value))
+		b.assign(e, s.Target, b.expr(s.Value))
 	case *ast.Return:
-		b.assign(e, s.Target, b.condition(s.Value))
+		b.assign(e, s.Target, b.expr(s.Value))
 	case *ast.IncDec:
 		b.incDec(e, s)
 	case *ast.Send:
@@ -92,7 +87,7 @@ func (b *body) basic(e *model.Edge, s ast.Stmt) {
 		b.spawner = nil
 		e.Action, e.Message = model.Receive, b.receive(s)
 	case *ast.Assert:
-		e.Action, e.Expr = model.Assert, b.condition(s.X)
+		e.Action, e.Expr = model.Assert, b.expr(s.X)
 	case *ast.Printf:
 		e.Action, e.Args = model.Print, b.exprs(s.Args...)
 	case *ast.Printm:
@@ -104,11 +99,8 @@ func (b *body) basic(e *model.Edge, s ast.Stmt) {
 			e.Action = model.Print
 		}
 		b.embedCode(s)
-	case *ast.BadStmt:
+	default: // a BadStmt, or a declaration with a label: the parser has reported it
 		e.Expr = invalid()
-	default:
-		e.Expr = invalid()
-		b.errorf(s.Span(), "a declaration cannot have a label, or be a side of `unless`")
 	}
 }
 

@@ -18,11 +18,8 @@ const (
 	late                    // from a step: it is declared after a statement
 )
 
-// variable declares a variable in the innermost scope. It returns nil if there is no name.
+// variable declares a variable in the innermost scope.
 func (r *resolver) variable(decl *ast.VarDecl, d *ast.Declarator, when timing) *symbol {
-	if d == nil || d.Name == nil {
-		return nil
-	}
 	m := r.member(decl, d)
 	if !r.fits(m) {
 		m = &member{name: m.name, span: m.span, basic: basicTypes["int"], broken: true}
@@ -55,10 +52,10 @@ func (r *resolver) fits(m *member) bool {
 	case n.channels > 0 && channels+n.channels > maxChannels:
 		r.errorf(m.span, "`%s` makes too many channels: Spin allows %d", m.name, maxChannels)
 	case n.slots > int(r.slots):
-		r.errorf(m.span, "`%s` is too large: the variables and channels of a model may hold %d values in all", m.name, MaxSlots)
+		r.errorf(m.span, "`%s` is too large: the variables and channels of a model may hold %d values in all", m.name, maxSlots)
 	case n.leaves > int(r.variables):
-		r.errorf(m.span, "`%s` is one too many: a model may have %d variables and fields", m.name, MaxVariables)
-	default:
+		r.errorf(m.span, "`%s` is one too many: a model may have %d variables and fields", m.name, maxVariables)
+	case r.spendLinks(m.pathLinks(), m.span):
 		r.slots.spend(n.slots)
 		r.variables.spend(n.leaves)
 		if r.current == nil {

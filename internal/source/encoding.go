@@ -2,9 +2,7 @@ package source
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/binary"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf16"
@@ -69,7 +67,7 @@ func unifyLineEnds(text string) (string, []byte) {
 	if !strings.Contains(text, "\r") {
 		return text, nil
 	}
-	var ends []byte
+	ends := make([]byte, 0, strings.Count(text, "\r"))
 	out := make([]byte, 0, len(text))
 	for i := 0; i < len(text); i++ {
 		switch {
@@ -89,7 +87,7 @@ func unifyLineEnds(text string) (string, []byte) {
 
 // fromUTF16 keeps an unpaired surrogate as three bytes, which toUTF16 turns back.
 func fromUTF16(content []byte, order byteOrder) []byte {
-	var out []byte
+	out := make([]byte, 0, len(content)/2)
 	for i := 0; i < len(content); i += 2 {
 		r := rune(order.Uint16(content[i:]))
 		if utf16.IsSurrogate(r) && i+2 < len(content) {
@@ -121,57 +119,6 @@ func toUTF16(text []byte, order byteOrder) []byte {
 	var out []byte
 	for _, unit := range units {
 		out = order.AppendUint16(out, unit)
-	}
-	return out
-}
-
-// Edit replaces Text[Start:End] of a file with New, whose line ends are "\n".
-type Edit struct {
-	Start, End int
-	New        string
-}
-
-// Apply returns the bytes to save after the edits: in the file's own encoding, with its mark
-// and its line ends, and unchanged wherever no edit reaches. Insertions at one offset keep
-// their order. Edits that overlap or lie outside the file are an error.
-func (f *File) Apply(edits []Edit) ([]byte, error) {
-	edits = slices.Clone(edits)
-	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
-	var text []byte
-	done := 0
-	for _, e := range edits {
-		if e.Start < done || e.End < e.Start || e.End > len(f.Text) {
-			return nil, fmt.Errorf("%s: an edit overlaps another or lies outside the file", f.Position(e.Start))
-		}
-		text = f.appendSaved(text, done, e.Start)
-		text = append(text, strings.ReplaceAll(e.New, "\n", f.lineEnd(f.LineAt(e.Start)))...)
-		done = e.End
-	}
-	return f.form.encode(f.appendSaved(text, done, len(f.Text))), nil
-}
-
-// Encode returns a whole new text in the file's encoding, with its mark and its first line's line end.
-func (f *File) Encode(text string) []byte {
-	return f.form.encode([]byte(strings.ReplaceAll(text, "\n", f.lineEnd(1))))
-}
-
-func (f *File) lineEnd(line int) string {
-	if ends := f.form.lineEnds; len(ends) > 0 {
-		return lineEnds[ends[min(line, len(ends))-1]]
-	}
-	return "\n"
-}
-
-// appendSaved appends Text[start:end] with the line ends that it was saved with.
-func (f *File) appendSaved(out []byte, start, end int) []byte {
-	line := f.LineAt(start)
-	for part := range strings.Lines(f.Text[start:end]) {
-		content, ended := strings.CutSuffix(part, "\n")
-		out = append(out, content...)
-		if ended {
-			out = append(out, f.lineEnd(line)...)
-		}
-		line++
 	}
 	return out
 }

@@ -67,15 +67,15 @@ func (e *Error) Render() string { return e.Error() + "\n" + e.Context() }
 
 // Context returns what Render shows after the error itself.
 func (e *Error) Context() string {
-	text := e.Span.Range().Excerpt()
+	text := e.Span.Range().excerpt()
 	for _, note := range e.AllNotes() {
 		text += located(note.Span, "note: "+note.Message) + "\n"
 	}
 	return text
 }
 
-// Excerpt returns two indented lines: the line where the range starts, and a caret under the start.
-func (r Range) Excerpt() string {
+// excerpt returns two indented lines: the line where the range starts, and a caret under the start.
+func (r Range) excerpt() string {
 	if r.File == nil || r.File.missing {
 		return ""
 	}

@@ -5,6 +5,7 @@ package source
 import (
 	"fmt"
 	"sort"
+	"strings"
 	"unicode/utf16"
 )
 
@@ -44,8 +45,9 @@ const milestoneGap = 512
 
 // NewFile decodes the bytes of a file.
 func NewFile(name string, original []byte) *File {
-	f := &File{Name: name, Original: original, lines: []int32{0}}
+	f := &File{Name: name, Original: original}
 	f.Text, f.form = decode(original)
+	f.lines = make([]int32, 1, 1+strings.Count(f.Text, "\n"))
 	var here milestone
 	passed := 0 // the offset of the line's start or its last milestone
 	for i, r := range f.Text {

@@ -50,7 +50,7 @@ func TestExcerptOfALongLine(t *testing.T) {
 	f := NewFile("f", []byte(strings.Repeat("é", 5000)+"\x1bX"+strings.Repeat("b", 5000)))
 	at := strings.Index(f.Text, "X")
 	want := "    ..." + strings.Repeat("é", 99) + " X" + strings.Repeat("b", 99) + "...\n" + strings.Repeat(" ", 107) + "^\n"
-	if got := (Range{f, at, at + 1}).Excerpt(); got != want {
+	if got := (Range{f, at, at + 1}).excerpt(); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }

@@ -118,7 +118,7 @@ func (p *parser) variables(d declaration) (*ast.VarDecl, bool) {
 }
 
 func (t *typeName) convert(p *parser) *ast.Type {
-	converted := &ast.Type{Extent: p.extent(t.Tokens), Name: t.Name, Struct: reserved[t.Name] != kindType, Subtype: p.ident(t.Subtype)}
+	converted := &ast.Type{Extent: p.extent(t.Tokens), Name: t.Name, Subtype: p.ident(t.Subtype)}
 	if converted.Subtype != nil && t.Name != "mtype" {
 		p.Errorf(converted.At, "only `mtype` can be followed by `:` and a name")
 	}

@@ -9,12 +9,6 @@ import (
 	"github.com/chanopt/chanopt/internal/source"
 )
 
-// The limits on the tokens of one expression. They bound the depth of its tree.
-const (
-	maxExpression = 100_000
-	maxFormula    = 10_000
-)
-
 // climber reads one expression by precedence climbing. After its first
 // failure it sees only the end of the input, so that every loop ends.
 type climber struct {

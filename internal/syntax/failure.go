@@ -2,9 +2,6 @@ package syntax
 
 import (
 	"errors"
-	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/alecthomas/participle/v2"
@@ -121,52 +118,4 @@ func (p *parser) hint(f *failure) string {
 		return "a line end does not end a statement after `>`"
 	}
 	return ""
-}
-
-// unknownName explains a failure at or just after a name that is used as a keyword, a type or an inline.
-func (p *parser) unknownName(f *failure, start int) *source.Error {
-	at := f.at
-	if at > max(0, start) && p.tokens[at-1].isName() && (at == start+1 || p.tokens[at].text == "(") {
-		at--
-	}
-	name := &p.tokens[at]
-	if !name.isName() {
-		return nil
-	}
-	var message string
-	switch next := &p.tokens[at+1]; {
-	case p.inlines[name.text] != nil && next.text == "(":
-		return source.Errorf(name.span, "inline `%s` is called before it is defined", name.text).
-			Note(p.inlines[name.text].Name.At, "it is defined here")
-	case p.kinds[name.text] == kindType:
-		return source.Errorf(name.span, "type `%s` is used before its typedef", name.text)
-	case next.text == "(" && p.kinds[name.text] == kindProcName:
-		return source.Errorf(name.span, "a process is started with `run %s(...)`", name.text)
-	case next.text == "(" && (at == start || at < f.at):
-		message = "there is no inline or macro named `%s`"
-	case f.expected == "a type" || at == start && next.kind == kindName:
-		message = "`%s` is not a type or a keyword"
-	case at == start && (next.kind == kindKeyword || next.text == "{") || f.expected == "`proctype`":
-		if p.nearest(name.text) == "" {
-			return nil
-		}
-		message = "`%s` is not a keyword"
-	default:
-		return nil
-	}
-	message = fmt.Sprintf(message, name.text)
-	if near := p.nearest(name.text); near != "" {
-		message += "; did you mean `" + near + "`?"
-	}
-	return source.Errorf(name.span, "%s", message)
-}
-
-// nearest returns the keyword, type or inline that a word is most likely a misspelling of, if any.
-func (p *parser) nearest(word string) string {
-	const mostNames = 2000 // so that many errors among many names stay quick
-	candidates := slices.Collect(maps.Keys(reserved))
-	if len(p.kinds) <= mostNames {
-		candidates = slices.AppendSeq(candidates, maps.Keys(p.kinds))
-	}
-	return preprocess.Nearest(word, candidates)
 }

@@ -1,89 +1,12 @@
 package syntax
 
 import (
-	"bytes"
-	"encoding/binary"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"testing"
-	"unicode/utf16"
 
 	"github.com/chanopt/chanopt/internal/ast"
-	"github.com/chanopt/chanopt/internal/testenv"
 )
-
-func wide(order binary.AppendByteOrder) func(string) string {
-	return func(text string) string {
-		var out []byte
-		for _, unit := range utf16.Encode([]rune("\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"))) {
-			out = order.AppendUint16(out, unit)
-		}
-		return string(out)
-	}
-}
-
-// savedForms are ways to save a text that must not change what it means.
-var savedForms = map[string]func(string) string{
-	"CRLF":                   strings.NewReplacer("\n", "\r\n").Replace,
-	"lone CR":                strings.NewReplacer("\n", "\r").Replace,
-	"UTF-8 mark":             func(text string) string { return "\ufeff" + text },
-	"UTF-16 little-endian":   wide(binary.LittleEndian),
-	"UTF-16 big-endian":      wide(binary.BigEndian),
-	"other bytes":            strings.NewReplacer("*/", "\xe9\xff\x00\x1a */").Replace,
-	"no final line end":      func(text string) string { return strings.TrimRight(text, "\n") },
-	"form feeds":             strings.NewReplacer("\n\n", "\n\f\n", "\n#", "\n\f#").Replace,
-	"final Ctrl-Z":           func(text string) string { return text + "\x1a" },
-	"Ctrl-Z and a line end":  func(text string) string { return text + "\x1a\r\n" },
-	"spaces after backslash": strings.NewReplacer("\\\n", "\\ \t\n").Replace,
-}
-
-// outline is the tree and the line of each node.
-func outline(file *ast.File) (tree string, lines []int) {
-	file.Inspect(func(n ast.Node) bool {
-		lines = append(lines, n.Span().Position().Line)
-		return true
-	})
-	return dumpAll(file.Units), lines
-}
-
-func checkForms(t *testing.T, path string, src []byte) {
-	t.Helper()
-	clean, errs := Parse(path, src, Options{})
-	if len(errs) > 0 {
-		t.Fatal(errs)
-	}
-	wantTree, wantLines := outline(clean)
-	for name, save := range savedForms {
-		saved := []byte(save(clean.Main.Text))
-		file, errs := Parse(path, saved, Options{})
-		if tree, lines := outline(file); len(errs) > 0 || tree != wantTree || !slices.Equal(lines, wantLines) {
-			t.Errorf("%s with %s is read differently\n%s", path, name, errs.Render())
-		}
-		if back, err := file.Main.Apply(nil); err != nil || !bytes.Equal(back, saved) {
-			t.Errorf("%s with %s is not written back as it was: %v", path, name, err)
-		}
-	}
-}
-
-func checkFormsOfEvery(t *testing.T, nth int, paths []string) {
-	t.Helper()
-	for i := 0; i < len(paths); i += nth {
-		src, err := os.ReadFile(paths[i])
-		if err != nil {
-			t.Fatal(err)
-		}
-		checkForms(t, paths[i], src)
-	}
-}
-
-func TestSavedForms(t *testing.T) {
-	checkForms(t, "m.pml", []byte("/* é */\n#define TWICE(s) s; \\\n  s\n\nbyte x // 😀\ninit {\n  TWICE(x++)\n  x--\n}\n"))
-	checkFormsOfEvery(t, 20, testdataModels(t))
-}
-
-func TestSavedFormsOfCorpus(t *testing.T) { checkFormsOfEvery(t, 20, testenv.Corpus(t)) }
 
 func TestAnyBytesInAString(t *testing.T) {
 	file := mustParse(t, "init { printf(\"caf\xe9 \x01\") }", Options{})

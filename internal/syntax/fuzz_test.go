@@ -39,8 +39,11 @@ func checkErrors(t *testing.T, errs source.ErrorList) {
 
 // mayInclude keeps the fuzzer from reading the files of the machine that it runs on.
 func mayInclude(src string) bool {
-	return strings.Contains(source.NewFile("", []byte(src)).Text, "inc")
+	return includeWord.MatchString(source.NewFile("", []byte(src)).Text)
 }
+
+// includeWord also finds the word where backslashes spread it over several lines.
+var includeWord = regexp.MustCompile(`i[\\\s\v]*n[\\\s\v]*c[\\\s\v]*l`)
 
 func FuzzParse(f *testing.F) {
 	for _, c := range slices.Concat(valid, invalid) {

@@ -9,23 +9,15 @@ import (
 // This file reads the lists of the grammar: units, statements and fields. They are where the
 // parser recovers: an item that fails is reported and skipped, and the list goes on.
 
-// file reads the stretch from each unit's keyword to the next on its own, so that no error reaches further.
-func (p *parser) file(tokens []token) []ast.Unit {
+// file reads each stretch on its own, so that no error reaches further.
+func (p *parser) file(stretches [][]token) []ast.Unit {
 	var units []ast.Unit
-	start, active := 0, false
-	for i := range tokens {
-		t := &tokens[i]
-		if t.kind == lexer.EOF || t.has(opensUnit) && t.depth == 0 && (!active || !isProctype(t.text)) {
-			units, start = append(units, p.units(p.open(tokens[start:i+1]))...), i
-		}
-		if t.has(opensUnit) {
-			active = t.text == "active"
-		}
+	for i, tokens := range stretches {
+		units = append(units, p.units(p.open(tokens))...)
+		stretches[i] = nil // its memory goes to the tree
 	}
 	return units
 }
-
-func isProctype(word string) bool { return word == "proctype" || word == "D_proctype" }
 
 func (p *parser) units(lex *lexer.PeekingLexer) []ast.Unit {
 	var units []ast.Unit

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"errors"
+	"iter"
 	"sync"
 
 	"github.com/alecthomas/participle/v2"
@@ -43,6 +44,8 @@ type parser struct {
 type parse struct {
 	*preprocess.Budget
 	names
+	macros  iter.Seq[string]
+	speller preprocess.Speller
 	tokens  []token
 	lex     *lexer.PeekingLexer
 	room    int             // how many tokens lex can hold
@@ -83,12 +86,13 @@ func climbing[T any](p *parser, formula bool, read func(*climber) T) participle.
 }
 
 // withParser lends a parser to read.
-func withParser(s *scanner, read func(*parser)) {
+func (r *reader) withParser(read func(*parser)) {
+	s := r.scanner
 	if s.Stopped() {
 		return
 	}
 	p := parsers.Get().(*parser)
-	p.parse = parse{Budget: s.Budget, names: s.names}
+	p.parse = parse{Budget: s.Budget, names: s.names, macros: r.Seen.MacroNames()}
 	read(p)
 	p.parse = parse{}
 	parsers.Put(p)

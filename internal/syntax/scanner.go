@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/participle/v2/lexer"
@@ -43,19 +44,19 @@ func (x text) startsUnit() bool {
 	return false
 }
 
-// maxItems bounds the parser's memory, which goes by statements and list items more than by tokens.
-const maxItems = 400_000
-
 // scanner does the work of Spin's lexer: it tells the kinds of name apart, puts in the
 // semicolons that line ends imply, and expands inline calls. It also balances the blocks.
 type scanner struct {
 	*preprocess.Budget
 	names
 	blocks
-	tokens []token
+	// A stretch is the tokens from one unit's keyword up to the next, which stands for its end.
+	stretches [][]token
+	tokens    []token // of the stretch that is being scanned
+	active    bool    // the last keyword of a unit was active, so a proctype continues its stretch
 
 	linked    *source.Token // the last token of the expanded text
-	items     int           // separators so far
+	items     int           // so far
 	parens    int           // that are open
 	newLine   bool          // a line began with text that is ignored
 	formula   bool
@@ -75,9 +76,8 @@ func newScanner(budget *preprocess.Budget) *scanner {
 	return &scanner{Budget: budget, names: names{map[string]lexer.TokenType{}, map[string]*inline{}, map[string]bool{}}}
 }
 
-// scanFile returns the tokens of a file, with an end token.
-func (s *scanner) scanFile(file *source.File, x text) []token {
-	s.tokens, s.linked = make([]token, 0, len(x)+len(x)/4+1), nil
+// scanFile returns the stretches of a file. A lone formula is one stretch.
+func (s *scanner) scanFile(file *source.File, x text) [][]token {
 	s.scan(x)
 	s.closeBlocks(0)
 	s.scanPostponed()
@@ -85,7 +85,9 @@ func (s *scanner) scanFile(file *source.File, x text) []token {
 	if len(s.tokens) > 0 {
 		at = s.back(1).end().Last()
 	}
-	return append(s.tokens, token{kind: lexer.EOF, span: at})
+	stretches := append(s.stretches, append(s.tokens, token{kind: lexer.EOF, span: at}))
+	s.stretches, s.tokens, s.active, s.linked, s.blocks = nil, nil, false, nil, blocks{}
+	return stretches
 }
 
 func (s *scanner) scan(x text) {
@@ -122,6 +124,10 @@ func (s *scanner) step(x text) int {
 
 func (s *scanner) word(x text) int {
 	word := x[0].Text
+	if len(word) > maxName {
+		s.Stopf(x[0].Span(), "this name is longer than the limit of %d characters", maxName)
+		return 1
+	}
 	if message, found := preprocess.Foreign(word); found {
 		s.badCharacter(x[:1], message)
 		word = preprocess.Cured(word)
@@ -169,7 +175,7 @@ func (s *scanner) declare(t token) {
 		s.kinds[t.text] = kindType
 	case isProctype(before):
 		s.kinds[t.text] = kindProcName
-	case len(s.open) == 1 && s.open[0].holds == mtypeNames:
+	case s.inMtypeList():
 		s.mtypes[t.text] = true
 	}
 }
@@ -262,13 +268,42 @@ func (s *scanner) emit(t token, x text) {
 
 func (s *scanner) add(t token) {
 	t.depth = int16(len(s.open))
+	if len(s.tokens) == cap(s.tokens) {
+		s.tokens = slices.Grow(s.tokens, len(s.tokens)) // append would grow in small steps, and copy five times as much
+	}
 	s.tokens = append(s.tokens, t)
-	if t.isSeparator() || t.text == "," || t.text == "::" {
-		if s.items++; s.items > maxItems {
-			s.Stopf(t.span, "the model is too large: it passes the limit of %d statements, options and list items", maxItems)
+	if t.has(opensUnit) {
+		if t.depth == 0 && !s.formula && (!s.active || !isProctype(t.text)) {
+			s.stretches = append(s.stretches, slices.Clone(s.tokens))
+			s.tokens, s.closed = append(s.tokens[:0], t), s.closed[:0]
 		}
+		s.active = t.text == "active"
+	}
+	s.checkSize(&t)
+}
+
+func (s *scanner) checkSize(t *token) {
+	if s.isItem(t) {
+		s.items++
+	}
+	switch {
+	case s.items > maxItems:
+		s.Stopf(t.span, "the model is too large: it passes the limit of %d statements, declarations, blocks, labels and list items", maxItems)
+	case len(s.tokens) > maxStretch:
+		s.Stopf(t.span, "the model is too large: one proctype, or one run of declarations, passes the limit of %d tokens", maxStretch)
 	}
 }
+
+// isItem reports whether a token starts or ends something that counts towards maxItems.
+func (s *scanner) isItem(t *token) bool {
+	switch t.text {
+	case ";", "->", ",", "::", ":", "{":
+		return true
+	}
+	return t.has(opensUnit) || t.kind == kindType || s.inMtypeList()
+}
+
+func (s *scanner) inMtypeList() bool { return len(s.open) == 1 && s.open[0].holds == mtypeNames }
 
 func (s *scanner) link(x text) {
 	for _, t := range x {

@@ -73,8 +73,8 @@ func (r *reader) units(file *source.File) (units []ast.Unit) {
 	if r.Incomplete {
 		r.scanner.Mute()
 	}
-	tokens := r.scanner.scanFile(file, expanded)
-	withParser(r.scanner, func(p *parser) { units = p.file(tokens) })
+	stretches := r.scanner.scanFile(file, expanded)
+	r.withParser(func(p *parser) { units = p.file(stretches) })
 	return units
 }
 
@@ -98,9 +98,9 @@ func (r *reader) claims(path string) []ast.Unit {
 func (r *reader) formula(formula string) (x ast.Expr) {
 	file := source.NewVirtualFile(formulaFile, formula)
 	r.scanner.formula = true
-	tokens := r.scanner.scanFile(file, r.Expand(file))
+	tokens := r.scanner.scanFile(file, r.Expand(file))[0]
 	r.scanner.formula = false
-	withParser(r.scanner, func(p *parser) { x = p.loneFormula(tokens) })
+	r.withParser(func(p *parser) { x = p.loneFormula(tokens) })
 	return x
 }
 

@@ -59,6 +59,8 @@ func (t *token) end() source.Span {
 	return t.span
 }
 
+func isProctype(word string) bool { return word == "proctype" || word == "D_proctype" }
+
 func (t *token) isName() bool { return t.kind == kindName || t.kind == kindProcName }
 
 func (t *token) isSeparator() bool { return t.text == ";" || t.text == "->" }
