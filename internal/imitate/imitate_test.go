@@ -126,6 +126,17 @@ func TestMergedIsAProgramOfItsOwn(t *testing.T) {
 	}
 }
 
+// Spin merges an assignment into the statement before it, and no guard.
+func TestAMergeWithinAnAtomicKeepsOutAHigherPriority(t *testing.T) {
+	for between, seen := range map[string]bool{"g = g * 1": false, "g < 9": true} {
+		p := parse(t, "byte g; active proctype A() { atomic { g = 1; "+between+"; g = 0 } }\n"+
+			"active proctype B() priority 2 { end: g == 1 -> assert(false) }")
+		if got, err := imitate.Count(t.Context(), p, named(p, "assertions"), imitate.Options{}); err != nil || got.Erred != seen {
+			t.Errorf("with %s: got %+v (%v)", between, got, err)
+		}
+	}
+}
+
 func TestALoopOfMergedStepsStillRests(t *testing.T) {
 	p := parse(t, "active proctype A() { bit l; again: l = 1 - l; l = l + 0; goto again }")
 	if got, err := imitate.Count(t.Context(), p, nil, imitate.Options{}); err != nil || !got.Complete || got.States < 2 {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/model"
 	"github.com/chanopt/chanopt/internal/source"
 	"github.com/chanopt/chanopt/internal/structure"
@@ -36,11 +37,12 @@ func HasRendezvous(p *model.Program, under structure.Structure) bool {
 }
 
 func (l *Locality) merged(p *model.Program) *model.Program {
-	merged := p
+	// Within an atomic sequence a merge shows only in that no process of a higher priority gets between.
+	merged, preempts := p, machine.FeaturesOf(p).Priorities
 	for _, t := range p.Proctypes {
 		merges := make([]bool, len(t.Edges))
 		for _, e := range t.Edges {
-			merges[e.ID] = e.Control == model.Anyone && l.Merges(e)
+			merges[e.ID] = (e.Control == model.Anyone || e.Control == model.Atomic && preempts) && l.Merges(e)
 		}
 		breakCycles(t, merges)
 		for id, merge := range merges {
