@@ -134,6 +134,28 @@ func TestNeverAddsADeadlock(t *testing.T) {
 	}
 }
 
+func TestKeepsATraceBlockThatIsNotAskedFor(t *testing.T) {
+	const model = `chan c = [2] of { byte };
+active proctype P() { do :: c!1 :: c!2 od }
+active proctype Q() { do :: c?_ od }
+`
+	for _, c := range []struct {
+		kind  advise.Kind
+		block string
+	}{
+		{advise.Blank, "trace { end: do :: c!1 :: c!2 od }"},
+		{advise.Shorten, "trace { end: do :: c!_; end1: if :: c?_ :: c!_; end2: c?_; end3: c!7 fi od }"},
+	} {
+		options := advise.Options{Properties: []string{"assertions"}, Only: []advise.Kind{c.kind}}
+		if without := suggest(t, read(t, model), options); len(without.Alterations) == 0 {
+			t.Errorf("there is no %s even without the block", c.kind)
+		}
+		if with := suggest(t, read(t, model+c.block), options); len(with.Alterations)+len(with.TradeOffs) > 0 {
+			t.Errorf("%s: got %q and %+v", c.block, summary(with.Alterations), with.TradeOffs)
+		}
+	}
+}
+
 func TestTradeOffNamesTheProperty(t *testing.T) {
 	advice := suggest(t, read(t, stream+"ltl brief { [] (len(c) < 4) }"), advise.Options{Only: structural})
 	if len(advice.TradeOffs) != 1 {

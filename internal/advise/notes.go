@@ -47,12 +47,6 @@ func (n *notes) doubt(alterations []Alteration) {
 	}
 }
 
-func (n *notes) addBlocked(b blocked) {
-	if b.property != deadlock {
-		n.blocked = append(n.blocked, b)
-	}
-}
-
 func (f *failure) because() string {
 	if f.property == "" || f.property == deadlock {
 		return f.Cause

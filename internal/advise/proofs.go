@@ -25,12 +25,22 @@ type failure struct {
 	prove.Stop
 }
 
-// required are the properties to prove. No structure may add a deadlock, whichever are asked for.
-func (s *search) required() []string {
-	if slices.Contains(s.Properties, deadlock) {
-		return s.Properties
+// alwaysProved are the properties that are kept whichever are asked for. No alteration may add a
+// deadlock, and Spin checks a trace block in every search.
+func (s *search) alwaysProved() []string {
+	names := []string{deadlock}
+	for _, p := range s.original.model.Program.Properties {
+		if p.Kind == model.Trace {
+			names = append(names, p.Name)
+		}
 	}
-	return append([]string{deadlock}, s.Properties...)
+	return names
+}
+
+// required are the properties to prove.
+func (s *search) required() []string {
+	unasked := slices.DeleteFunc(s.alwaysProved(), func(name string) bool { return slices.Contains(s.Properties, name) })
+	return append(unasked, s.Properties...)
 }
 
 // request uses one core, so that which proof fails first does not depend on how many there are.
@@ -91,7 +101,9 @@ func (p *prover) fails(to structure.Structure) *failure {
 	}
 	if p.failures[key] = f; f != nil && f.property != "" && p.trying.Err() == nil {
 		p.culprit = f.property
-		p.notes.addBlocked(blocked{p.from, to, f.property})
+		if !slices.Contains(p.alwaysProved(), f.property) {
+			p.notes.blocked = append(p.notes.blocked, blocked{p.from, to, f.property})
+		}
 	}
 	return f
 }

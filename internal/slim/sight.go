@@ -105,24 +105,17 @@ func (s *sight) watches(at *model.Location) bool {
 	return s.named[at] || at.Accept && s.accept || at.Progress && s.progress
 }
 
-// listed returns the properties of a setting.
+// listed returns the properties of a setting, and the trace block in any case: an end state is
+// invalid while that is unfinished, so it bears on deadlock.
 func listed(p *model.Program, s Setting) ([]*model.Property, error) {
-	if s.Properties == nil {
-		return p.Properties, nil
-	}
-	var properties []*model.Property
 	for _, name := range s.Properties {
-		had := len(properties)
-		for _, property := range p.Properties {
-			if property.Name == name {
-				properties = append(properties, property)
-			}
-		}
-		if len(properties) == had {
+		if !slices.ContainsFunc(p.Properties, func(property *model.Property) bool { return property.Name == name }) {
 			return nil, source.Errorf(startOf(p), "the model has no property `%s`", name)
 		}
 	}
-	return properties, nil
+	return slices.DeleteFunc(slices.Clone(p.Properties), func(property *model.Property) bool {
+		return s.Properties != nil && property.Kind != model.Trace && !slices.Contains(s.Properties, property.Name)
+	}), nil
 }
 
 // walkWith visits every expression of the processes and of some properties.
