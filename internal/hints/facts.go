@@ -6,6 +6,7 @@ import (
 
 	compiled "github.com/chanopt/chanopt/internal/claim"
 	"github.com/chanopt/chanopt/internal/dataflow"
+	"github.com/chanopt/chanopt/internal/imitate"
 	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/model"
 )
@@ -64,16 +65,12 @@ func (j *Judge) storeInto(v *model.Var) *model.Edge { return j.stores[v] }
 
 func (j *Judge) noteProperty(p *model.Property) {
 	j.liveness = j.liveness || p.Kind != model.Deadlock && p.Kind != model.Assertions && p.Kind != model.Trace
-	if p.Kind == model.Claim || p.Kind == model.Formula && usesNext(p.Formula) {
+	if imitate.MayCountSteps(p) {
 		// The translation has a budget of its own, so it ends without a deadline.
 		if c, err := compiled.Compile(context.Background(), p); err != nil || !c.StutterInvariant {
 			j.counting = p
 		}
 	}
-}
-
-func usesNext(f *model.Temporal) bool {
-	return f != nil && (f.Op == model.Next || usesNext(f.Left) || usesNext(f.Right))
 }
 
 func (j *Judge) findHolds(t *model.Proctype) {

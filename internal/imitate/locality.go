@@ -106,9 +106,8 @@ type sequence struct {
 
 // NewLocality classifies a model. Whether it has a rendezvous decides if sends are merged.
 func NewLocality(p *model.Program, exclusive Exclusive, rendezvous bool) *Locality {
-	l := &Locality{exclusive: exclusive, rendezvous: rendezvous, unmerged: readsRemoteLocal(p), watched: map[*model.Location]bool{}}
 	// One provided clause turns merging off for the whole model.
-	l.unmerged = l.unmerged || slices.ContainsFunc(p.Proctypes, func(t *model.Proctype) bool { return t.Provided != nil })
+	l := &Locality{exclusive: exclusive, rendezvous: rendezvous, unmerged: readsRemoteLocal(p) || hasClause(p), watched: map[*model.Location]bool{}}
 	machine.WalkProgram(p, func(e *model.Expr) {
 		if e.Op == model.OpRemoteLabel && e.Location != nil {
 			l.watched[e.Location] = true

@@ -8,6 +8,7 @@ import (
 
 	"github.com/chanopt/chanopt/internal/load"
 	"github.com/chanopt/chanopt/internal/rewrite"
+	"github.com/chanopt/chanopt/internal/spin"
 	"github.com/chanopt/chanopt/internal/structure"
 	"github.com/chanopt/chanopt/internal/testenv"
 )
@@ -125,6 +126,54 @@ func TestHeaderHoldsAnything(t *testing.T) {
 		t.Errorf("got %s", text)
 	}
 	checkSpinAccepts(t, []byte(text))
+}
+
+func TestAClaimStaysIfAnotherVerdictNeedsIt(t *testing.T) {
+	const (
+		local      = "byte g; active proctype A() { byte l; l = 1; l++; l++; here: g = 1 }\n"
+		counting   = "never n { true; true; true; g == 0 }\n"
+		unsafeHint = `chan c = [1] of { byte }; active proctype A() { xs c; c!1 }
+			active proctype B() { if :: atomic { c?_ } :: else -> assert(false) fi }` + "\n"
+		asksReceiver = `chan r = [0] of { bit }; bit g; active proctype A() { byte l; atomic { g = 1; here: l == 0 }; l++; there: r?_ }
+			active proctype B() { g; if :: atomic { r!1 } :: else -> assert(false) fi }` + "\n"
+	)
+	for _, c := range []struct {
+		model, formula string
+		stays          bool
+		changes        string // the property whose verdict Spin gives otherwise without the formula
+	}{
+		{unsafeHint, "[] (_last < 9)", true, "assertions"},
+		{local + counting, "[] (A:l < 9)", true, "n"},
+		{local + counting, "<> A@here", true, ""},
+		{asksReceiver, "[] (A:l < 9)", true, "assertions"},
+		{asksReceiver, "<> A@here", true, "assertions"},
+		{asksReceiver, "<> A@there", false, ""},
+		{local, "<> (A@here && A:l > 0)", false, ""},
+		{local + counting, "<> g", false, ""},
+	} {
+		t.Run(c.formula, func(t *testing.T) {
+			whole := c.model + "ltl f { " + c.formula + " }\n"
+			text, err := rewrite.Standalone(draftOfText(t, whole), nil, func(name string) bool { return name != "f" })
+			if err != nil || (string(text) == whole) != c.stays {
+				t.Fatalf("got %s (%v)", text, err)
+			}
+			// The reduction would hurry a local step, whether it is merged or not.
+			o := spin.Options{NoReduce: c.model != unsafeHint, Compiler: spin.QuickestCompiler()}
+			if c.changes != "" && spinsVerdict(t, whole, o, c.changes) == spinsVerdict(t, c.model, o, c.changes) {
+				t.Errorf("%s does not depend on the formula", c.changes)
+			}
+		})
+	}
+}
+
+func spinsVerdict(t *testing.T, text string, o spin.Options, property string) spin.Verdict {
+	t.Helper()
+	testenv.NeedSpin(t)
+	results, err := spin.Verify(t.Context(), spin.Model{Text: []byte(text)}, o, property)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return results[0].Verdict
 }
 
 func TestIncludedFileMayEndAnyhow(t *testing.T) {

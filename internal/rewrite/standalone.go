@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/chanopt/chanopt/internal/ast"
+	"github.com/chanopt/chanopt/internal/imitate"
 	"github.com/chanopt/chanopt/internal/source"
 )
 
@@ -17,12 +18,14 @@ const headerOpening = "/* Written by chanopt.\n"
 var earlierHeader = regexp.MustCompile(`^` + regexp.QuoteMeta(headerOpening) + `(?: \*(?: .*)?\n)* \*/\n`)
 
 // Standalone returns the model as one file that Spin runs from any folder with no flags, under a
-// comment with the header's lines. Formulas and never claims that are not kept become comments; a
-// nil keep keeps all.
-func Standalone(d *Draft, header []string, keep func(property string) bool) ([]byte, error) {
-	if keep == nil {
-		keep = func(string) bool { return true }
+// comment with the header's lines. Formulas and never claims that are not wanted become comments,
+// unless another verdict may depend on their being there. A nil wanted keeps all.
+func Standalone(d *Draft, header []string, wanted func(property string) bool) ([]byte, error) {
+	gone := map[string]bool{}
+	for _, p := range d.Program.Properties {
+		gone[p.Name] = wanted != nil && !wanted(p.Name) && !imitate.Steers(d.Program, p)
 	}
+	keep := func(property string) bool { return !gone[property] }
 	whole, err := flatten(d)
 	if err != nil {
 		return nil, err
