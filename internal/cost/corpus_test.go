@@ -33,7 +33,7 @@ func TestSmallerCanBeWorse(t *testing.T) {
 		{"conway with rendezvous", parse(t, capacities.ReplaceAllString(conway, "= [0] of")), best},
 		{"snoopy with one slot", parse(t, strings.ReplaceAll(snoopy, "[QSZ]", "[1]")), parse(t, snoopy)},
 	} {
-		got, err := e.Compare(t.Context(), c.worse, c.better, ThoroughEffort)
+		got, err := e.Compare(t.Context(), c.worse, c.better, 4*DefaultEffort)
 		if t.Logf("%s: %+v", c.name, got); err != nil || got.Verdict != Worse {
 			t.Errorf("%s is %v (%v)", c.name, got.Verdict, err)
 		}

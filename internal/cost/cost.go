@@ -16,9 +16,8 @@ import (
 
 // Efforts for Estimate and Compare: the most states to count, for each model.
 const (
-	QuickEffort    = 16_000
-	DefaultEffort  = 256_000
-	ThoroughEffort = 1_024_000 // adds counting only
+	QuickEffort   = 16_000
+	DefaultEffort = 256_000 // any more adds counting only
 )
 
 const firstEffort = 4000
@@ -47,7 +46,7 @@ type Estimate struct {
 }
 
 // Estimator remembers its work on each program, and goes on from there when given more effort.
-// It is not safe for concurrent use. Its counts draw on the memory of the context that began them.
+// It is not safe for concurrent use. Its counts and samples draw on the memory of the context that began them.
 type Estimator struct {
 	options  Options
 	subjects map[*model.Program]*subject
@@ -59,7 +58,18 @@ func New(o Options) *Estimator {
 	return &Estimator{options: o, subjects: map[*model.Program]*subject{}}
 }
 
-// Close gives back the memory of the unfinished counts. The estimator stays usable.
+// ForgetAllBut drops the work on every other program, and with it the program itself.
+func (e *Estimator) ForgetAllBut(programs ...*model.Program) {
+	for p, s := range e.subjects {
+		if !slices.Contains(programs, p) {
+			s.release()
+			delete(e.subjects, p)
+			e.recent = slices.DeleteFunc(e.recent, func(other *subject) bool { return other == s })
+		}
+	}
+}
+
+// Close gives back the memory of the unfinished counts and the samples. The estimator stays usable.
 func (e *Estimator) Close() {
 	for _, s := range e.recent {
 		s.release()
@@ -111,7 +121,7 @@ func (e *Estimator) subject(ctx context.Context, p *model.Program) (*subject, er
 	e.recent = append(slices.DeleteFunc(e.recent, func(other *subject) bool { return other == s }), s)
 	if len(e.recent) > resumable {
 		e.recent[0].release()
-		e.recent = e.recent[1:]
+		e.recent = slices.Delete(e.recent, 0, 1)
 	}
 	return s, nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chanopt/chanopt/internal/budget"
 	"github.com/chanopt/chanopt/internal/model"
 )
 
@@ -118,6 +119,35 @@ func TestWorkIsResumedAndRepeatable(t *testing.T) {
 	direct, directErr := New(deadlock).Estimate(t.Context(), p, QuickEffort)
 	if err != nil || directErr != nil || resumed != direct {
 		t.Errorf("resumed %+v (%v), direct %+v (%v)", resumed, err, direct, directErr)
+	}
+}
+
+func TestSamplesKeepToTheMemory(t *testing.T) {
+	const limit = 1 << 20
+	ctx, p := budget.WithMemory(t.Context(), limit), family(t, "pipeline", 16, "written")
+	e := New(deadlock)
+	if got, err := e.Estimate(ctx, p, DefaultEffort); err != nil || got.States < 1e9 {
+		t.Errorf("got %+v (%v)", got, err)
+	}
+	if walks := e.subjects[p].searches[0].sampler; !walks.full || len(walks.traces)*traceEvery > QuickEffort {
+		t.Errorf("the walks made %d steps", len(walks.traces)*traceEvery)
+	}
+}
+
+func TestForgettingGivesBackTheMemory(t *testing.T) {
+	const limit = 64 << 20
+	ctx, e := budget.WithMemory(t.Context(), limit), New(deadlock)
+	large, small := family(t, "pipeline", 4, "written"), family(t, "pipeline", 2, "rendezvous")
+	if _, err := e.Compare(ctx, large, small, firstEffort); err != nil {
+		t.Fatal(err)
+	}
+	others := budget.Open(ctx)
+	if others.Reserve(limit) == nil {
+		t.Fatal("an unfinished count holds nothing")
+	}
+	e.ForgetAllBut(small)
+	if err := others.Reserve(limit); err != nil || len(e.subjects) != 1 {
+		t.Errorf("%d programs are left (%v)", len(e.subjects), err)
 	}
 }
 

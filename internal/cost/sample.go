@@ -2,7 +2,9 @@ package cost
 
 import (
 	"context"
+	"errors"
 
+	"github.com/chanopt/chanopt/internal/budget"
 	"github.com/chanopt/chanopt/internal/imitate"
 )
 
@@ -16,6 +18,9 @@ const (
 	// mostSteps and mostSampleBytes bound the memory of a walk.
 	mostSteps       = DefaultEffort
 	mostSampleBytes = 32 << 20
+	// wideState is the number of slots above which a walk is shortened in proportion, as both a step
+	// and the learning from it cost time for each slot.
+	wideState = 256
 )
 
 // sampler sizes a search from two independent walks. What one finds and the other does not shows
@@ -32,15 +37,34 @@ type sampler struct {
 func newSampler(system *imitate.System) *sampler { return &sampler{system: system} }
 
 // release drops the walks and keeps what they have shown. The seeds can bring them back.
-func (s *sampler) release() { s.walkers = [2]*imitate.Walker{} }
+func (s *sampler) release() {
+	for i, w := range s.walkers {
+		if w != nil {
+			w.Close()
+			s.walkers[i] = nil
+		}
+	}
+}
 
+// run walks until it has made so many steps. If memory runs out, the size that it has found so far stands.
 func (s *sampler) run(ctx context.Context, steps int64) error {
+	err := s.extend(ctx, steps)
+	if _, full := errors.AsType[*budget.OutOfMemoryError](err); full && ctx.Err() == nil {
+		if s.release(); s.fitted > 0 {
+			s.traces, s.full = s.traces[:s.fitted], true
+			return nil
+		}
+	}
+	return err
+}
+
+func (s *sampler) extend(ctx context.Context, steps int64) error {
 	for !s.full && (len(s.traces) < fewestTraces || int64(len(s.traces))*traceEvery < steps) {
 		if err := s.walk(ctx, len(s.traces)+1); err != nil {
 			return err
 		}
 		s.traces = append(s.traces, s.walkers[0].Trace()^s.walkers[1].Trace())
-		s.full = len(s.traces)*traceEvery >= mostSteps || s.walkers[0].Bytes() > mostSampleBytes
+		s.full = len(s.traces)*traceEvery >= s.longestWalk() || s.walkers[0].Bytes() > mostSampleBytes
 	}
 	if s.fitted == len(s.traces) {
 		return nil
@@ -56,10 +80,15 @@ func (s *sampler) run(ctx context.Context, steps int64) error {
 	return nil
 }
 
+func (s *sampler) longestWalk() int {
+	latest, _ := s.walkers[0].Sample(s.walkers[0].Len() - 1)
+	return max(mostSteps*wideState/max(len(latest), wideState), QuickEffort)
+}
+
 func (s *sampler) walk(ctx context.Context, traces int) error {
 	for i := range s.walkers {
 		if s.walkers[i] == nil {
-			s.walkers[i] = s.system.NewWalker(uint64(i + 1))
+			s.walkers[i] = s.system.NewWalker(ctx, uint64(i+1))
 		}
 		if err := s.walkers[i].Run(ctx, int64(traces)*traceEvery, spacing); err != nil {
 			return err

@@ -26,6 +26,10 @@ type search struct {
 	sampler *sampler
 }
 
+func newSearch(name string, system *imitate.System) *search {
+	return &search{name: name, system: system, sampler: newSampler(system)}
+}
+
 func newSubject(ctx context.Context, p *model.Program, o Options) (*subject, error) {
 	s := &subject{}
 	run := imitate.Options{Fair: o.Fair, Lossy: o.Lossy}
@@ -40,7 +44,7 @@ func newSubject(ctx context.Context, p *model.Program, o Options) (*subject, err
 		}
 		// A claim that has no automaton is sized by the model alone.
 		if system, err := imitate.NewSystem(ctx, p, property, run); err == nil {
-			s.searches = append(s.searches, &search{name: property.Name, system: system})
+			s.searches = append(s.searches, newSearch(property.Name, system))
 		} else {
 			safety = true
 		}
@@ -50,7 +54,7 @@ func newSubject(ctx context.Context, p *model.Program, o Options) (*subject, err
 		if err != nil {
 			return nil, err
 		}
-		s.searches = append(s.searches, &search{system: system})
+		s.searches = append(s.searches, newSearch("", system))
 	}
 	return s, ctx.Err()
 }
@@ -58,13 +62,15 @@ func newSubject(ctx context.Context, p *model.Program, o Options) (*subject, err
 func (s *subject) release() {
 	for _, search := range s.searches {
 		search.release()
-		if search.sampler != nil {
-			search.sampler.release()
-		}
 	}
 }
 
 func (s *search) release() {
+	s.closeCounter()
+	s.sampler.release()
+}
+
+func (s *search) closeCounter() {
 	if s.counter != nil {
 		s.counter.Close()
 		s.counter = nil
@@ -76,7 +82,7 @@ func (s *subject) share(effort int64) int64 { return max(effort/int64(len(s.sear
 
 func (s *subject) count(ctx context.Context, effort int64) error {
 	return inParallel(s.searches, func(search *search) error {
-		if search.sampler != nil && search.sampler.fitted > 0 {
+		if search.sampler.fitted > 0 {
 			if low, _ := search.sampler.size.bounds(); low > 2*float64(s.share(effort)) {
 				return nil // the count would not finish
 			}
@@ -96,11 +102,11 @@ func (s *search) count(ctx context.Context, limit int64) error {
 	if result.States >= s.counted.States {
 		s.counted = result
 	}
-	if full := (*budget.OutOfMemoryError)(nil); errors.As(err, &full) {
+	if _, full := errors.AsType[*budget.OutOfMemoryError](err); full {
 		s.stuck, err = true, nil
 	}
 	if result.Complete || s.stuck {
-		s.release()
+		s.closeCounter()
 	}
 	return err
 }
@@ -108,11 +114,8 @@ func (s *search) count(ctx context.Context, limit int64) error {
 func (s *subject) sample(ctx context.Context, effort int64) error {
 	return inParallel(s.searches, func(search *search) error {
 		if search.counted.Complete {
-			search.sampler = nil
+			search.release()
 			return nil
-		}
-		if search.sampler == nil {
-			search.sampler = newSampler(search.system)
 		}
 		return search.sampler.run(ctx, s.share(effort))
 	})

@@ -1,12 +1,15 @@
 package imitate
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/chanopt/chanopt/internal/budget"
 	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/moves"
 	"github.com/chanopt/chanopt/internal/store"
@@ -25,7 +28,10 @@ type Walker struct {
 	packer *store.Packer
 	random *rand.Rand
 
-	samples keys
+	account *budget.Account
+	samples [][]byte
+	bytes   int              // of the samples
+	charged int64            // to the account
 	visited map[uint64]int32 // by the hash of a state: the last stretch that passed it
 	stretch int32
 	fresh   bool // no stretch has passed the current state before
@@ -46,19 +52,6 @@ type Walker struct {
 	order        []int
 }
 
-// keys is a list of byte strings in one buffer.
-type keys struct {
-	bytes []byte
-	ends  []int
-}
-
-func (k *keys) at(i int) []byte {
-	if i == 0 {
-		return k.bytes[:k.ends[0]]
-	}
-	return k.bytes[k.ends[i-1]:k.ends[i]]
-}
-
 // draw keeps one of the keys that it is offered, each with the same chance.
 type draw struct {
 	key     []byte
@@ -71,11 +64,12 @@ func (d *draw) offer(key []byte, random *rand.Rand) {
 	}
 }
 
-// NewWalker returns a walker at the first state. The seed fixes all that it does.
-func (s *System) NewWalker(seed uint64) *Walker {
+// NewWalker returns a walker at the first state. The seed fixes all that it does. It draws on the
+// context's memory until it is closed.
+func (s *System) NewWalker(ctx context.Context, seed uint64) *Walker {
 	w := &Walker{
 		system: s, runner: s.Machine.NewRunner(machine.View{}), packer: s.newPacker(), values: s.newAtomValues(),
-		random: rand.New(rand.NewPCG(seed, seed)), visited: map[uint64]int32{},
+		random: rand.New(rand.NewPCG(seed, seed)), visited: map[uint64]int32{}, account: budget.Open(ctx),
 	}
 	w.moves, w.visit = moves.New(w.runner), w.collect
 	w.runner.Start()
@@ -84,11 +78,16 @@ func (s *System) NewWalker(seed uint64) *Walker {
 	return w
 }
 
+// Close gives back the memory. The walker must not be used again.
+func (w *Walker) Close() { w.account.Close() }
+
 // Run walks until it has made this many steps in all, and keeps one state in so many as a sample.
 func (w *Walker) Run(ctx context.Context, steps int64, spacing int) error {
 	for ; w.steps < steps; w.steps++ {
-		if w.steps%256 == 0 && ctx.Err() != nil {
-			return ctx.Err()
+		if w.steps%256 == 0 {
+			if err := cmp.Or(ctx.Err(), w.charge()); err != nil {
+				return err
+			}
 		}
 		if w.left == 0 {
 			w.restart()
@@ -106,15 +105,26 @@ func (w *Walker) Run(ctx context.Context, steps int64, spacing int) error {
 	return nil
 }
 
+// charge brings the account up to what the samples and the visited states take.
+func (w *Walker) charge() error {
+	const bytesPerEntry = 32
+	held := int64(w.bytes + bytesPerEntry*(len(w.samples)+len(w.visited)))
+	err := w.account.Reserve(held - w.charged)
+	if err == nil {
+		w.charged = held
+	}
+	return err
+}
+
 // Len returns the number of samples, which are all different.
-func (w *Walker) Len() int { return len(w.samples.ends) }
+func (w *Walker) Len() int { return len(w.samples) }
 
 // Bytes returns the memory that the samples take.
-func (w *Walker) Bytes() int { return len(w.samples.bytes) }
+func (w *Walker) Bytes() int { return w.bytes }
 
 // Sample returns a sample and the state of its claim. It is valid until the walker is used again.
 func (w *Walker) Sample(i int) (machine.State, int) {
-	state, rest := w.packer.Unpack(w.samples.at(i))
+	state, rest := w.packer.Unpack(w.samples[i])
 	claimState, _ := binary.Uvarint(rest)
 	return state, int(claimState)
 }
@@ -124,8 +134,7 @@ func (w *Walker) Sample(i int) (machine.State, int) {
 func (w *Walker) Trace() uint64 { return w.trace }
 
 func (w *Walker) record() {
-	w.samples.bytes = append(w.samples.bytes, w.current...)
-	w.samples.ends = append(w.samples.ends, len(w.samples.bytes))
+	w.samples, w.bytes = append(w.samples, slices.Clone(w.current)), w.bytes+len(w.current)
 }
 
 // restart prefers early samples now and then, since a model may never come back to its beginning.
@@ -134,7 +143,7 @@ func (w *Walker) restart() {
 	if w.random.IntN(2) == 0 {
 		among = 1 + among>>w.random.IntN(12)/2
 	}
-	w.current = append(w.current[:0], w.samples.at(w.random.IntN(among))...)
+	w.current = append(w.current[:0], w.samples[w.random.IntN(among)]...)
 	w.left = 1 << (shortestStretch + w.random.IntN(longestStretch-shortestStretch+1))
 	w.stretch++
 	w.visited[xxh3.Hash(w.current)] = w.stretch
