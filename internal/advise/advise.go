@@ -31,7 +31,12 @@ type search struct {
 	hurried bool
 	// culprit is the property that stopped a proof last, and is likeliest to stop the next.
 	culprit string
-	notes   notes
+	trials  trials
+	// slimmed is the last version whose messages were tried. More effort would find no more in it.
+	slimmed *version
+	// dropsAreHard is set once the proof of a drop has run out of effort.
+	dropsAreHard bool
+	notes        notes
 }
 
 // Suggest searches until it is done or the context ends, and returns the best that it has proved.
@@ -44,8 +49,11 @@ func Suggest(ctx context.Context, draft *rewrite.Draft, options Options) (*Advic
 	if err != nil {
 		return &Advice{Result: draft, Answers: unchanged(options.Properties), CutShort: true}, nil // running out of time is an answer
 	}
-	s := &search{Options: options, ctx: ctx, original: original, baseline: original, best: original, culprit: deadlock}
-	s.judge = newJudge(ctx, options)
+	searches, estimates := divideMemory(ctx)
+	s := &search{
+		Options: options, ctx: searches, judge: newJudge(estimates, options),
+		original: original, baseline: original, best: original, culprit: deadlock,
+	}
 	defer s.judge.close()
 	if stop := prove.Unsupported(original.model); stop != nil {
 		s.notes.obstacle = stop
@@ -82,6 +90,7 @@ func (s *search) improve() {
 		for idle, next := 0, 0; idle < len(stages) && s.ctx.Err() == nil; next++ {
 			before := s.best
 			stages[next%len(stages)]()
+			s.forgetCandidates()
 			if idle++; s.best != before {
 				idle = 0
 			}

@@ -11,33 +11,50 @@ import (
 )
 
 // dropUnused removes the channels that nothing uses. That renumbers the others, which a model can
-// observe, so it needs a proof like any other alteration.
+// observe, so it needs a proof like any other alteration. It saves no states, and so gets the least effort.
 func (s *search) dropUnused() {
-	if !s.allows(Drop) {
+	if !s.allows(Drop) || s.dropsAreHard {
 		return
 	}
-	for _, unused := range s.unusedDeclarations(s.best) {
-		from := s.best
-		edits, err := rewrite.Drop(from.draft, from.model.Survey, unused)
-		// Some may still be mentioned, or stand in the middle of an array.
-		for why := (*rewrite.Inexpressible)(nil); errors.As(err, &why); {
-			rest := slices.DeleteFunc(slices.Clone(unused), func(ch *model.Channel) bool { return slices.Contains(why.Channels, ch) })
-			if len(rest) == 0 || len(rest) == len(unused) {
-				break
-			}
-			unused = rest
-			edits, err = rewrite.Drop(from.draft, from.model.Survey, unused)
-		}
-		if err != nil || len(edits) == 0 {
+	from := s.best
+	for _, unused := range s.unusedDeclarations(from) {
+		dropped, edits := droppable(from, unused)
+		if len(edits) == 0 {
 			continue
 		}
-		made := s.alteration(from, Drop, unused)
+		made := s.alteration(from, Drop, dropped)
 		made.Detail = "never used"
-		if v, err := from.edited(s.ctx, edits, made); err == nil && s.proveText(from, v) == nil {
+		v, err := from.edited(s.ctx, edits, made)
+		if err != nil {
+			continue
+		}
+		promising := s.promising
+		f := s.proveTextIn(1, from, v)
+		if s.promising = promising; f == nil {
 			s.best = v
 			return
 		}
+		if s.dropsAreHard = f.Promising; s.dropsAreHard {
+			return
+		}
 	}
+}
+
+// droppable leaves out the channels that are still mentioned, or stand in the middle of an array.
+func droppable(v *version, unused []*model.Channel) ([]*model.Channel, []rewrite.Edit) {
+	for len(unused) > 0 {
+		edits, err := rewrite.Drop(v.draft, v.model.Survey, unused)
+		why, refused := errors.AsType[*rewrite.Inexpressible](err)
+		if !refused {
+			return unused, edits
+		}
+		rest := slices.DeleteFunc(slices.Clone(unused), func(ch *model.Channel) bool { return slices.Contains(why.Channels, ch) })
+		if len(rest) == len(unused) {
+			break
+		}
+		unused = rest
+	}
+	return nil, nil
 }
 
 // unusedDeclarations returns the unused channels: all of them together, and then by variable.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/cost"
+	"github.com/chanopt/chanopt/internal/model"
 )
 
 // judge says which of two versions costs Spin less. It goes by the search for deadlocks, on which
@@ -27,6 +28,11 @@ func newJudge(ctx context.Context, o Options) *judge {
 func (j *judge) close() {
 	j.all.Close()
 	j.safety.Close()
+}
+
+func (j *judge) forgetAllBut(programs ...*model.Program) {
+	j.all.ForgetAllBut(programs...)
+	j.safety.ForgetAllBut(programs...)
 }
 
 // compare says how a compares with b. What cannot be told in time is doubtful.
@@ -88,7 +94,7 @@ func (j *judge) gain(before, after *version) Gain {
 	if g.OnlyBytes = after.ratio == 1 && (!a.Exact || !b.Exact || a.States == b.States); g.OnlyBytes {
 		g.StatesAfter, g.ExactAfter = g.StatesBefore, g.ExactBefore
 	} else if a.States > 0 && b.States > 0 {
-		g.Ratio = b.States / a.States
+		g.Ratio, g.AtLeast = b.States/a.States, a.Exact && !b.Exact && b.States <= float64(b.Counted)
 	}
 	return g
 }

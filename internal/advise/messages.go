@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/cost"
-	"github.com/chanopt/chanopt/internal/hints"
 	"github.com/chanopt/chanopt/internal/model"
 	"github.com/chanopt/chanopt/internal/prove"
 	"github.com/chanopt/chanopt/internal/rewrite"
@@ -33,6 +32,10 @@ func messageEdits() []messageEdit {
 }
 
 func (s *search) slimMessages() {
+	if s.slimmed == s.best {
+		return
+	}
+	s.slimmed = s.best
 	for _, edit := range messageEdits() {
 		if s.allows(edit.kind) && s.ctx.Err() == nil {
 			s.slim(edit)
@@ -74,13 +77,13 @@ func (s *search) keepsNamed(v *version, names []string) bool {
 // offerEdits writes the kept proposals and some more into the text that they were all made for.
 // On a model too large to count, only the last offer of a kind gets more than a glance.
 func (s *search) offerEdits(edit messageEdit, from *version, kept []slim.Proposal, last bool, more ...slim.Proposal) (adopted, proved bool) {
+	defer s.forgetCandidates()
 	var edits []rewrite.Edit
 	for _, proposal := range slices.Concat(kept, more) {
 		edits = append(edits, proposal.Edits...)
 	}
 	v, err := from.edited(s.ctx, edits)
-	if err != nil || slim.Check(s.ctx, slim.Kind(edit.kind), from.model, v.model, s.slimSetting()) != nil ||
-		len(hints.Check(v.model.Survey, s.hintOptions())) > 0 {
+	if err != nil || slim.Check(s.ctx, slim.Kind(edit.kind), from.model, v.model, s.slimSetting()) != nil {
 		return false, false
 	}
 	c := s.judge.glance(v, s.best)

@@ -2,27 +2,22 @@ package advise
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
-	"github.com/chanopt/chanopt/internal/cost"
 	"github.com/chanopt/chanopt/internal/model"
 	"github.com/chanopt/chanopt/internal/prove"
-	"github.com/chanopt/chanopt/internal/structure"
 )
 
 const deadlock = "deadlock"
-
-// effectStates is the size up to which a model is worth the method effect, which visits all of its slice.
-const effectStates = cost.QuickEffort
-
-// maxFailedEffects bounds what one stage spends on that method in vain.
-const maxFailedEffects = 12
 
 // failure is a proof that did not succeed.
 type failure struct {
 	property string
 	prove.Stop
+}
+
+func (f *failure) isVaguerThan(other *prove.Stop) bool {
+	return len(f.Channels) == 0 && len(other.Channels) > 0 || f.OutOfEffort && !other.OutOfEffort
 }
 
 // alwaysProved are the properties that are kept whichever are asked for. No alteration may add a
@@ -60,7 +55,7 @@ func (s *search) run(ctx context.Context, r prove.Request) ([]prove.Answer, *fai
 	}
 	var worst *failure
 	for _, a := range answers {
-		if a.Result != prove.Preserved && (worst == nil || len(worst.Channels) == 0 && len(a.Stop.Channels) > 0 || worst.OutOfEffort && !a.Stop.OutOfEffort) {
+		if a.Result != prove.Preserved && (worst == nil || worst.isVaguerThan(a.Stop)) {
 			worst = &failure{a.Property, *a.Stop}
 		}
 	}
@@ -71,74 +66,12 @@ func (s *search) run(ctx context.Context, r prove.Request) ([]prove.Answer, *fai
 	return answers, nil
 }
 
-// prover proves structures of one version, each once, without touching its text.
-type prover struct {
-	*search
-	// trying is the part of the time that goes to trying structures.
-	trying        context.Context
-	from          *version
-	declared      structure.Structure
-	channels      []*model.Channel
-	failures      map[string]*failure
-	failedEffects int
-}
-
-func (s *search) newProver(trying context.Context, from *version) *prover {
-	p := from.model.Program
-	return &prover{search: s, trying: trying, from: from, declared: structure.Declared(p), channels: structure.Channels(p), failures: map[string]*failure{}}
-}
-
-// fails returns nil if the structure preserves everything. It tries the last culprit alone first,
-// as most structures that are tried fail, and most for the same reason.
-func (p *prover) fails(to structure.Structure) *failure {
-	key := fmt.Sprint(to)
-	if f, tried := p.failures[key]; tried || slices.Equal(to, p.declared) {
-		return f
-	}
-	f := p.failsFor(to, []string{p.culprit})
-	if f == nil && len(p.required()) > 1 {
-		f = p.failsFor(to, p.required())
-	}
-	if p.failures[key] = f; f != nil && f.property != "" && p.trying.Err() == nil {
-		p.culprit = f.property
-		if !slices.Contains(p.alwaysProved(), f.property) {
-			p.notes.blocked = append(p.notes.blocked, blocked{p.from, to, f.property})
-		}
-	}
-	return f
-}
-
-// insist gives a structure that would be the best of all the effort of the next round at once, if
-// that is all its proof lacks. Otherwise each of its parts would first be tried, and run out too.
-func (p *prover) insist(to structure.Structure) {
-	if f := p.fails(to); f == nil || !f.Promising || !p.deservesMoreEffort() {
-		return
-	}
-	p.rounds++
-	delete(p.failures, fmt.Sprint(to))
-	if p.fails(to) != nil {
-		p.rounds--
-	}
-}
-
-func (p *prover) failsFor(to structure.Structure, properties []string) *failure {
-	r := p.request(p.from, properties)
-	r.Structure, r.SkipHints = to, [2]bool{true, true} // they are judged on the text
-	_, f := p.run(p.trying, r)
-	if f == nil || f.Stuck || p.failedEffects == maxFailedEffects || !p.judge.isAtMost(p.from, effectStates) {
-		return f
-	}
-	r.Methods = append(r.Methods, prove.Effect)
-	if _, f = p.run(p.trying, r); f != nil {
-		p.failedEffects++
-	}
-	return f
-}
-
 // proveText proves a rewritten model against the one that it was made from, and records the proofs in it.
-func (s *search) proveText(from, to *version) *failure {
+func (s *search) proveText(from, to *version) *failure { return s.proveTextIn(s.rounds+1, from, to) }
+
+func (s *search) proveTextIn(rounds int, from, to *version) *failure {
 	r := s.request(from, s.required())
-	r.Candidate, r.Rounds = to.model, s.rounds+1
+	r.Candidate, r.Rounds = to.model, rounds
 	r.Methods = append(r.Methods, prove.Effect)
 	answers, f := s.run(s.ctx, r)
 	if f == nil {

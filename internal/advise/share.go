@@ -12,6 +12,8 @@ const (
 	maxSharedApart = 12
 	// maxFailedShares bounds the search where nothing can be shared, which is the usual case.
 	maxFailedShares = 24
+	// exhaustionWeight is how many failures a proof counts for that has used all its effort.
+	exhaustionWeight = 3
 )
 
 // sharing is a search for groups of channels that can do with one buffer.
@@ -98,7 +100,9 @@ func (sh *sharing) try(proved structure.Structure, channels []*model.Channel) (s
 	// Tags make sharing no harder to prove, so a failure with them settles it.
 	s := proved.Share(capacity, true, ids...)
 	if f := sh.fails(s); f != nil {
-		sh.failed++
+		if sh.failed++; f.Promising {
+			sh.failed += exhaustionWeight - 1
+		}
 		sh.noteUnshared(channels, f)
 		return nil, false
 	}

@@ -20,11 +20,7 @@ func (st *stage) fitted() structure.Structure {
 	var fits []unit
 	all := s
 	for _, u := range st.units {
-		demand := 1
-		for _, ch := range u.channels {
-			demand = max(demand, st.from.model.Demand(st.trying, ch, st.Lossy).Messages)
-		}
-		if demand < u.channels[0].Capacity {
+		if demand := st.demand(u); demand < u.channels[0].Capacity {
 			fits, all = append(fits, u), all.Resize(demand, u.ids()...)
 		}
 	}
@@ -38,6 +34,19 @@ func (st *stage) fitted() structure.Structure {
 		}
 	}
 	return s
+}
+
+// demand returns the slots that a unit needs. It stops at the first channel that needs all it has,
+// as each answer can take a search.
+func (st *stage) demand(u unit) int {
+	most := 1
+	for _, ch := range u.channels {
+		if most >= ch.Capacity {
+			break
+		}
+		most = max(most, st.from.model.Demand(st.trying, ch, st.Lossy).Messages)
+	}
+	return most
 }
 
 // tighten returns the smallest capacities that it can prove, starting from a proved structure.

@@ -1,0 +1,32 @@
+package advise
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"github.com/chanopt/chanopt/internal/budget"
+)
+
+// modelMemory is the most that is set aside for the versions of the model. Several are held at
+// once, each with its tree and its survey, and no search accounts for them.
+const modelMemory = 256 << 20
+
+// divideMemory returns a context for all searches, and one within it for the estimates. Those are
+// kept between proofs, and would otherwise leave a proof nothing.
+func divideMemory(ctx context.Context) (searches, estimates context.Context) {
+	probe := budget.Open(ctx)
+	defer probe.Close()
+	allowance, limited := errors.AsType[*budget.OutOfMemoryError](probe.Reserve(math.MaxInt64 / 2))
+	if !limited {
+		return ctx, ctx
+	}
+	left := allowance.Limit - min(allowance.Limit/2, modelMemory)
+	searches = budget.WithMemory(ctx, left)
+	return searches, budget.WithMemory(searches, left-left/4)
+}
+
+// forgetCandidates lets go of the versions that were weighed and not taken.
+func (s *search) forgetCandidates() {
+	s.judge.forgetAllBut(s.original.model.Program, s.baseline.model.Program, s.best.model.Program)
+}

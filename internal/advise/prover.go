@@ -1,0 +1,118 @@
+package advise
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/chanopt/chanopt/internal/cost"
+	"github.com/chanopt/chanopt/internal/model"
+	"github.com/chanopt/chanopt/internal/prove"
+	"github.com/chanopt/chanopt/internal/structure"
+)
+
+const (
+	// effectStates is the size up to which a model is worth the method effect, which visits all of its slice.
+	effectStates = cost.QuickEffort
+	// maxFailedEffects bounds what one stage spends on that method in vain.
+	maxFailedEffects = 12
+)
+
+// trials are the proofs of one version's structures, so that none is repeated with the same effort.
+type trials struct {
+	of          *version
+	byStructure map[string]trial
+}
+
+type trial struct {
+	failure *failure // nil if it succeeded
+	rounds  int
+}
+
+// settles reports whether a proof with so many rounds could do no better.
+func (t trial) settles(rounds int) bool {
+	return t.failure == nil || t.rounds >= rounds || !t.failure.OutOfEffort && !t.failure.Promising
+}
+
+// prover proves structures of one version, without touching its text.
+type prover struct {
+	*search
+	// trying is the part of the time that goes to trying structures.
+	trying        context.Context
+	from          *version
+	declared      structure.Structure
+	channels      []*model.Channel
+	failedEffects int
+}
+
+func (s *search) newProver(trying context.Context, from *version) *prover {
+	if s.trials.of != from {
+		s.trials = trials{from, map[string]trial{}}
+	}
+	p := from.model.Program
+	return &prover{search: s, trying: trying, from: from, declared: structure.Declared(p), channels: structure.Channels(p)}
+}
+
+// fails returns nil if the structure preserves everything. It tries the last culprit alone first,
+// as most structures that are tried fail, and most for the same reason.
+func (p *prover) fails(to structure.Structure) *failure {
+	if slices.Equal(to, p.declared) {
+		return nil
+	}
+	key := fmt.Sprint(to)
+	if t, tried := p.trials.byStructure[key]; tried && t.settles(p.rounds) {
+		p.promising = p.promising || t.failure != nil && t.failure.Promising
+		return t.failure
+	}
+	f := p.failsFor(to, []string{p.culprit})
+	if f == nil && len(p.required()) > 1 {
+		f = p.failsFor(to, p.required())
+	}
+	if f != nil && p.trying.Err() != nil {
+		return f
+	}
+	p.trials.byStructure[key] = trial{f, p.rounds}
+	if f != nil && f.property != "" {
+		p.culprit = f.property
+		if !slices.Contains(p.alwaysProved(), f.property) {
+			p.notes.blocked = append(p.notes.blocked, blocked{p.from, to, f.property})
+		}
+	}
+	return f
+}
+
+// insist gives a structure that would be the best of all the effort of the next round at once, if
+// that is all its proof lacks. Otherwise each of its parts would first be tried, and run out too.
+func (p *prover) insist(to structure.Structure) {
+	if f := p.fails(to); f == nil || !f.Promising || !p.deservesMoreEffort() {
+		return
+	}
+	p.rounds++
+	if p.fails(to) != nil {
+		p.rounds--
+	}
+}
+
+func (p *prover) failsFor(to structure.Structure, properties []string) *failure {
+	r := p.request(p.from, properties)
+	r.Structure, r.SkipHints = to, [2]bool{true, true} // they are judged on the text
+	_, f := p.run(p.trying, r)
+	if f == nil || f.Stuck || p.failedEffects == maxFailedEffects || !p.judge.isAtMost(p.from, effectStates) {
+		return f
+	}
+	// Only another property can still need the methods that have just failed.
+	alone := len(properties) == 1
+	if alone {
+		r.Methods = nil
+	}
+	r.Methods = append(r.Methods, prove.Effect)
+	_, again := p.run(p.trying, r)
+	if again == nil {
+		return nil
+	}
+	if p.failedEffects++; alone {
+		f.OutOfEffort = f.OutOfEffort || again.OutOfEffort
+		return f
+	}
+	return again
+}
