@@ -127,9 +127,10 @@ func (s *search) advice() *Advice {
 		a.Unstructured, a.Structured = best.unstructured, best.structured
 	}
 	a.CutShort = s.hurried || s.ctx.Err() != nil
-	if a.Gain = s.judge.gain(s.original, best); !s.Hunt {
+	a.Gain = s.judge.gain(s.original, best)
+	if !s.Hunt {
 		a.TradeOffs = s.tradeOffs()
 	}
-	a.Rejected, a.Doubtful, a.Untouched = s.rejected(), s.notes.doubtful, s.untouched()
+	a.Rejected, a.Doubtful, a.Untouched = s.rejected(), s.notMade(s.notes.doubtful), s.untouched()
 	return a
 }

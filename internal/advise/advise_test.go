@@ -19,6 +19,8 @@ import (
 
 var structural = []advise.Kind{advise.Shorten, advise.Rendezvous, advise.Share, advise.Split, advise.Exclusive, advise.Drop}
 
+func only(kinds ...advise.Kind) advise.Options { return advise.Options{Only: kinds} }
+
 func read(t testing.TB, text string) *rewrite.Draft {
 	t.Helper()
 	tree, program, err := load.Text("m.pml", text, load.Options{})
@@ -77,7 +79,6 @@ active proctype B() { byte v; ba!3; ba!4; ab?v; ab?v }
 `
 
 func TestAlterations(t *testing.T) {
-	only := func(kinds ...advise.Kind) advise.Options { return advise.Options{Only: kinds} }
 	for _, c := range []struct {
 		name, model string
 		options     advise.Options
@@ -97,6 +98,24 @@ func TestAlterations(t *testing.T) {
 			"chan c = [9] of { int };\nactive proctype P() { c!1; c!2; assert(nfull(c)) }",
 			only(advise.Shorten), "shorten c: 9 slots to 3",
 		},
+		{
+			"elements apart",
+			`chan q[2] = [2] of { bit };
+			active proctype P() { do :: q[0]!0; q[0]!1; q[1]!0 od }
+			active proctype Q() { do :: q[1]?_; q[0]?_; q[0]?_ od }`,
+			only(advise.Shorten), "shorten q[1]: 2 slots to 1",
+		},
+		{
+			"unused, but not all can go",
+			"chan q[3] = [1] of { bit };\nactive proctype P() { q[1]!1 }",
+			only(advise.Drop), "drop q[2]",
+		},
+		{
+			"split for the hints", dialogue, only(advise.Split, advise.Exclusive),
+			"split bus into bus_ask, bus_answer; exclusive xr bus_answer, xs bus_ask; exclusive xr bus_ask, xs bus_answer",
+		},
+		{"a stale copy", relay, only(advise.Reset), "reset clear Q:x after the last use"},
+		{"a stale copy of a kept channel", relay, advise.Options{Only: []advise.Kind{advise.Reset}, Keep: []string{"d"}}, ""},
 		{
 			"a wrong xs goes",
 			"chan c = [1] of { bit };\nactive proctype P() { xs c; c!1 }\nactive proctype R() { c!0 }\nactive proctype Q() { atomic { c?_; c?_ } }",

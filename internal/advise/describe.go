@@ -2,7 +2,6 @@ package advise
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -81,16 +80,6 @@ func channelNames(v *version, ch *model.Channel) []string {
 		return []string{ownerName(ch) + "." + ch.Name()}
 	}
 	return names
-}
-
-var instancePrefix = regexp.MustCompile(`^(\w+)(:\d+)?\.`)
-
-// withoutOwner strips "Client." or "Client:2." from the name of a local channel.
-func withoutOwner(name, owner string) string {
-	if match := instancePrefix.FindStringSubmatch(name); match != nil && match[1] == owner {
-		return name[len(match[0]):]
-	}
-	return name
 }
 
 // listChannels writes a run of three or more elements of a plain array as link[1..5], and all of a

@@ -15,13 +15,6 @@ func (s *search) hintOptions() hints.Options {
 	return hints.Options{Properties: s.required(), Fair: s.Fair, Lossy: s.Lossy}
 }
 
-func keyword(send bool) string {
-	if send {
-		return "xs"
-	}
-	return "xr"
-}
-
 // removeBadHints takes out every xr and xs that could change a verdict, for nothing can be proved
 // of Spin's answers while one is there. It reports whether the search can go on.
 func (s *search) removeBadHints() bool {
@@ -79,7 +72,7 @@ func (s *search) undeclared(v *version, problems []hints.Problem, warn bool) (*v
 	for _, p := range problems {
 		a := s.alteration(v, Exclusive, declarationsAt(v.model.Survey, p.Hint.Channel))
 		a.Removes, a.At = true, s.inOriginal(p.Hint.Span, a.At)
-		a.Summary, a.Detail = "remove "+keyword(p.Hint.Send)+" "+p.Hint.Channel.Span.Expanded()+" from "+p.Proctype.Name, ""
+		a.Summary = "remove " + hints.Keyword(p.Hint.Send) + " " + p.Hint.Channel.Span.Expanded() + " from " + p.Proctype.Name
 		if warn {
 			a.Warning = hintWarning(p)
 		}
@@ -93,7 +86,7 @@ func (s *search) undeclared(v *version, problems []hints.Problem, warn bool) (*v
 }
 
 func hintWarning(p hints.Problem) string {
-	what := "this " + keyword(p.Hint.Send)
+	what := "this " + hints.Keyword(p.Hint.Send)
 	switch {
 	case p.Kind == hints.Illegal:
 		what = "Spin rejects " + what
@@ -123,9 +116,8 @@ func (s *search) withHints(v *version) *version {
 		return v
 	}
 	survey := v.model.Survey
-	claimed := func(o hints.Opportunity) []*model.Channel { return declarationsAt(survey, o.Channel) }
 	offers := slices.DeleteFunc(hints.Opportunities(survey, s.hintOptions()), func(o hints.Opportunity) bool {
-		return !o.Gains || s.keepsAny(claimed(o))
+		return !o.Gains || slices.ContainsFunc(declarationsAt(survey, o.Channel), s.keeps)
 	})
 	edits, err := rewrite.Declare(v.draft, survey, offers)
 	if err != nil {
@@ -138,23 +130,29 @@ func (s *search) withHints(v *version) *version {
 	if err != nil || len(edits) == 0 {
 		return v
 	}
+	hinted, err := v.edited(s.ctx, edits, s.describeHints(v, offers)...)
+	if err != nil || len(hints.Check(hinted.model.Survey, s.hintOptions())) > 0 {
+		return v
+	}
+	return hinted
+}
+
+// describeHints makes one alteration of the offers of each proctype.
+func (s *search) describeHints(v *version, offers []hints.Opportunity) []Alteration {
 	var made []Alteration
 	for len(offers) > 0 {
 		t := offers[0].Proctype
 		var words []string
 		var channels []*model.Channel
 		for ; len(offers) > 0 && offers[0].Proctype == t; offers = offers[1:] {
-			words, channels = append(words, keyword(offers[0].Send)+" "+offers[0].Text), append(channels, claimed(offers[0])...)
+			words = append(words, hints.Keyword(offers[0].Send)+" "+offers[0].Text)
+			channels = append(channels, declarationsAt(v.model.Survey, offers[0].Channel)...)
 		}
 		a := s.alteration(v, Exclusive, channels)
 		a.Summary, a.Detail, a.At = strings.Join(words, ", "), "in "+t.Name, s.original.model.Program.Proctypes[t.ID].Span
 		made = append(made, a)
 	}
-	hinted, err := v.edited(s.ctx, edits, made...)
-	if err != nil || len(hints.Check(hinted.model.Survey, s.hintOptions())) > 0 {
-		return v
-	}
-	return hinted
+	return made
 }
 
 // dropIdleHints takes back the hints that this stage added, if the structure does as well without.

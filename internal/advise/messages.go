@@ -4,11 +4,9 @@ import (
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/cost"
-	"github.com/chanopt/chanopt/internal/model"
 	"github.com/chanopt/chanopt/internal/prove"
 	"github.com/chanopt/chanopt/internal/rewrite"
 	"github.com/chanopt/chanopt/internal/slim"
-	"github.com/chanopt/chanopt/internal/structure"
 )
 
 // worthAnEdit is the ratio of states above which the user's statements are better left as they are.
@@ -66,12 +64,6 @@ func (s *search) slim(edit messageEdit) {
 
 func (s *search) slimSetting() slim.Setting {
 	return slim.Setting{Properties: s.required(), Fair: s.Fair, Lossy: s.Lossy}
-}
-
-func (s *search) keepsNamed(v *version, names []string) bool {
-	return slices.ContainsFunc(structure.Channels(v.model.Program), func(ch *model.Channel) bool {
-		return s.keeps(ch) && slices.ContainsFunc(names, func(name string) bool { return isNamed(ch, name) })
-	})
 }
 
 // offerEdits writes the kept proposals and some more into the text that they were all made for.

@@ -3,10 +3,8 @@ package advise
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/chanopt/chanopt/internal/cost"
-	"github.com/chanopt/chanopt/internal/hints"
 	"github.com/chanopt/chanopt/internal/model"
 	"github.com/chanopt/chanopt/internal/prove"
 	"github.com/chanopt/chanopt/internal/structure"
@@ -21,13 +19,16 @@ type notes struct {
 	blocked    []blocked
 }
 
-// rejection is a Rejection with the capacity that was tried, if it is about one.
+// rejection is a Rejection with what lies behind it.
 type rejection struct {
 	Rejection
-	capacity int
+	capacity  int  // that was tried and not proved, or noCapacity
+	gainsNone bool // it was proved
 }
 
-func (n *notes) reject(r Rejection) { n.add(rejection{r, -1}) }
+const noCapacity = -1
+
+func (n *notes) reject(r Rejection) { n.add(rejection{Rejection: r, capacity: noCapacity}) }
 
 // add keeps one note of each kind for the same channels: the latest, and the one nearest to what was proved.
 func (n *notes) add(r rejection) {
@@ -72,7 +73,7 @@ func (p *prover) noteTooShort(channels []*model.Channel, capacity int, f *failur
 		a.Kind, what = Rendezvous, "be a rendezvous"
 	}
 	reason := fmt.Sprintf("%s %s %s: %s", a.Summary, f.verb(), what, f.because())
-	p.notes.add(rejection{Rejection{a.Kind, a.Channels, reason, p.inOriginal(f.At, a.At)}, capacity})
+	p.notes.add(rejection{Rejection: Rejection{a.Kind, a.Channels, reason, p.inOriginal(f.At, a.At)}, capacity: capacity})
 }
 
 // noteUnshared tells of the first group only, which is the most tempting.
@@ -104,14 +105,14 @@ func (s *search) noteNoGain(alterations []Alteration, c cost.Comparison) {
 		// A lesser change to channels that the best version alters anyway tempts nobody.
 		outdone := slices.ContainsFunc(s.best.alterations, func(made Alteration) bool { return containsAll(made.Channels, a.Channels) })
 		if (a.Kind != Exclusive || len(alterations) == 1) && (!outdone || a.Kind == Rendezvous || a.Kind == Share) {
-			s.notes.reject(Rejection{a.Kind, a.Channels, fmt.Sprintf("%s %s is proved, but %s", a.Kind, a.Summary, effect), a.At})
+			reason := fmt.Sprintf("%s %s is proved, but %s", a.Kind, a.Summary, effect)
+			s.notes.add(rejection{Rejection{a.Kind, a.Channels, reason, a.At}, noCapacity, true})
 		}
 	}
 }
 
 // rejected leaves out what the recommendation did after all, and single elements of an array that is told of whole.
 func (s *search) rejected() []Rejection {
-	s.notes.doubtful = slices.DeleteFunc(s.notes.doubtful, func(a Alteration) bool { return slices.ContainsFunc(s.best.alterations, a.same) })
 	var kept []Rejection
 	for _, r := range s.notes.rejections {
 		covered := slices.ContainsFunc(s.notes.rejections, func(whole rejection) bool {
@@ -126,7 +127,7 @@ func (s *search) rejected() []Rejection {
 
 // overtakes reports whether the recommendation has made the alteration, or has none of the channels left.
 func (s *search) overtakes(r rejection) bool {
-	if r.capacity < 0 {
+	if r.capacity == noCapacity {
 		return slices.ContainsFunc(s.best.alterations, func(a Alteration) bool {
 			return (a.Kind == r.Kind || a.Kind == Rendezvous) && containsAll(a.Channels, r.Channels)
 		})
@@ -138,63 +139,4 @@ func (s *search) overtakes(r rejection) bool {
 
 func containsAll(all, some []string) bool {
 	return !slices.ContainsFunc(some, func(name string) bool { return !slices.Contains(all, name) })
-}
-
-// untouched says, for each declaration that keeps its structure, why.
-func (s *search) untouched() []Rejection {
-	var groups [][]*model.Channel
-	for _, ch := range structure.Channels(s.original.model.Program) {
-		names := channelNames(s.original, ch)
-		if slices.ContainsFunc(s.best.alterations, func(a Alteration) bool { return !a.Kind.EditsStatements() && containsAll(a.Channels, names) }) {
-			continue
-		}
-		if last := len(groups) - 1; last < 0 || groups[last][0].Var != ch.Var || s.keeps(groups[last][0]) != s.keeps(ch) {
-			groups = append(groups, nil)
-		}
-		groups[len(groups)-1] = append(groups[len(groups)-1], ch)
-	}
-	var all []Rejection
-	judge, traffic := hints.New(s.original.model.Survey, s.hintOptions()), trafficOf(s.original.model.Survey)
-	for _, group := range groups {
-		a := s.alteration(s.original, "", group)
-		all = append(all, Rejection{Channels: a.Channels, Reason: a.Summary + " " + s.whyUntouched(group[0], traffic[group[0]], judge), At: a.At})
-	}
-	return all
-}
-
-func (s *search) whyUntouched(ch *model.Channel, t *traffic, judge *hints.Judge) string {
-	switch o := s.notes.obstacle; {
-	case s.keeps(ch):
-		return "is kept, as asked"
-	case ch.Capacity == 0:
-		return "is a rendezvous already, and holds no messages"
-	case o != nil && s.best == s.baseline:
-		return fmt.Sprintf("is left alone: %s (line %d)", o.Cause, o.At.Position().Line)
-	case len(t.senders) == 0:
-		return "is never sent to, so it adds no states"
-	}
-	reasons := []string{"keeps its " + slotCount(ch.Capacity)}
-	names := channelNames(s.original, ch)
-	own := slices.DeleteFunc(slices.Clone(s.notes.rejections), func(r rejection) bool { return r.Kind == Share || !containsAll(r.Channels, names) })
-	switch {
-	case slices.ContainsFunc(own, func(r rejection) bool { return r.capacity < 0 && r.Kind != Exclusive }):
-		reasons[0] += ", as a smaller one saves Spin nothing"
-	case slices.ContainsFunc(own, func(r rejection) bool { return r.capacity >= 0 }):
-		reasons[0] += ", as no smaller one was proved"
-	case s.hurried || s.ctx.Err() != nil:
-		reasons[0] += ", as the budget ran out before its turn"
-	}
-	if why := whyNoHint(s.original, ch, judge); why != "" && s.allows(Exclusive) {
-		reasons = append(reasons, "it cannot take xr or xs: "+why)
-	}
-	return strings.Join(reasons, "; ")
-}
-
-func whyNoHint(v *version, ch *model.Channel, judge *hints.Judge) string {
-	for _, live := range v.model.Survey.Layout.Channels {
-		if number := int(live.Number); live.Decl == ch && judge.WhyNot(number, true) != "" {
-			return judge.WhyNot(number, false)
-		}
-	}
-	return ""
 }

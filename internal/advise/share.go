@@ -96,7 +96,7 @@ func (sh *sharing) try(proved structure.Structure, channels []*model.Channel) (s
 		passesChannels := slices.ContainsFunc(ch.Fields, func(t model.Type) bool { return t.Kind == model.Chan })
 		tagged = tagged || !sh.traffic[ch].addressed || passesChannels || !slices.Equal(ch.Fields, channels[0].Fields)
 	}
-	ids := unit{channels: channels}.ids()
+	ids := idsOf(channels)
 	// Tags make sharing no harder to prove, so a failure with them settles it.
 	s := proved.Share(capacity, true, ids...)
 	if f := sh.fails(s); f != nil {

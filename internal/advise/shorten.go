@@ -106,7 +106,7 @@ func (st *stage) relaxed(tried, most int) int {
 
 // tightenAlone finds the least capacity of some channels, by bisection after the two likeliest.
 func (st *stage) tightenAlone(proved structure.Structure, channels []*model.Channel, least int) structure.Structure {
-	ids, lastBelow := unit{channels: channels}.ids(), false
+	ids, lastBelow := idsOf(channels), false
 	for low, high := least, proved.Capacity(ids[0]); low < high && st.trying.Err() == nil; {
 		try := (low + high) / 2
 		switch {

@@ -53,5 +53,5 @@ func (s *search) tradeOff(b blocked) (TradeOff, bool) {
 	if err != nil || c.Verdict == cost.Worse || c.Ratio*minTradeOff > 1 {
 		return TradeOff{}, false
 	}
-	return TradeOff{Property: b.property, Others: without.Properties, Alterations: s.alterationsSince(v), Ratio: 1 / c.Ratio}, true
+	return TradeOff{Property: b.property, Others: without.Properties, Alterations: s.notMade(v.alterations), Ratio: 1 / c.Ratio}, true
 }

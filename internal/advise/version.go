@@ -45,6 +45,8 @@ func (v *version) edited(ctx context.Context, edits []rewrite.Edit, made ...Alte
 	return &next, err
 }
 
+func (a Alteration) same(b Alteration) bool { return a.Kind == b.Kind && a.Summary == b.Summary }
+
 // supersedes reports whether an earlier change of capacity is no longer worth telling.
 func (a Alteration) supersedes(earlier Alteration) bool {
 	resizes := a.Kind == Shorten || a.Kind == Rendezvous

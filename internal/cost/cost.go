@@ -37,12 +37,11 @@ type Options struct {
 // Estimate is the size of a model's searches.
 type Estimate struct {
 	States float64
-	// Low and High bound States. They equal it if Exact; otherwise they come from sampling, and
-	// can be wrong. Counted is a bound from below that is certain.
-	Low, High float64
-	Counted   int64
-	Exact     bool
-	Bytes     int // per state
+	// Low and Counted bound States from below. Low comes from sampling, and can be wrong.
+	Low     float64
+	Counted int64
+	Exact   bool
+	Bytes   int // per state
 }
 
 // Estimator remembers its work on each program, and goes on from there when given more effort.

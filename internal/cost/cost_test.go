@@ -64,7 +64,7 @@ func TestEmailIsSizedWithoutBeingCounted(t *testing.T) {
 		{[6]int{0, 0, 0, 0, 0, 0}, 203_126},
 	} {
 		got, err := New(deadlock).Estimate(t.Context(), email(t, 1, c.links), QuickEffort)
-		if err != nil || got.Exact || got.Low > c.states || got.High < c.states || math.Abs(math.Log(got.States/c.states)) > 0.3 {
+		if err != nil || got.Exact || got.Low > c.states || math.Abs(math.Log(got.States/c.states)) > 0.3 {
 			t.Errorf("%v: got %+v (%v), want about %.0f", c.links, got, err, c.states)
 		}
 	}

@@ -144,11 +144,8 @@ func (s *subject) estimate() Estimate {
 		size := search.size()
 		sum.Counted, sum.Exact = sum.Counted+search.counted.States, sum.Exact && search.counted.Complete
 		sum.Bytes = max(sum.Bytes, search.counted.Bytes)
-		low, high := size.bounds()
-		if search.counted.Complete {
-			high = size.possible
-		}
-		sum.States, sum.Low, sum.High = sum.States+size.states(), sum.Low+max(low, float64(search.counted.States)), sum.High+high
+		low, _ := size.bounds()
+		sum.States, sum.Low = sum.States+size.states(), sum.Low+max(low, float64(search.counted.States))
 	}
 	return sum
 }

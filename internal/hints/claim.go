@@ -55,8 +55,8 @@ func (j *Judge) atCreation(in *flow.Instance, reference *model.Expr) flow.Channe
 	return j.survey.Resolve(&flow.Source{Slots: []machine.Range{slots}})
 }
 
-// blankRunner holds every instance, with the first values of the globals and each local set to value.
-func blankRunner(s *flow.Survey, value int32) *machine.Runner {
+// blankRunner holds every instance, with the first values of the globals and no local known.
+func blankRunner(s *flow.Survey) *machine.Runner {
 	r := s.Machine.NewRunner(machine.View{Unknowns: true})
 	r.StartEmpty()
 	for _, in := range s.Instances {
@@ -64,7 +64,7 @@ func blankRunner(s *flow.Survey, value int32) *machine.Runner {
 	}
 	for i, slot := range r.Layout().Slots {
 		if slot.Var != nil && slot.Var.Owner != nil {
-			r.Set(i, value)
+			r.Set(i, machine.Unknown)
 		}
 	}
 	r.Forget()
@@ -79,8 +79,8 @@ func sameExpr(a, b *model.Expr) bool {
 		slices.EqualFunc(a.Args, b.Args, sameExpr)
 }
 
-// keyword returns xr or xs.
-func keyword(send bool) string {
+// Keyword returns xs if send is set, and else xr.
+func Keyword(send bool) string {
 	if send {
 		return "xs"
 	}

@@ -15,7 +15,7 @@ import (
 type facts struct {
 	blank     *machine.Runner
 	stores    map[*model.Var]*model.Edge // one statement that changes each variable
-	remote    map[*model.Var]*model.Expr // one remote reference to each local
+	remote    map[*model.Var]bool        // the locals that a remote reference reads
 	anyRandom bool                       // a ?? stands somewhere
 	counting  *model.Property            // a checked claim that may count steps
 	liveness  bool                       // a checked property may be violated by a cycle
@@ -30,13 +30,13 @@ type hold struct {
 
 func (j *Judge) findFacts() {
 	j.facts = facts{
-		blank: blankRunner(j.survey, machine.Unknown), stores: map[*model.Var]*model.Edge{},
-		remote: map[*model.Var]*model.Expr{}, held: map[*model.Location]hold{},
+		blank: blankRunner(j.survey), stores: map[*model.Var]*model.Edge{},
+		remote: map[*model.Var]bool{}, held: map[*model.Location]hold{},
 	}
 	note := func(x *model.Expr) {
 		j.anyRandom = j.anyRandom || x.Message != nil && x.Message.Random
 		if x.Op == model.OpRemoteVar {
-			j.remote[x.Var] = x
+			j.remote[x.Var] = true
 		}
 	}
 	machine.WalkProgram(j.program, note)
@@ -60,8 +60,6 @@ func (j *Judge) findFacts() {
 		}
 	}
 }
-
-func (j *Judge) storeInto(v *model.Var) *model.Edge { return j.stores[v] }
 
 func (j *Judge) noteProperty(p *model.Property) {
 	j.liveness = j.liveness || p.Kind != model.Deadlock && p.Kind != model.Assertions && p.Kind != model.Trace
@@ -105,12 +103,12 @@ func (j *Judge) private(t *model.Proctype, e *model.Edge) bool {
 		return false
 	}
 	for _, rival := range append([]*model.Edge{e}, e.Yields...) {
-		if rival.Message != nil || rival.Action == model.EmbeddedC || j.sharedIn(rival.Walk) != nil {
+		if rival.Message != nil || rival.Action == model.EmbeddedC || j.touchesShared(rival) {
 			return false
 		}
 	}
 	// A rendezvous sender can tell that the process has left a place where it could receive.
-	return !slices.ContainsFunc(e.From.Edges, func(rival *model.Edge) bool { return j.mayMeet(rival) })
+	return !slices.ContainsFunc(e.From.Edges, j.mayMeet)
 }
 
 // marked reports whether a property or another process can see that a process is at a location.
@@ -118,18 +116,16 @@ func (j *Judge) marked(at *model.Location) bool {
 	return at.Accept || at.Progress || j.eager.Watched(at)
 }
 
-// sharedIn returns an expression, of those walked, that another process can change or see.
-func (j *Judge) sharedIn(walk func(func(*model.Expr))) *model.Expr {
-	var shared *model.Expr
-	walk(func(x *model.Expr) {
-		outside := x.Op >= model.OpLen && x.Op != model.OpPid
-		if outside || j.sharedVariable(x) {
-			shared = x
-		}
-	})
+// touchesShared reports whether a statement uses anything that another process can change or see.
+func (j *Judge) touchesShared(e *model.Edge) bool {
+	shared := false
+	e.Walk(func(x *model.Expr) { shared = shared || looksOutside(x) || j.sharedVariable(x) })
 	return shared
 }
 
+// looksOutside reports whether an operator asks about a channel or about processes.
+func looksOutside(x *model.Expr) bool { return x.Op >= model.OpLen && x.Op != model.OpPid }
+
 func (j *Judge) sharedVariable(x *model.Expr) bool {
-	return x.Op == model.OpVar && (x.Var.Owner == nil && j.stores[x.Var] != nil || j.remote[x.Var] != nil)
+	return x.Op == model.OpVar && (x.Var.Owner == nil && j.stores[x.Var] != nil || j.remote[x.Var])
 }

@@ -35,9 +35,8 @@ func hinted(t *testing.T, seed uint64) (plain, with string) {
 	plain = randomModel(seed)
 	with, gains := plain, false
 	for _, o := range hints.Opportunities(survey(t, plain), hints.Options{}) {
-		keyword := map[bool]string{false: "xr", true: "xs"}[o.Send]
 		place := "/*" + o.Proctype.Name + "*/"
-		with, gains = strings.Replace(with, place, keyword+" "+o.Text+"; "+place, 1), gains || o.Gains
+		with, gains = strings.Replace(with, place, hints.Keyword(o.Send)+" "+o.Text+"; "+place, 1), gains || o.Gains
 	}
 	if problems := hints.Check(survey(t, with), hints.Options{}); len(problems) > 0 {
 		t.Errorf("seed %d: an opportunity fails the check: %s\n%s", seed, problems[0].Reason, with)

@@ -93,7 +93,7 @@ func Check(s *flow.Survey, o Options) []Problem {
 	return New(s, o).Check()
 }
 
-// Check is the function of that name.
+// Check returns the problems of the hints in the judge's model.
 func (j *Judge) Check() []Problem {
 	var problems []Problem
 	for _, c := range j.declared {

@@ -10,17 +10,17 @@ import (
 func (t *trial) checkLegal() {
 	if !t.aliased && (t.reference.Op != model.OpVar || len(t.reference.Args) > 0) {
 		t.object(ArrayElement, Illegal, t.span, "Spin takes no %s on the array element %s; copy it to a local `chan` first",
-			keyword(t.send), t.spelled())
+			Keyword(t.send), t.spelled())
 	}
 	for _, other := range t.others {
 		if other.proctype != t.proctype && other.send == t.send && t.sharesName(other) {
 			t.object(SharedName, Illegal, other.span, "%s declares %s on the name %s too",
-				quote(other.proctype.Name), keyword(t.send), other.spelled())
+				quote(other.proctype.Name), Keyword(t.send), other.spelled())
 		}
 	}
 	if e := t.dubiousElse(); e != nil {
 		t.object(DubiousElse, Illegal, e.Span, "Spin takes no %s on %s with an `else` beside a channel operation",
-			keyword(t.send), t.spelled())
+			Keyword(t.send), t.spelled())
 	}
 }
 

@@ -25,10 +25,8 @@ type Opportunity struct {
 	// at 0, would find an index out of range. The way round is `byte k = _pid-1; chan c = q[k]`.
 	IndexVariable bool
 	Claims        []Claim
-	// Gains says that, with all opportunities taken, Spin would prefer or merge a statement for
-	// this one. Otherwise NoGain says why not.
-	Gains  bool
-	NoGain string
+	// Gains says that, with all opportunities taken, Spin would prefer or merge a statement for this one.
+	Gains bool
 }
 
 // Claim is the channel, by its number in the survey, that one instance would claim.
@@ -51,7 +49,7 @@ type refusal struct {
 // Opportunities returns the hints that could be added and would pass Check, by proctype, with xr first.
 func Opportunities(s *flow.Survey, o Options) []Opportunity { return New(s, o).Opportunities() }
 
-// Opportunities is the function of that name.
+// Opportunities returns the hints that could be added to the judge's model.
 func (j *Judge) Opportunities() []Opportunity {
 	accepted := j.judgeOffers().accepted
 	all := imitate.NewLocality(j.program, j.exclusiveWith(accepted), imitate.HasRendezvous(j.program, j.options.Structure))
@@ -59,9 +57,8 @@ func (j *Judge) Opportunities() []Opportunity {
 	for _, c := range accepted {
 		o := Opportunity{
 			Proctype: c.proctype, Send: c.send, Channel: c.reference, Text: c.reference.Span.Expanded(),
-			Alias: c.aliased, IndexVariable: c.aliased && j.strayAtZero(c), NoGain: j.noGain(c, all),
+			Alias: c.aliased, IndexVariable: c.aliased && j.strayAtZero(c), Gains: j.gains(c, all),
 		}
-		o.Gains = o.NoGain == ""
 		eachUse(c.proctype, everywhere, func(u use) {
 			if u.edge != nil && c.names(u.channel) && !slices.Contains(o.Uses, u.channel) {
 				o.Uses = append(o.Uses, u.channel)
@@ -153,7 +150,7 @@ func (j *Judge) refuse(c *claim, others []*claim) string {
 func (j *Judge) varies(index *model.Expr) bool {
 	varies := false
 	index.Walk(func(x *model.Expr) {
-		varies = varies || x.Op >= model.OpLen && x.Op != model.OpPid || x.Op == model.OpVar && j.stores[x.Var] != nil
+		varies = varies || looksOutside(x) || x.Op == model.OpVar && j.stores[x.Var] != nil
 	})
 	return varies
 }
@@ -194,26 +191,14 @@ func (j *Judge) exclusiveWith(claims []*claim) imitate.Exclusive {
 	return func(channel *model.Expr) imitate.Ends { return declared(channel) | added[channel] }
 }
 
-// noGain returns "" if a claim makes Spin prefer or merge a statement.
-func (j *Judge) noGain(c *claim, l *imitate.Locality) string {
+// gains reports whether a claim makes Spin prefer or merge a statement.
+func (j *Judge) gains(c *claim, l *imitate.Locality) bool {
 	t := trial{Judge: j, claim: c}
-	gains, local := len(t.eagerUses(l)) > 0, false
+	gains := len(t.eagerUses(l)) > 0
 	eachUse(c.proctype, everywhere, func(u use) {
 		if u.query == nil && c.names(u.channel) && u.ends() == imitate.EndOf(c.send) {
 			gains = gains || !u.edge.InAtomic && l.Merges(u.edge)
-			local = local || l.LocalEdge(c.proctype, u.edge)
 		}
 	})
-	line := c.span.Position().Line
-	switch {
-	case gains:
-		return ""
-	case c.proctype.Provided != nil:
-		return fmt.Sprintf("%s has a `provided` clause, so Spin takes none of its statements for local", quote(c.proctype.Name))
-	case !c.aliased && slices.Contains(imitate.TestedByClaims(j.program), c.reference.Var):
-		return fmt.Sprintf("a property tests %s, so Spin ignores hints on that name", c.spelled())
-	case local:
-		return fmt.Sprintf("wherever %s %s %s, it has another option that is not local (line %d)", quote(c.proctype.Name), verb(c.send), c.spelled(), line)
-	}
-	return fmt.Sprintf("wherever %s %s %s, the same step touches something global (line %d)", quote(c.proctype.Name), verb(c.send), c.spelled(), line)
+	return gains
 }

@@ -15,7 +15,7 @@ func (t *trial) checkTrue() {
 		t.object(KnownChannel, Unproved, t.span, "the model may start too many processes to tell who uses %s", t.spelled())
 		return
 	}
-	if store := t.storeInto(t.reference.Var); store != nil {
+	if store := t.stores[t.reference.Var]; store != nil {
 		t.objectToStore(store)
 		return
 	}

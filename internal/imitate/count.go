@@ -14,14 +14,13 @@ import (
 	"github.com/chanopt/chanopt/internal/store"
 )
 
-// ErrEndless says that the model has an atomic sequence too long to follow.
-var ErrEndless = errors.New("an atomic sequence does not end")
+// errEndless says that the model has an atomic sequence too long to follow.
+var errEndless = errors.New("an atomic sequence does not end")
 
 // Result is what a search has stored.
 type Result struct {
-	States      int64
-	Transitions int64 // moves made; Spin's figure also has those that it repeats
-	Complete    bool
+	States   int64
+	Complete bool
 	// Erred says that Spin would have stopped early, at a failed step, an invalid end state or the
 	// end of the claim, whichever the property is about. Cycles are not looked for.
 	Erred bool
@@ -181,7 +180,7 @@ func (c *Counter) expand(f *frame) error {
 	c.batch.reset(f, c.claimStates[step])
 	c.collectMoves(f)
 	if c.moves.TooLong {
-		return ErrEndless
+		return errEndless
 	}
 	return c.queue()
 }
@@ -245,7 +244,6 @@ func (c *Counter) collect(m *moves.Move) bool {
 	if fault.Fatal() {
 		return true
 	}
-	c.result.Transitions++
 	b := &c.batch
 	s := successor{start: len(b.keys)}
 	b.keys = c.system.withClaim(c.packer.PackSuccessor(b.keys, c.runner), b.claimState)

@@ -101,9 +101,8 @@ func TestCountsAndVectorsEqualSpins(t *testing.T) {
 			}
 			p, want := parse(t, channels+text), results[0]
 			got, err := imitate.Count(t.Context(), p, nil, imitate.Options{})
-			bytes, _ := imitate.VectorBytes(t.Context(), p)
-			if err != nil || got.States != want.States || bytes != want.VectorBytes || got.Erred != (want.Verdict == spin.Fails) {
-				t.Errorf("got %+v and %d bytes (%v), Spin %+v", got, bytes, err, want)
+			if err != nil || got.States != want.States || got.Bytes != want.VectorBytes || got.Erred != (want.Verdict == spin.Fails) {
+				t.Errorf("got %+v (%v), Spin %+v", got, err, want)
 			}
 		})
 	}
@@ -111,7 +110,7 @@ func TestCountsAndVectorsEqualSpins(t *testing.T) {
 
 func TestMergedIsAProgramOfItsOwn(t *testing.T) {
 	p := parse(t, "active proctype A() { byte l; l = 1; l++; done: l > 1 } ltl p { <> A@done }")
-	merged := imitate.Merged(p)
+	merged := imitate.MergedUnder(p, nil)
 	a := merged.Proctypes[0]
 	var controls []model.Control
 	for _, e := range slices.Concat(p.Proctypes[0].Edges, a.Edges) {

@@ -1,6 +1,3 @@
-// Package imitate stores what Spin's default verifier stores. It is a layer over the machine:
-// Spin's merging of statements, its resets of dead variables, and its own rule for partial-order
-// reduction, including the places where that rule is careless. Nothing here is a proof.
 package imitate
 
 import (

@@ -10,15 +10,12 @@ import (
 	"github.com/chanopt/chanopt/internal/structure"
 )
 
-// Merged returns the model as Spin's default verifier runs it: an edge that Spin merges with the
-// next statement keeps control, as in a d_step. It returns p itself if nothing is merged.
+// MergedUnder returns the model as Spin's default verifier runs it: an edge that Spin merges with the
+// next statement keeps control, as in a d_step. It returns p itself if nothing is merged. The
+// structure (nil for the declared one) matters, as Spin merges no send in a model with a rendezvous.
 //
 // All IDs, offsets and spans are those of p. The copy has its own proctypes, and so its own
 // locals, expressions and Properties (in the same order): analyse and compile those.
-func Merged(p *model.Program) *model.Program { return MergedUnder(p, nil) }
-
-// MergedUnder is Merged for the model declared with another structure: Spin merges no send in a
-// model that has a rendezvous.
 func MergedUnder(p *model.Program, under structure.Structure) *model.Program {
 	return NewLocality(p, Declared(p), HasRendezvous(p, under)).merged(p)
 }

@@ -1,3 +1,6 @@
+// Package imitate stores what Spin's default verifier stores. It is a layer over the machine:
+// Spin's merging of statements, its resets of dead variables, and its own rule for partial-order
+// reduction, including the places where that rule is careless. Nothing here is a proof.
 package imitate
 
 import (
@@ -50,7 +53,7 @@ func NewSystem(ctx context.Context, p *model.Program, property *model.Property, 
 		property = merged.Properties[i]
 	}
 	s := &System{unstored: unstored(merged), unless: anyEdge(p, func(e *model.Edge) bool { return e.Escape })}
-	if err := s.adopt(ctx, property); err != nil {
+	if err := s.setProperty(ctx, property); err != nil {
 		return nil, err
 	}
 	s.Machine = machine.New(merged, machine.Options{
@@ -64,7 +67,7 @@ func NewSystem(ctx context.Context, p *model.Program, property *model.Property, 
 	return s, nil
 }
 
-func (s *System) adopt(ctx context.Context, property *model.Property) (err error) {
+func (s *System) setProperty(ctx context.Context, property *model.Property) (err error) {
 	if property == nil {
 		return nil
 	}
@@ -125,6 +128,9 @@ next:
 	}
 	return -1
 }
+
+// Stores reports whether a variable is a part of Spin's states.
+func (s *System) Stores(v *model.Var) bool { return !v.Hidden && !slices.Contains(s.unstored, v) }
 
 func (s *System) newPacker() *store.Packer {
 	return store.NewPacker(s.Machine, machine.View{}, s.unstored...)

@@ -1,23 +1,12 @@
 package imitate
 
 import (
-	"context"
 	"math/bits"
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/model"
 )
-
-// vectorProbe is how many states VectorBytes visits to see the processes start.
-const vectorProbe = 2000
-
-// VectorBytes returns the size of Spin's state vector in a search for deadlocks, on a 64-bit
-// machine. It goes by the processes that the first states of that search have.
-func VectorBytes(ctx context.Context, p *model.Program) (int, error) {
-	result, err := Count(ctx, p, nil, Options{MaxStates: vectorProbe})
-	return result.Bytes, err
-}
 
 // cStruct lays out the members of a C struct.
 type cStruct struct{ bits, align int }
@@ -79,7 +68,8 @@ func (s *cStruct) addVariables(vars []*model.Var, depth int) {
 	}
 }
 
-// vectorBytes adds up the header, the globals, and each channel and process at a multiple of 8.
+// vectorBytes returns the size of Spin's state vector on a 64-bit machine: the header, the globals,
+// and each channel and process at a multiple of 8.
 func (s *System) vectorBytes(l *machine.Layout) int {
 	var head cStruct
 	head.add(3, 1)

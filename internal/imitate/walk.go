@@ -99,7 +99,7 @@ func (w *Walker) Run(ctx context.Context, steps int64, spacing int) error {
 			w.record()
 		}
 		if w.moves.TooLong {
-			return ErrEndless
+			return errEndless
 		}
 	}
 	return nil

@@ -134,7 +134,7 @@ func (p *pruner) commentOut(r source.Range) []source.Edit {
 		code := codeOf(r.File.Text[start:end])
 		part := source.Range{File: r.File, Start: start + skip(code, 0, blanks+"\n"), End: start + len(strings.TrimRight(code, blanks+"\n"))}
 		if !isBlank(code) {
-			edits = append(edits, replace(part, "/* "+defused(part.Text())+" */").Edit)
+			edits = append(edits, Replace(part, "/* "+defused(part.Text())+" */").Edit)
 		}
 	}
 	from := r.Start

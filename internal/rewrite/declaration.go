@@ -65,7 +65,7 @@ func (c *catalog) layoutEdits(d *declaration, l layout, at source.Spelling) []Ed
 		case i == 0:
 			edits = own
 		default:
-			edits = append(edits, insert(at.File, item.End, separator+edited(item, own)))
+			edits = append(edits, Insert(at.File, item.End, separator+edited(item, own)))
 		}
 	}
 	return edits
@@ -81,19 +81,19 @@ func (c *catalog) partEdits(d *declaration, p *part, at source.Spelling) (edits 
 		return found
 	}
 	if p.name != d.Name.Name {
-		edits = append(edits, replace(find(d.Name.Span()), p.name))
+		edits = append(edits, Replace(find(d.Name.Span()), p.name))
 	}
 	switch {
 	case d.Len == nil && p.array:
-		edits = append(edits, insert(at.File, find(d.Name.Span()).End, fmt.Sprintf("[%d]", len(p.channels))))
+		edits = append(edits, Insert(at.File, find(d.Name.Span()).End, fmt.Sprintf("[%d]", len(p.channels))))
 	case d.Len != nil && !p.array:
 		brackets := source.Range{File: at.File, Start: find(d.Name.Span()).End, End: skip(c.code[at.File], find(d.Len.Span()).End, blanks+"\n") + 1}
-		edits = append(edits, replace(brackets, ""))
+		edits = append(edits, Replace(brackets, ""))
 	case d.Len != nil && len(p.channels) != len(d.channels):
-		edits = append(edits, replace(find(d.Len.Span()), strconv.Itoa(len(p.channels))))
+		edits = append(edits, Replace(find(d.Len.Span()), strconv.Itoa(len(p.channels))))
 	}
 	if p.capacity != d.channels[0].Capacity {
-		edits = append(edits, replace(find(d.Chan.Capacity.Span()), strconv.Itoa(p.capacity)))
+		edits = append(edits, Replace(find(d.Chan.Capacity.Span()), strconv.Itoa(p.capacity)))
 	}
 	if p.tagged || p.fields != "" {
 		if braces := between(find(d.Chan.Open), find(d.Chan.Close)); ok {
@@ -108,10 +108,10 @@ func (c *catalog) fieldEdits(braces source.Range, s shape) (edits []Edit) {
 	types.Start, types.End = braces.Start+skip(code, 0, blanks+"\n"), braces.Start+len(strings.TrimRight(code, blanks+"\n"))
 	comma := commaLike(code)
 	if s.tagged {
-		edits = append(edits, insert(types.File, types.Start, tagType+comma))
+		edits = append(edits, Insert(types.File, types.Start, tagType+comma))
 	}
 	if s.fields != "" {
-		edits = append(edits, replace(types, strings.ReplaceAll(s.fields, ", ", comma)))
+		edits = append(edits, Replace(types, strings.ReplaceAll(s.fields, ", ", comma)))
 	}
 	return edits
 }

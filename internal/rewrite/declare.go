@@ -108,7 +108,7 @@ func (o *opening) aliasFor(offer hints.Opportunity, all []hints.Opportunity) *al
 			if o.isWholeMacro(at) || slices.ContainsFunc(o.ranged, func(x ast.Expr) bool { return x.Span() == use.Span }) {
 				return nil
 			}
-			return []Edit{replace(at.Range, a.name)}
+			return []Edit{Replace(at.Range, a.name)}
 		}})
 	}
 	o.aliases = append(o.aliases, a)

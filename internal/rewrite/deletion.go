@@ -30,11 +30,11 @@ func (c *catalog) deleteStatement(r source.Range) []Edit {
 	semicolon := skip(c.code[r.File], r.End, blanks)
 	if !strings.HasPrefix(text[semicolon:], ";") {
 		r.End = skip(text, r.End, blanks)
-		return []Edit{replace(r, "")}
+		return []Edit{Replace(r, "")}
 	}
 	separator := source.Range{File: r.File, Start: semicolon, End: skip(text, semicolon+1, blanks)}
 	r.End = skip(text, r.End, blanks)
-	return []Edit{replace(r, ""), replace(separator, "")}
+	return []Edit{Replace(r, ""), Replace(separator, "")}
 }
 
 // deleteItems deletes some items of a list with their commas, but neither all items nor any comment.
@@ -61,7 +61,7 @@ func (c *catalog) deleteItems(items []source.Range, gone []bool) []Edit {
 			gap.Start += strings.IndexByte(c.codeIn(gap), ',')
 			gap.End = gap.Start + 1
 		}
-		edits = append(edits, replace(item, ""), replace(gap, ""))
+		edits = append(edits, Replace(item, ""), Replace(gap, ""))
 	}
 	return edits
 }

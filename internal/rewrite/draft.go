@@ -34,6 +34,16 @@ type Edit struct {
 	source.Edit
 }
 
+// Replace returns the edit that puts text in the place of a range.
+func Replace(r source.Range, text string) Edit {
+	return Edit{r.File, source.Edit{Start: r.Start, End: r.End, New: text}}
+}
+
+// Insert returns the edit that adds text at an offset.
+func Insert(file *source.File, at int, text string) Edit {
+	return Edit{file, source.Edit{Start: at, End: at, New: text}}
+}
+
 // NewDraft returns the draft of a model as it was read, with these options.
 func NewDraft(tree *ast.File, program *model.Program, options load.Options) *Draft {
 	d := &Draft{Tree: tree, Program: program, Options: options, formulas: options.Formulas}

@@ -119,18 +119,18 @@ func (c *catalog) widen(x *exchange, tag string, padding int, operator source.Sp
 			if edits = c.moveBracket(x, list, operator); edits == nil {
 				return nil
 			}
-			edits, tag = append(edits, insert(list.File, list.Start, tag+"(")), ""
+			edits, tag = append(edits, Insert(list.File, list.Start, tag+"(")), ""
 		}
 	}
 	if tag != "" {
-		edits = append(edits, insert(list.File, list.Start, tag+comma))
+		edits = append(edits, Insert(list.File, list.Start, tag+comma))
 	}
 	filler := "_"
 	if x.send {
 		filler = "0"
 	}
 	if padding > 0 && !x.poll {
-		edits = append(edits, insert(list.File, end, strings.Repeat(comma+filler, padding)))
+		edits = append(edits, Insert(list.File, end, strings.Repeat(comma+filler, padding)))
 	}
 	return edits
 }
@@ -145,7 +145,7 @@ func (c *catalog) moveBracket(x *exchange, list source.Range, operator source.Sp
 	if !strings.HasPrefix(list.File.Text[bracket:], "(") {
 		return nil
 	}
-	return []Edit{replace(source.Range{File: list.File, Start: bracket, End: bracket + 1}, commaLike(list.Text()))}
+	return []Edit{Replace(source.Range{File: list.File, Start: bracket, End: bracket + 1}, commaLike(list.Text()))}
 }
 
 // instancesAt returns the instances that reach a use of a channel.

@@ -126,11 +126,11 @@ func (r route) wish(x ast.Expr) *wish {
 	whole := &wish{span: x.Span(), redefine: true, edits: func(at source.Spelling) []Edit {
 		switch {
 		case r.index == nil:
-			return []Edit{replace(at.Range, r.name)}
+			return []Edit{Replace(at.Range, r.name)}
 		case r.index.constant:
-			return []Edit{replace(at.Range, r.name+"["+strconv.Itoa(r.index.offset)+"]")}
+			return []Edit{Replace(at.Range, r.name+"["+strconv.Itoa(r.index.offset)+"]")}
 		}
-		return []Edit{replace(at.Range, r.name+"["+r.index.apply(old.Index, at)+"]")}
+		return []Edit{Replace(at.Range, r.name+"["+r.index.apply(old.Index, at)+"]")}
 	}}
 	if !r.sameName || r.index == nil {
 		return whole
@@ -139,6 +139,6 @@ func (r route) wish(x ast.Expr) *wish {
 		if at.Kind == source.MacroBody && len(old.Index.Span().Expansions()) > len(x.Span().Expansions()) {
 			return nil // a named constant keeps its value
 		}
-		return []Edit{replace(at.Range, r.index.apply(old.Index, at))}
+		return []Edit{Replace(at.Range, r.index.apply(old.Index, at))}
 	}}
 }

@@ -178,7 +178,7 @@ func (sp *splitter) split(d division) (Split, bool) {
 	for _, op := range sp.operations {
 		handled[op.channel.Span()] = true
 		wishes = append(wishes, &wish{span: op.channel.Span(), edits: func(at source.Spelling) []Edit {
-			return []Edit{replace(at.Range, d.channel(op, at))}
+			return []Edit{Replace(at.Range, d.channel(op, at))}
 		}})
 	}
 	// Where the channel is passed on, any part will do: whoever gets it now names the part itself.

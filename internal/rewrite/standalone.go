@@ -144,12 +144,12 @@ func (f *flattener) edits(r *reading) []Edit {
 		case obeyed:
 			edits = append(edits, f.include(d, included)...)
 		case d.name == "pragma" && d.rest == "once":
-			edits = append(edits, replace(d.Range, "/* "+defused(d.Text())+" */"))
+			edits = append(edits, Replace(d.Range, "/* "+defused(d.Text())+" */"))
 		case d.name == "undef":
 			f.undefined[d.macro()] = true
 		case d.name == "define" && f.given[d.macro()] && !isSkipped(f.tree, d.Range):
 			// The model's own definition wins, as it does over -D, but gcc would warn of it.
-			edits = append(edits, insert(r.file, d.Start, "#undef "+d.macro()+"\n"))
+			edits = append(edits, Insert(r.file, d.Start, "#undef "+d.macro()+"\n"))
 		}
 	}
 	return edits
@@ -160,10 +160,10 @@ func (f *flattener) include(d directive, included *reading) []Edit {
 	code := d.Range
 	code.End = d.Start + len(strings.TrimRight(codeOf(d.Text()), blanks))
 	if included == nil || f.isSpent(included) {
-		return []Edit{replace(code, "/* "+defused(code.Text())+": see above */")}
+		return []Edit{Replace(code, "/* "+defused(code.Text())+": see above */")}
 	}
 	text := f.text(included) + "/* end of " + defused(printable(filepath.Base(included.file.Name))) + " */"
-	return []Edit{replace(code, "/* "+defused(code.Text())+" */"), insert(d.File, d.End, "\n"+text)}
+	return []Edit{Replace(code, "/* "+defused(code.Text())+" */"), Insert(d.File, d.End, "\n"+text)}
 }
 
 // isSpent reports whether the guard of a file keeps all of it out.

@@ -49,14 +49,6 @@ func between(a, b source.Range) source.Range {
 	return source.Range{File: a.File, Start: a.End, End: b.Start}
 }
 
-func replace(r source.Range, text string) Edit {
-	return Edit{r.File, source.Edit{Start: r.Start, End: r.End, New: text}}
-}
-
-func insert(file *source.File, at int, text string) Edit {
-	return Edit{file, source.Edit{Start: at, End: at, New: text}}
-}
-
 // edited returns the text of a range after edits that lie inside it, in order.
 func edited(r source.Range, edits []Edit) string {
 	var text strings.Builder

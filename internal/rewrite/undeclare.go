@@ -8,9 +8,9 @@ import (
 )
 
 // Undeclare removes channels from xr and xs declarations, and the declarations that are left empty.
-func Undeclare(d *Draft, wrong []*model.Hint) ([]Edit, error) {
+func Undeclare(d *Draft, unwanted []*model.Hint) ([]Edit, error) {
 	c := d.catalog()
-	edits, denied := c.grant(c.removals(wrong))
+	edits, denied := c.grant(c.removals(unwanted))
 	if len(denied) > 0 {
 		return nil, denied[0].refusal
 	}
@@ -18,10 +18,10 @@ func Undeclare(d *Draft, wrong []*model.Hint) ([]Edit, error) {
 }
 
 // removals returns one wish for each declaration that loses a hint.
-func (c *catalog) removals(wrong []*model.Hint) []*wish {
+func (c *catalog) removals(unwanted []*model.Hint) []*wish {
 	gone := map[source.Span]bool{}
 	var wishes []*wish
-	for _, h := range wrong {
+	for _, h := range unwanted {
 		gone[h.Channel.Span] = true
 		if slices.ContainsFunc(wishes, func(w *wish) bool { return w.span == h.Span }) {
 			continue

@@ -71,7 +71,7 @@ func (c *catalog) printUse(d *declaration, plans []*plan) []Edit {
 	if !strings.HasPrefix(code[skip(code, use.End, blanks):], ";") {
 		text += ";"
 	}
-	return []Edit{replace(use, text)}
+	return []Edit{Replace(use, text)}
 }
 
 // print returns the new declarations, with their macros expanded.

@@ -23,7 +23,7 @@ type wish struct {
 
 // replacing is the edits of a wish for fixed text.
 func replacing(text string) func(source.Spelling) []Edit {
-	return func(at source.Spelling) []Edit { return []Edit{replace(at.Range, text)} }
+	return func(at source.Spelling) []Edit { return []Edit{Replace(at.Range, text)} }
 }
 
 // granter finds the edits for a set of wishes.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/chanopt/chanopt/internal/ast"
 	"github.com/chanopt/chanopt/internal/model"
+	"github.com/chanopt/chanopt/internal/rewrite"
 	"github.com/chanopt/chanopt/internal/source"
 )
 
@@ -36,7 +37,7 @@ func (w *writer) proposeBlanks(ctx context.Context) []Proposal {
 			}
 		}
 	}
-	return w.proposals(ctx, changes, func(names []string, _ int) string { return "send 0 in " + enumerate(names) })
+	return w.proposals(ctx, changes, func(names []string) string { return "send 0 in " + enumerate(names) })
 }
 
 // blankArgument returns the change of one argument of a send, which for a struct is several fields.
@@ -70,7 +71,7 @@ func (w *writer) blankArgument(s *site, arg int) *change {
 	if !varies || len(c.channels) == 0 || width > 1 && strings.HasPrefix(strings.TrimSpace(at.File.Text[at.End:s.End]), "(") {
 		return nil
 	}
-	c.edits = append(c.edits, replace(at, strings.Repeat(", 0", width)[len(", "):]))
+	c.edits = append(c.edits, rewrite.Replace(at, strings.Repeat(", 0", width)[len(", "):]))
 	return c
 }
 

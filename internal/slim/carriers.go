@@ -39,23 +39,3 @@ func carriers(p *model.Program) []bool {
 	}
 	return carries
 }
-
-// storedVariables reports, by Var.ID, which variables are in Spin's states. It leaves out a plain
-// global that is only assigned and printed.
-func storedVariables(p *model.Program) []bool {
-	stored := make([]bool, len(p.Vars))
-	for _, t := range p.Proctypes {
-		for _, e := range t.Edges {
-			if e.Action != model.Print {
-				dataflow.Reads(e, func(v *model.Var) { stored[v.ID] = true })
-			}
-			for _, target := range dataflow.Targets(e) {
-				stored[target.Var.ID] = stored[target.Var.ID] || e.Action == model.Receive
-			}
-		}
-	}
-	for _, v := range p.Vars {
-		stored[v.ID] = !v.Hidden && (stored[v.ID] || v.Owner != nil || len(v.Path) > 1)
-	}
-	return stored
-}

@@ -115,7 +115,7 @@ func inlineKnows(use *statement, v *model.Var) bool {
 // isClearable gives no global a second writer: the survey would lose track of its value.
 func (st *stale) isClearable(v *model.Var, by *model.Proctype) bool {
 	writers := st.writers[v.ID]
-	return st.carriers[v.ID] && st.stored[v.ID] && takesZero(v.Type) && (v.Owner != nil || len(writers) > 1 || slices.Contains(writers, by))
+	return st.carriers[v.ID] && st.spin.Stores(v) && takesZero(v.Type) && (v.Owner != nil || len(writers) > 1 || slices.Contains(writers, by))
 }
 
 // unspelledFields returns what must follow the text of a struct to name one of its leaves. It
@@ -178,7 +178,7 @@ func (st *stale) resetAt(s *site) *change {
 	if handsOver || all(s.uses, func(use *statement) bool { return use.atomic }) {
 		return &bare
 	}
-	c.edits = append(c.edits, insert(s.File, s.Start, "atomic { "), insert(s.File, s.End, text.String()+" }"))
+	c.edits = append(c.edits, rewrite.Insert(s.File, s.Start, "atomic { "), rewrite.Insert(s.File, s.End, text.String()+" }"))
 	// Spin merges nothing into an atomic, so a statement that it merges now is better left bare.
 	if local && slices.ContainsFunc(s.uses, st.isMerged) {
 		bare.fallback = c
@@ -242,9 +242,9 @@ func (st *stale) isMerged(use *statement) bool {
 func appendAfter(at source.Range, statements string) rewrite.Edit {
 	rest := at.File.Text[at.End:]
 	if rest, arrow := strings.CutPrefix(strings.TrimLeft(rest, " \t"), "->"); arrow {
-		return insert(at.File, len(at.File.Text)-len(rest), statements[1:]+";")
+		return rewrite.Insert(at.File, len(at.File.Text)-len(rest), statements[1:]+";")
 	}
-	return insert(at.File, at.End, statements+separatorAfter(at))
+	return rewrite.Insert(at.File, at.End, statements+separatorAfter(at))
 }
 
 // separatorAfter returns the ";" that a statement needs if the text after it has none.

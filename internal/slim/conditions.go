@@ -59,6 +59,4 @@ const (
 	settledChoice
 	// 22. It lies on no loop within the sequence.
 	finite
-
-	lastCondition = finite
 )

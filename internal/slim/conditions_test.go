@@ -96,7 +96,7 @@ var witnesses = []witness{
 }
 
 func TestEachConditionIsNeeded(t *testing.T) {
-	for c := onlyEdits; c <= lastCondition; c++ {
+	for c := onlyEdits; c <= finite; c++ {
 		if !slices.ContainsFunc(witnesses, func(w witness) bool { return w.condition == c }) {
 			t.Errorf("condition %d has no witness", c)
 		}

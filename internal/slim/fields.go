@@ -36,7 +36,7 @@ func (l *liveness) markStored(readers []*reader, field int) {
 
 // fieldIsLive reports whether anything may need one field of what a send puts in a channel.
 func (l *liveness) fieldIsLive(s step, field int) bool {
-	for _, number := range l.effects[s.in.Index][s.ID].channels {
+	for _, number := range l.transfers[s.in.Index][s.ID].channels {
 		if uses := &l.traffic.channels[number]; uses.sorted != nil || uses.compared[field] {
 			return true
 		}

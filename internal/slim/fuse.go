@@ -31,7 +31,7 @@ func (w *writer) proposeFusions(ctx context.Context) []Proposal {
 			}
 		}
 	}
-	return w.proposals(ctx, changes, func(names []string, _ int) string { return "in " + enumerate(names) + " in one atomic" })
+	return w.proposals(ctx, changes, func(names []string) string { return "in " + enumerate(names) + " in one atomic" })
 }
 
 // fusionFrom returns the longest block that begins with the first statement, and its length.
@@ -103,7 +103,7 @@ func (f *fuser) fusion(owner *model.Proctype, block source.Range, stmts []ast.St
 		name = owner.Name + ", put each receive and its handling"
 	}
 	c := &change{at: openers[0].Span, groups: []string{name}, channels: f.channelsAtAll(openers)}
-	c.edits = append(c.edits, insert(block.File, block.Start, "atomic { "))
+	c.edits = append(c.edits, rewrite.Insert(block.File, block.Start, "atomic { "))
 	for _, s := range stmts {
 		ast.Inspect(s, func(n ast.Node) bool {
 			if inner, is := n.(*ast.Atomic); is {
@@ -113,7 +113,7 @@ func (f *fuser) fusion(owner *model.Proctype, block source.Range, stmts []ast.St
 			return !isCall
 		})
 	}
-	c.edits = append(c.edits, insert(block.File, block.End, " }"))
+	c.edits = append(c.edits, rewrite.Insert(block.File, block.End, " }"))
 	return c
 }
 
@@ -137,7 +137,7 @@ func unwrap(inner *ast.Atomic, block source.Range) []rewrite.Edit {
 	if text[closing.Start-1] == ' ' && closing.Start > opening.End {
 		closing.Start--
 	}
-	return []rewrite.Edit{replace(opening, ""), replace(closing, separatorAfter(closing))}
+	return []rewrite.Edit{rewrite.Replace(opening, ""), rewrite.Replace(closing, separatorAfter(closing))}
 }
 
 // openers returns the edges with which a statement begins.

@@ -19,14 +19,14 @@ const maxLivenessBits = 1 << 30
 // property sees. Two states that agree on all that is live have the same moves, to two such states.
 type liveness struct {
 	*proof
-	own     [][]bitset.Set // by instance and node: what that process may still need
-	rests   [][]bool       // by instance and node: another process may move while it is there
-	exposed []bitset.Set   // by instance: what it may need at any node where it rests
-	others  []bitset.Set   // by instance: the globals that others expose, and all that is in sight
-	effects [][]effect     // by instance and arc
-	readers [][]*reader    // by channel number
-	idle    *idleChoices
-	changed bool
+	own       [][]bitset.Set // by instance and node: what that process may still need
+	rests     [][]bool       // by instance and node: another process may move while it is there
+	exposed   []bitset.Set   // by instance: what it may need at any node where it rests
+	others    []bitset.Set   // by instance: the globals that others expose, and all that is in sight
+	transfers [][]transfer   // by instance and arc
+	readers   [][]*reader    // by channel number
+	idle      *idleChoices
+	changed   bool
 }
 
 func (p *proof) newLiveness(ctx context.Context) (*liveness, error) {
@@ -54,7 +54,7 @@ func (p *proof) newLiveness(ctx context.Context) (*liveness, error) {
 
 func (l *liveness) addInstance(in *flow.Instance) {
 	g := in.Graph
-	own, rests, effects := make([]bitset.Set, len(g.Nodes)), make([]bool, len(g.Nodes)), make([]effect, len(g.Arcs))
+	own, rests, transfers := make([]bitset.Set, len(g.Nodes)), make([]bool, len(g.Nodes)), make([]transfer, len(g.Arcs))
 	for _, n := range g.Nodes {
 		own[n.ID], rests[n.ID] = l.newSlotSet(), n.MayBlock || n == in.Start
 		if !l.idle.at(in.Type, n.Location) {
@@ -63,11 +63,11 @@ func (l *liveness) addInstance(in *flow.Instance) {
 	}
 	for _, arc := range g.Arcs {
 		rests[arc.To.ID] = rests[arc.To.ID] || arc.Edge.Control == model.Anyone || l.mayHandOver(arc.Edge)
-		effects[arc.ID] = l.effectOf(step{in, arc})
+		transfers[arc.ID] = l.transferOf(step{in, arc})
 	}
 	exposed := l.newSlotSet()
 	addRanges(exposed, in.Opening.Reads)
-	l.own, l.rests, l.effects, l.exposed = append(l.own, own), append(l.rests, rests), append(l.effects, effects), append(l.exposed, exposed)
+	l.own, l.rests, l.transfers, l.exposed = append(l.own, own), append(l.rests, rests), append(l.transfers, transfers), append(l.exposed, exposed)
 }
 
 func (l *liveness) sweep(in *flow.Instance) {
@@ -86,7 +86,7 @@ func (l *liveness) sweep(in *flow.Instance) {
 
 // stepBack turns what is needed after an arc into what is needed before it.
 func (l *liveness) stepBack(s step, needed bitset.Set) {
-	e := &l.effects[s.in.Index][s.ID]
+	e := &l.transfers[s.in.Index][s.ID]
 	for i := len(e.stores) - 1; i >= 0; i-- {
 		store := &e.stores[i]
 		_, own := firstIn(needed, store.target)

@@ -2,6 +2,7 @@ package slim
 
 import (
 	"context"
+	"slices"
 
 	"github.com/chanopt/chanopt/internal/ast"
 	"github.com/chanopt/chanopt/internal/flow"
@@ -47,14 +48,14 @@ func (w *writer) proposeMutes(ctx context.Context) []Proposal {
 		}
 		if channels := w.channelsAtAll(edges); len(channels) > 0 && all(edges, mutable) {
 			changes = append(changes, &change{
-				at: edges[0].Span, edits: []rewrite.Edit{replace(s.Range, "skip")}, groups: w.declaredNames(channels), channels: channels,
+				at: edges[0].Span, edits: []rewrite.Edit{rewrite.Replace(s.Range, "skip")}, groups: w.declaredNames(channels), channels: channels,
 			})
 		}
 	}
-	return w.proposals(ctx, changes, func(names []string, _ int) string { return "leave out the sends to " + enumerate(names) })
+	return w.proposals(ctx, changes, func(names []string) string { return "leave out the sends to " + enumerate(names) })
 }
 
 // besideDubiousElse reports whether a statement is, or is an option beside, an else that turns Spin's reduction off.
 func besideDubiousElse(e *model.Edge) bool {
-	return !all(e.From.Edges, func(option *model.Edge) bool { return !option.DubiousElse })
+	return slices.ContainsFunc(e.From.Edges, func(option *model.Edge) bool { return option.DubiousElse })
 }

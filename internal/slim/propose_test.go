@@ -96,7 +96,7 @@ chan e = [1] of { byte }; active proctype s() { byte v; e!g; e?v; printf("%d", v
 		Fuse:  {Summary: "in p, put each receive and its handling in one atomic", Channels: []string{"c"}},
 	} {
 		got := Propose(t.Context(), kind, d, modelOf(t, d), Setting{})[0]
-		if got.Kind != kind || got.Summary != want.Summary || got.Warning != want.Warning || !slices.Equal(got.Channels, want.Channels) || got.At.IsZero() {
+		if got.Summary != want.Summary || got.Warning != want.Warning || !slices.Equal(got.Channels, want.Channels) || got.At.IsZero() {
 			t.Errorf("%s: got %q on %v, warning %q; want %+v", kind, got.Summary, got.Channels, got.Warning, want)
 		}
 	}

@@ -29,7 +29,6 @@ type Setting struct {
 
 // Proposal is a group of edits that gain together. Those of one call never overlap.
 type Proposal struct {
-	Kind             Kind
 	Channels         []string
 	Summary, Warning string
 	At               source.Span

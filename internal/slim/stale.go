@@ -19,11 +19,11 @@ const maxLookahead = 64
 // the first statement that can clear each once it is dead. Nothing here is part of a proof.
 type stale struct {
 	*writer
-	resets           machine.Resets // Spin's own
-	locality         *imitate.Locality
-	carriers, stored []bool // by Var.ID
-	writers          dataflow.Writers
-	offers           map[*site][]*clearing
+	spin     *imitate.System
+	locality *imitate.Locality
+	carriers []bool // by Var.ID
+	writers  dataflow.Writers
+	offers   map[*site][]*clearing
 }
 
 func (w *writer) proposeResets(ctx context.Context) []Proposal {
@@ -32,8 +32,8 @@ func (w *writer) proposeResets(ctx context.Context) []Proposal {
 		return nil
 	}
 	st := &stale{
-		writer: w, resets: system.Machine.Options.Resets, locality: w.newLocality(), writers: dataflow.WritersOf(w.program),
-		carriers: carriers(w.program), stored: storedVariables(w.program), offers: map[*site][]*clearing{},
+		writer: w, spin: system, locality: w.newLocality(), writers: dataflow.WritersOf(w.program),
+		carriers: carriers(w.program), offers: map[*site][]*clearing{},
 	}
 	written := w.touchedByOthers(func(arc *flow.Arc) []machine.Range {
 		if arc.Edge == nil || storesZero(arc.Edge) {
@@ -52,9 +52,7 @@ func (w *writer) proposeResets(ctx context.Context) []Proposal {
 			changes = append(changes, c)
 		}
 	}
-	return w.proposals(ctx, changes, func(names []string, _ int) string {
-		return resetSummary(names)
-	})
+	return w.proposals(ctx, changes, resetSummary)
 }
 
 func (w *writer) newLocality() *imitate.Locality {
@@ -96,7 +94,7 @@ func (st *stale) take(s step, held, foreign bitset.Set) {
 			}
 		}
 	}
-	for _, stored := range st.live.effects[s.in.Index][s.ID].stores {
+	for _, stored := range st.live.transfers[s.in.Index][s.ID].stores {
 		if !storesZero(s.Edge) {
 			addRanges(held, stored.target)
 			continue
@@ -107,8 +105,8 @@ func (st *stale) take(s step, held, foreign bitset.Set) {
 			}
 		}
 	}
-	if st.resets != nil {
-		for _, v := range st.resets[s.in.Type.ID].AfterEdge[s.Edge.ID] {
+	if resets := st.spin.Machine.Options.Resets; resets != nil {
+		for _, v := range resets[s.in.Type.ID].AfterEdge[s.Edge.ID] {
 			held.Remove(st.firstSlot(s.in, v))
 		}
 	}
@@ -135,7 +133,7 @@ func (st *stale) overwritten(s step, slot int, budget *int) bool {
 		writes := func(stored store) bool {
 			return (stored.certain || storesZero(next.Edge)) && covers(stored.target, slot)
 		}
-		return slices.ContainsFunc(st.live.effects[s.in.Index][next.ID].stores, writes) || st.overwritten(step{s.in, next}, slot, budget)
+		return slices.ContainsFunc(st.live.transfers[s.in.Index][next.ID].stores, writes) || st.overwritten(step{s.in, next}, slot, budget)
 	})
 }
 

@@ -181,11 +181,3 @@ func spelledIn(span source.Span, statement source.Range) (source.Range, bool) {
 	}
 	return source.Range{}, false
 }
-
-func replace(at source.Range, text string) rewrite.Edit {
-	return rewrite.Edit{File: at.File, Edit: source.Edit{Start: at.Start, End: at.End, New: text}}
-}
-
-func insert(file *source.File, offset int, text string) rewrite.Edit {
-	return replace(source.Range{File: file, Start: offset, End: offset}, text)
-}

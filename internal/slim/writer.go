@@ -27,7 +27,7 @@ type change struct {
 	at       source.Span
 	edits    []rewrite.Edit
 	fallback *change // a more modest one, for when this is not accepted
-	// group names what the change belongs to. Changes that share a name make one proposal.
+	// groups name what the change belongs to. Changes that share a name make one proposal.
 	groups   []string
 	channels []int
 	prints   bool // what a trail prints may change
@@ -76,8 +76,8 @@ func editsOf(changes []*change) []rewrite.Edit {
 	return edits
 }
 
-// proposals groups the accepted changes. summary is given the names and the size of a group.
-func (w *writer) proposals(ctx context.Context, changes []*change, summary func(names []string, places int) string) []Proposal {
+// proposals groups the accepted changes. summary is given the names of a group.
+func (w *writer) proposals(ctx context.Context, changes []*change, summary func(names []string) string) []Proposal {
 	// One group can make a hint useless that another makes unsafe, so each must also stand alone.
 	if groups := grouped(changes); len(groups) > 1 && hasHints(w.program) {
 		changes = nil
@@ -87,7 +87,7 @@ func (w *writer) proposals(ctx context.Context, changes []*change, summary func(
 	}
 	var proposals []Proposal
 	for _, group := range grouped(w.accepted(ctx, nil, changes)) {
-		p := Proposal{Kind: w.kind, At: group[0].at, Edits: editsOf(group)}
+		p := Proposal{At: group[0].at, Edits: editsOf(group)}
 		var names []string
 		var channels []int
 		for _, c := range group {
@@ -97,7 +97,7 @@ func (w *writer) proposals(ctx context.Context, changes []*change, summary func(
 			}
 		}
 		slices.Sort(channels)
-		p.Channels, p.Summary = w.channelNames(channels), summary(names, len(group))
+		p.Channels, p.Summary = w.channelNames(channels), summary(names)
 		proposals = append(proposals, p)
 	}
 	return proposals

@@ -79,8 +79,7 @@ func (m *mutator) run(length int) source.Span {
 }
 
 func replace(span source.Span, text string) []rewrite.Edit {
-	r := span.Range()
-	return []rewrite.Edit{{File: r.File, Edit: source.Edit{Start: r.Start, End: r.End, New: text}}}
+	return []rewrite.Edit{rewrite.Replace(span.Range(), text)}
 }
 
 func surround(span source.Span, opening, closing string) []rewrite.Edit {

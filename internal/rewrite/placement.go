@@ -29,19 +29,19 @@ func (o *opening) edits(open source.Spelling) []Edit {
 	end := skip(code, after.End, blanks+";")
 	if open.Kind == source.Direct && strings.HasPrefix(code[end:], "\n") {
 		indent := "\n" + o.indentation(after, next)
-		return []Edit{insert(open.File, end, indent+strings.Join(lines, indent))}
+		return []Edit{Insert(open.File, end, indent+strings.Join(lines, indent))}
 	}
 	text := " " + strings.Join(lines, " ")
 	if indent, ok := indentationOf(next); ok && after == open.Range && open.Kind == source.Direct {
-		return []Edit{insert(next.File, next.Start, strings.Join(lines, "\n"+indent)+"\n"+indent)} // the body starts on the line of its brace
+		return []Edit{Insert(next.File, next.Start, strings.Join(lines, "\n"+indent)+"\n"+indent)} // the body starts on the line of its brace
 	}
 	if semicolon := strings.LastIndexByte(code[after.End:end], ';'); semicolon >= 0 {
-		return []Edit{insert(open.File, after.End+semicolon+1, text)}
+		return []Edit{Insert(open.File, after.End+semicolon+1, text)}
 	}
 	if after != open.Range {
 		text = ";" + text
 	}
-	return []Edit{insert(open.File, after.End, text)}
+	return []Edit{Insert(open.File, after.End, text)}
 }
 
 // gap returns the last opening declaration, or else the brace, and the first statement or the closing brace.

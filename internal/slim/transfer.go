@@ -7,8 +7,8 @@ import (
 	"github.com/chanopt/chanopt/internal/model"
 )
 
-// effect is how values flow along one arc.
-type effect struct {
+// transfer is how values flow along one arc.
+type transfer struct {
 	always   []machine.Range // needed whatever follows
 	stores   []store
 	sent     [][]machine.Range // what each field of a send reads
@@ -31,8 +31,8 @@ type argument struct {
 	value []machine.Range
 }
 
-func (l *liveness) effectOf(s step) effect {
-	var f effect
+func (l *liveness) transferOf(s step) transfer {
+	var f transfer
 	e := s.Edge
 	if e.Action == model.Assert {
 		f.always = l.reads(s, e.Expr)
@@ -65,7 +65,7 @@ func (l *liveness) effectOf(s step) effect {
 }
 
 // addMessage leaves out the channel and the pattern, which the node's tests have.
-func (l *liveness) addMessage(f *effect, s step) {
+func (l *liveness) addMessage(f *transfer, s step) {
 	f.channels = flow.Numbers(l.channelsOf(s.Arc))
 	if s.Edge.Action == model.Receive {
 		f.readers = l.readersOf(s, f.channels)
