@@ -1,13 +1,12 @@
 package scorecard
 
 import (
-	"context"
 	"maps"
 	"os"
 	"strings"
 	"testing"
-	"time"
 
+	"github.com/chanopt/chanopt/internal/budget"
 	"github.com/chanopt/chanopt/internal/prove"
 	"github.com/chanopt/chanopt/internal/spin"
 	"github.com/chanopt/chanopt/internal/testenv"
@@ -89,9 +88,8 @@ func TestNoAnswerOnASampleIsFalse(t *testing.T) {
 	for _, methods := range [][]prove.Method{prove.AllMethods(), WithoutVerdict()} {
 		proved, preserved := 0, 0
 		for _, c := range every(41, cases) {
-			ctx, cancel := context.WithTimeout(t.Context(), 3*time.Second)
-			g := c.Grade(ctx, methods)
-			cancel()
+			// Memory ends a hopeless search at the same point on any machine, which time does not.
+			g := c.Grade(budget.WithMemory(t.Context(), 8<<20), methods)
 			if g.Wrong() {
 				t.Errorf("%v: %s %s: %s", methods, g.Outcome, c.Name(), g.Detail)
 			}
