@@ -25,6 +25,7 @@ type Analysis struct {
 	observer  *Observer
 	relevance *dataflow.Relevance
 	ignored   rules.Ignored
+	anonymous bool // deaths are disregarded
 
 	room  func(bytes int64) bool
 	bytes int64 // of the tables
@@ -48,6 +49,9 @@ type Options struct {
 	// Relevance, if set, lets moves commute that conflict only over data which bears on no verdict.
 	Relevance *dataflow.Relevance
 	Ignored   rules.Ignored
+	// UpToDeaths lets Independent disregard when processes die, where nothing can tell. Its sets
+	// then keep every verdict without fairness, but not every state.
+	UpToDeaths bool
 	// Room, if set, is told by how much the tables have grown, and says whether they may go on.
 	Room func(bytes int64) bool
 }
@@ -62,6 +66,7 @@ func New(survey *flow.Survey, m *machine.Machine, options Options) *Analysis {
 		relevance: options.Relevance, room: options.Room, scratch: m.NewRunner(options.View),
 	}
 	a.forget()
+	a.anonymous = options.UpToDeaths && anonymous(survey, a.observer)
 	a.unfolding = survey.Unfolding.With(trackedVars(m.Program, a.tracked))
 	a.patternGlobals = patternGlobals(m.Program)
 	a.remotelyRead = map[*model.Proctype]bool{}

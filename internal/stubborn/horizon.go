@@ -60,7 +60,7 @@ func (s *scene) horizonOfComponent(p *process, members []int32) *horizon {
 	var later *horizon
 	for _, id := range members {
 		n := p.graph.Nodes[id]
-		if n.Location == p.Type.Final && !s.machine.Options.Immortal {
+		if n.Location == p.Type.Final && !s.machine.Options.Immortal && !s.anonymous {
 			h.add(s.deathOf(p))
 		}
 		if trap := s.trap(p, n); trap != nil {

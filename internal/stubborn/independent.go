@@ -23,6 +23,9 @@ func (a *Analysis) Independent(r *machine.Runner, from int) int {
 		if len(r.StepsOf(room[:0], pid, false)) == 0 {
 			continue // to see this costs less than to find its node
 		}
+		if a.anonymous && pid > 0 && r.Location(pid) == s.processes[pid].Type.Final {
+			return pid
+		}
 		if o := s.outlook(s.processes[pid], s.nodeOf(r, pid)); (o.private || s.isIndependent(r, pid, o)) && !a.full {
 			return pid
 		}
@@ -40,7 +43,7 @@ func (s *scene) nodeOf(r *machine.Runner, pid int) *flow.Node {
 }
 
 func (s *scene) isIndependent(r *machine.Runner, pid int, o *outlook) bool {
-	if o.shakesHands || o.visible {
+	if o.entangled || o.visible {
 		return false
 	}
 	for i := range s.processes {

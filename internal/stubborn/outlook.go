@@ -14,9 +14,9 @@ type outlook struct {
 	nextReads, nextWrites []machine.Range
 	// private is set if those moves touch nothing but locals that no one else can see.
 	private bool
-	// shakesHands is set if one of them may involve a rendezvous, the process table or a trap.
-	shakesHands bool
-	visible     bool
+	// entangled is set if those ranges do not say all: for a rendezvous, a death or a trap.
+	entangled bool
+	visible   bool
 	// rival is the process that last kept those moves from being independent, and is likely to again.
 	rival int
 }
@@ -25,26 +25,49 @@ func (s *scene) outlook(p *process, n *flow.Node) *outlook {
 	if o := *entry(&p.outlooks, n.ID); o != nil {
 		return o
 	}
-	o := &outlook{shakesHands: n.Location == p.Type.Final}
+	o := &outlook{entangled: n.Location == p.Type.Final}
+	spawns := false
 	for _, at := range nodesOfMove(n) {
-		o.shakesHands = o.shakesHands || s.trap(p, at) != nil
+		o.entangled = o.entangled || s.trap(p, at) != nil
 		for _, arc := range at.Arcs {
 			if s.full {
-				return &outlook{shakesHands: true}
+				return &outlook{entangled: true}
 			}
 			a := s.action(p, arc)
 			o.nextReads, o.nextWrites = append(o.nextReads, a.reads...), append(o.nextWrites, a.writes...)
 			rendezvous := slices.ContainsFunc(a.sends, isRendezvous) || slices.ContainsFunc(a.receives, isRendezvous)
-			o.shakesHands = o.shakesHands || rendezvous || a.spawns != nil
+			o.entangled = o.entangled || rendezvous
+			if a.spawns != nil {
+				spawns = true
+				o.addStartOf(a.spawns)
+			}
 		}
 	}
 	o.nextReads, o.nextWrites = slices.Clone(flow.Merge(o.nextReads)), slices.Clone(flow.Merge(o.nextWrites))
 	s.spend(int64(outlookBytes + entryBytes*(len(o.nextReads)+len(o.nextWrites))))
+	// The move may go on to use a channel that it has itself created.
+	o.entangled = o.entangled || spawns && touches(o.nextReads, machine.ChannelTable)
 	o.visible = meets(o.nextWrites, s.visible)
-	o.private = !o.shakesHands && !o.visible && !s.remotelyRead[p.Type] &&
+	o.private = !o.entangled && !o.visible && !s.remotelyRead[p.Type] &&
 		s.allPrivate(p, o.nextReads) && s.allPrivate(p, o.nextWrites)
 	p.outlooks[n.ID] = o
 	return o
+}
+
+// addStartOf adds what the initialisers of a new process read. The rest of a run is in the process
+// table, which it writes: every other run and death writes that too, and a sender that asks
+// whether a receiver waits reads it.
+func (o *outlook) addStartOf(t *model.Proctype) {
+	for _, v := range t.Locals {
+		for _, init := range v.Init {
+			init.Walk(func(e *model.Expr) {
+				if e.Op == model.OpVar && e.Var.Owner == nil {
+					o.nextReads = append(o.nextReads, flow.StaticSlots(machine.GlobalSlot(e.Var), e.Var, e.Args))
+				}
+				o.entangled = o.entangled || e.Op > model.OpCond && e.Op != model.OpPid
+			})
+		}
+	}
 }
 
 // nodesOfMove returns a node, and those that a move from it may pass through.

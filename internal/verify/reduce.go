@@ -48,7 +48,7 @@ const byMoves setName = machine.MaxProcesses
 
 func (s *search) newReducer(x *expander) *reducer {
 	r := &reducer{expander: x, search: s}
-	r.analysis = stubborn.New(s.plan.survey, x.machine, stubborn.Options{View: x.view, Observer: s.plan.observer, Room: r.growTables})
+	r.analysis = stubborn.New(s.plan.survey, x.machine, stubborn.Options{View: x.view, Observer: s.plan.observer, UpToDeaths: true, Room: r.growTables})
 	return r
 }
 
