@@ -7,14 +7,8 @@ import (
 	"github.com/chanopt/chanopt/internal/imitate"
 	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/model"
+	"github.com/chanopt/chanopt/internal/structure"
 )
-
-// MergingMatters reports whether Spin's merging of statements might change the property's verdict,
-// under the options' structure and fairness. If not, Options.Merge makes no difference.
-func MergingMatters(ctx context.Context, p *model.Program, property *model.Property, o Options) bool {
-	written, err := newProblem(ctx, p, property, o)
-	return err != nil || written.seesLocalSteps() && imitate.MergedUnder(p, o.Structure) != p
-}
 
 // seesLocalSteps reports whether anything can tell that a process has yet to take a step that
 // touches only its own variables and cannot block.
@@ -28,7 +22,50 @@ func (p *problem) seesLocalSteps() bool {
 		machine.WalkProctype(t, look)
 		sees = sees || t.Provided != nil || slices.ContainsFunc(t.Edges, p.asksForReceiver)
 	}
-	return sees
+	return sees || MergingShowsAtLabels(p.machine.Program, p.property, p.options.Structure)
+}
+
+// MergingShowsAtLabels reports whether Spin merges a statement that takes its process to a label
+// which the property or a process looks at. That hides a state in which the process is not there yet.
+func MergingShowsAtLabels(p *model.Program, property *model.Property, under structure.Structure) bool {
+	watched, readsProgress := map[*model.Location]bool{}, false
+	look := func(e *model.Expr) {
+		if e.Op == model.OpRemoteLabel {
+			watched[e.Location] = true
+		}
+		readsProgress = readsProgress || e.Op == model.OpNonProgress
+	}
+	machine.WalkProperty(property, look)
+	for _, t := range p.Proctypes {
+		machine.WalkProctype(t, look)
+	}
+	if len(watched) == 0 && !readsProgress && property.Kind != model.Progress {
+		return false
+	}
+	for i, merged := range imitate.MergedUnder(p, under).Proctypes {
+		merges := func(e *model.Edge) bool { return merged.Edges[e.ID].Control != e.Control }
+		for _, e := range p.Proctypes[i].Edges {
+			if !merges(e) {
+				continue
+			}
+			last := e.To.Edges[0]
+			if watched[last.To] || last.To.Progress && readsProgress {
+				return true
+			}
+			// A search for cycles without progress sees nothing else, so it misses the hidden
+			// state only between two progress labels.
+			if property.Kind != model.Progress || !e.From.Progress {
+				continue
+			}
+			for merges(last) {
+				last = last.To.Edges[0]
+			}
+			if last.To.Progress {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // asksForReceiver reports whether what a process does at an edge may depend on whether another

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/chanopt/chanopt/internal/budget"
+	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/structure"
 	"github.com/chanopt/chanopt/internal/trail"
 )
@@ -153,5 +154,23 @@ func TestDStepIsNoRivalInADeterministicProctype(t *testing.T) {
 	p := loadText(t, "active D_proctype Q() { byte x; if :: assert(x == 0) :: d_step { x = 1 } fi }")
 	if r := check(t, p, "assertions", Options{}); r.Verdict != Holds {
 		t.Errorf("got %s: %s", r.Verdict, r.Reason)
+	}
+}
+
+func TestRunsOutsideAtomicAreReduced(t *testing.T) {
+	const text = `chan q[7] = [2] of { byte };
+		proctype Stage(byte k) { byte x, i; for (i : 1 .. 3) { q[k]?x; q[k+1]!x } }
+		proctype Source() { q[0]!1; q[0]!2; q[0]!3 }
+		proctype Sink() { end: do :: q[6]?_ od }
+		init { byte k; run Source(); for (k : 0 .. 5) { run Stage(k) }; run Sink() }`
+	if r := check(t, loadText(t, text), "deadlock", Options{}); r.Verdict != Holds || r.States > 200 {
+		t.Errorf("got %s with %d states", r.Verdict, r.States)
+	}
+}
+
+func TestProcessesThatPutOffDyingReachTheLimit(t *testing.T) {
+	p := loadText(t, "chan c = [0] of { bit }; proctype A() { c!1 } init { end: do :: run A(); c?_ od }")
+	if r := check(t, p, "deadlock", Options{MaxStates: 100_000}); r.Fault != machine.TooManyProcesses {
+		t.Errorf("got %s (%s)", r.Verdict, r.Reason)
 	}
 }

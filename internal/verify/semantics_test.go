@@ -67,6 +67,14 @@ var examples = []example{
 			proctype Brief() { chan own = [1] of { bit }; post!own } proctype Lasting() { chan own = [1] of { bit }; end: false }
 			active proctype A() { chan c; post?c; go; c!go } active proctype B() { go; go = 1 }
 			init { run Brief(); _nr_pr == 3; go = 1; run Lasting() }`},
+	{name: "a death before a run gives another pid", property: "assertions", want: Fails,
+		text: "proctype A() { skip } proctype B() { assert(_pid == 2) } init { run A(); run B() }"},
+	{name: "a run before a death gives another pid", property: "assertions", want: Fails,
+		text: "proctype A() { skip } proctype B() { skip } init { pid n; run A(); n = run B(); assert(n == 1) }"},
+	{name: "a run reads what an initialiser does", property: "assertions", want: Fails,
+		text: "bit g; proctype A() { g = 1 } proctype B() { bit b = g; assert(!b) } init { run A(); run B() }"},
+	{name: "a run brings a receiver", property: "assertions", want: Fails,
+		text: "chan c = [0] of { bit }; proctype A() { if :: c!1 :: else -> assert(false) fi } proctype B() { end: c?_ } init { run A(); run B() }"},
 	{name: "a full channel", property: "deadlock", want: Fails,
 		text: "chan c = [1] of { bit }; active proctype A() { c!0; c!1 }"},
 	{name: "a lossy channel", property: "deadlock", want: Holds, lossy: true,
@@ -171,13 +179,21 @@ func TestExamplesAgainstSpin(t *testing.T) {
 }
 
 func TestMergingChangesAVerdict(t *testing.T) {
-	p := loadText(t, `bit g; active proctype A() { byte l; l = 1; l = 2; g = 1 } never n { !g; !g; !g }`)
-	for merge, want := range map[Merge][2]Verdict{MergeAndCompare: {Holds, Fails}, Merged: {Holds}, Unmerged: {Fails}} {
-		if r := check(t, p, "n", Options{Merge: merge}); [2]Verdict{r.Verdict, r.Unmerged} != want {
-			t.Errorf("merge %d: got %s and %q, want %v", merge, r.Verdict, r.Unmerged, want)
+	const loop = "do :: x = 1; x = 2 :: x == 9 od }"
+	for _, c := range []struct{ property, text string }{
+		{"n", "bit g; active proctype A() { byte l; l = 1; l = 2; g = 1 } never n { !g; !g; !g }"},
+		{"p", "active proctype A() { byte x; here: " + loop + " ltl p { [] A@here }"},
+		{"assertions", "active proctype A() { byte x; here: " + loop + " active proctype B() { assert(A@here) }"},
+		{"progress", "active proctype A() { byte x; progress: " + loop + " bit g; active proctype B() { do :: g = !g od }"},
+	} {
+		p := loadText(t, c.text)
+		for way, o := range ways {
+			for merge, want := range map[Merge][2]Verdict{MergeAndCompare: {Holds, Fails}, Merged: {Holds}, Unmerged: {Fails}} {
+				o.Merge = merge
+				if r := check(t, p, c.property, o); [2]Verdict{r.Verdict, r.Unmerged} != want {
+					t.Errorf("%s, %s, merge %d: got %s and %q, want %v", c.property, way, merge, r.Verdict, r.Unmerged, want)
+				}
+			}
 		}
-	}
-	if !MergingMatters(t.Context(), p, named(t, p, "n"), Options{}) || MergingMatters(t.Context(), p, named(t, p, "deadlock"), Options{}) {
-		t.Error("merging must matter to the claim, and not to deadlock")
 	}
 }

@@ -18,7 +18,7 @@ const (
 	Random Search = "random" // differently seeded searches race
 )
 
-// Merge says what to do about Spin's merging of statements, where MergingMatters.
+// Merge says what to do about Spin's merging of statements, where that may change the verdict.
 type Merge uint8
 
 // The choices.
