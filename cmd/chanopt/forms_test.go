@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/binary"
 	"maps"
 	"os"
@@ -134,8 +135,8 @@ func (s sample) outcome(t *testing.T, save func(string) string) formOutcome {
 	o := formOutcome{answers: map[string]string{}}
 	o.answers["topology"], _ = printedBy(t, "", "topology", s.path)
 	o.answers["lint"], _ = printedBy(t, "", "lint", s.path)
-	o.answers["verify"], _ = printedBy(t, "", slices.Concat([]string{"verify", s.path, "--jobs=1"}, s.properties)...)
-	suggest := slices.Concat([]string{"suggest", s.path}, s.properties, s.alterations)
+	o.answers["verify"], _ = printedBy(t, "", slices.Concat([]string{"verify", s.path, "--jobs=1", "--timeout=0"}, s.properties)...)
+	suggest := slices.Concat([]string{"suggest", s.path, "--timeout=0"}, s.properties, s.alterations)
 	if o.diff, o.answers["suggest"] = printedBy(t, "", append(suggest, "--diff", "-o", "small.pml")...); o.diff != "" {
 		o.output = contentOf(t, "small.pml")
 		printedBy(t, "", append(suggest, "--write", "--force")...)
@@ -217,11 +218,11 @@ func TestSavedForms(t *testing.T) {
 
 // TestSavedFormsOfCorpus gives one form to each of some small models with buffered channels.
 func TestSavedFormsOfCorpus(t *testing.T) {
-	const mostStates, every = 300, 3
+	const mostStates, every = 300, 2
 	root := testenv.Folder(t, "CHANOPT_CORPUS")
 	large := map[string]bool{}
 	for _, row := range testenv.Table(t, filepath.Join(root, "spin.tsv")) {
-		if states, err := strconv.Atoi(row["states"]); err != nil || states > mostStates || row["verdict"] != "holds" {
+		if states, err := strconv.Atoi(cmp.Or(row["states_noreduce"], row["states"])); err != nil || states > mostStates || row["verdict"] != "holds" {
 			large[row["model"]] = true
 		}
 	}
@@ -232,7 +233,11 @@ func TestSavedFormsOfCorpus(t *testing.T) {
 		}
 		if n++; n%every == 0 {
 			form := n / every % len(savedForms)
-			t.Run(row["model"], func(t *testing.T) { sampleOf(t, root, row["model"]).checkForms(t, savedForms[form:form+1]) })
+			t.Run(row["model"], func(t *testing.T) {
+				s := sampleOf(t, root, row["model"])
+				s.alterations = []string{"--only=shorten,rendezvous,exclusive"}
+				s.checkForms(t, savedForms[form:form+1])
+			})
 		}
 	}
 }
