@@ -60,7 +60,7 @@ func (r *Recommendation) CutShort() bool { return r.found.CutShort }
 
 // Text returns the recommended model as one file that stands alone: Spin runs it from any folder
 // with no flags. Its header names what was proved and assumed, and a claim that was not proved is
-// commented out.
+// commented out, unless another verdict depends on it.
 func (r *Recommendation) Text() ([]byte, error) {
 	text, err := r.found.Text()
 	return text, public.Error(err)

@@ -37,7 +37,6 @@ type Options struct {
 	Hunt      bool
 	Fair      bool  // Spin will run with weak fairness (pan -f)
 	Lossy     bool  // Spin will drop messages that are sent to a full channel (spin -m)
-	Jobs      int   // cores to use; 0 for all
 	MaxMemory int64 // bytes that the searches may hold; 0 for no limit
 }
 
@@ -46,7 +45,7 @@ type Options struct {
 func Suggest(ctx context.Context, model *automata.Model, options Options) (*Recommendation, error) {
 	found, err := engine.Suggest(public.WithMaxMemory(ctx, options.MaxMemory), (*engine.Model)(model), advise.Options{
 		Properties: options.Properties, Only: engine.Converted[advise.Kind](options.Only), Keep: options.Keep,
-		Hunt: options.Hunt, Fair: options.Fair, Lossy: options.Lossy, Jobs: options.Jobs,
+		Hunt: options.Hunt, Fair: options.Fair, Lossy: options.Lossy,
 	})
 	if err != nil {
 		return nil, public.Error(err)

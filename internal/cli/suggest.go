@@ -122,7 +122,7 @@ func (a *app) suggestFor(interrupt context.Context, path string, f *suggestFlags
 	defer stop()
 	r, err := engine.Suggest(ctx, m, advise.Options{
 		Properties: f.selection(m), Only: engine.Converted[advise.Kind](f.only), Keep: f.keep,
-		Hunt: f.hunt, Fair: f.fair, Lossy: f.lossy, Jobs: f.jobs,
+		Hunt: f.hunt, Fair: f.fair, Lossy: f.lossy,
 	})
 	if err != nil {
 		return nil, err
