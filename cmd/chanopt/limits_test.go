@@ -137,7 +137,7 @@ var refusedModels = []struct {
 
 	{"wide ranges", pieces{once("int i; init { for (i : 0 .. 2000000000) { select (i : 0 .. 2000000000) }; L: goto L }")}, "these jumps form a loop"},
 	{"many labels and jumps", pieces{once("init {"), {60_000, "L^: goto L@;"}, once("L60000: goto L0 }")}, "these jumps form a loop"},
-	{"the most tokens in expressions", inFourProctypes(4, strings.Repeat("x+", 46_000)+"x;"), "these jumps form a loop"},
+	{"the most tokens in expressions", inFourProctypes(4, strings.Repeat("x+", 46_000)+"x;"), tooManyParts},
 	{"the most tokens and statements", inFourProctypes(46_000, "c!x+x+x;"), tooManyParts},
 }
 
