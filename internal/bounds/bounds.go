@@ -6,9 +6,10 @@ package bounds
 import (
 	"context"
 	"math"
-	"slices"
 
+	"github.com/chanopt/chanopt/internal/bitset"
 	"github.com/chanopt/chanopt/internal/flow"
+	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/model"
 )
 
@@ -27,30 +28,32 @@ type Demand struct {
 type Bounds struct {
 	survey  *flow.Survey
 	lossy   bool
-	users   [][]user // by channel number
+	users   [][]*flow.Instance // by channel number: those that may send to it or receive from it
 	sends   []int
 	demands map[int]Demand
 }
 
-type user struct {
-	instance *flow.Instance
-	arc      *flow.Arc
-}
-
 // New counts the sends of every channel. With lossy, a send to a full channel does not wait.
 func New(s *flow.Survey, lossy bool) *Bounds {
-	b := &Bounds{survey: s, lossy: lossy, users: make([][]user, len(s.Layout.Channels)+1), sends: make([]int, len(s.Layout.Channels)+1), demands: map[int]Demand{}}
+	numbers := len(s.Layout.Channels) + 1
+	b := &Bounds{survey: s, lossy: lossy, users: make([][]*flow.Instance, numbers), sends: make([]int, numbers), demands: map[int]Demand{}}
 	for _, in := range s.Instances {
-		var sentTo []int
+		used, sentTo := bitset.New(machine.MaxChannels+1), bitset.New(machine.MaxChannels+1)
+		targets := make([]flow.ChannelSet, len(in.Graph.Arcs))
 		for _, arc := range in.Graph.Arcs {
-			for _, number := range b.channelsOf(arc) {
-				b.users[number] = append(b.users[number], user{in, arc})
-				if arc.Edge.Action == model.Send && !slices.Contains(sentTo, number) {
-					sentTo = append(sentTo, number)
-				}
+			if arc.Edge.Message == nil {
+				continue
+			}
+			channels := s.Resolve(&arc.Uses[0].Source)
+			if used.Union(channels); arc.Edge.Action == model.Send {
+				sentTo.Union(channels)
+				targets[arc.ID] = channels
 			}
 		}
-		b.countSends(in, sentTo)
+		for _, number := range flow.Numbers(used) {
+			b.users[number] = append(b.users[number], in)
+		}
+		b.countSends(in, flow.Numbers(sentTo), targets)
 	}
 	return b
 }
@@ -63,25 +66,26 @@ func (b *Bounds) channelsOf(arc *flow.Arc) []int {
 	return flow.Numbers(b.survey.Resolve(&arc.Uses[0].Source))
 }
 
-// countSends adds the longest path of an instance, in sends to each channel.
-func (b *Bounds) countSends(in *flow.Instance, channels []int) {
+// countSends adds the longest path of an instance, in sends to each channel. The targets are by arc ID.
+func (b *Bounds) countSends(in *flow.Instance, channels []int, targets []flow.ChannelSet) {
 	if len(channels) == 0 {
 		return
 	}
 	components := in.Graph.Components()
+	longest := make([]int, len(components.Cyclic))
 	for _, number := range channels {
-		sending := map[*flow.Arc]bool{}
-		for _, u := range b.users[number] {
-			sending[u.arc] = u.arc.Edge.Action == model.Send
+		if b.sends[number] == Unbounded {
+			continue
 		}
-		longest := make([]int, len(components.Cyclic))
+		clear(longest)
 		for _, id := range components.Order {
 			here := components.Of[id]
 			for _, arc := range in.Graph.Nodes[id].Arcs {
-				there, length := components.Of[arc.To.ID], longest[components.Of[arc.To.ID]]
-				if sending[arc] && (there == here || in.Many) {
+				there := components.Of[arc.To.ID]
+				length, sends := longest[there], targets[arc.ID].Has(number)
+				if sends && (there == here || in.Many) {
 					length = Unbounded
-				} else if sending[arc] {
+				} else if sends {
 					length++
 				}
 				longest[here] = min(max(longest[here], length), Unbounded)

@@ -48,7 +48,7 @@ func (b *Bounds) search(ctx context.Context, number, limit int) Demand {
 			return d
 		}
 		for other, users := range b.users {
-			if slices.ContainsFunc(users, func(u user) bool { return slices.Contains(members[:size], u.instance) }) {
+			if slices.ContainsFunc(users, func(in *flow.Instance) bool { return slices.Contains(members[:size], in) }) {
 				members = b.usersOf(members, other)
 			}
 		}
@@ -57,9 +57,9 @@ func (b *Bounds) search(ctx context.Context, number, limit int) Demand {
 }
 
 func (b *Bounds) usersOf(members []*flow.Instance, number int) []*flow.Instance {
-	for _, u := range b.users[number] {
-		if !slices.Contains(members, u.instance) {
-			members = append(members, u.instance)
+	for _, in := range b.users[number] {
+		if !slices.Contains(members, in) {
+			members = append(members, in)
 		}
 	}
 	return members
@@ -86,7 +86,7 @@ func (n *neighbourhood) encloses(number int) bool {
 	if owner := n.survey.Channel(number).Owner; owner >= 0 && n.survey.Instances[owner].Many {
 		return false
 	}
-	return !slices.ContainsFunc(n.users[number], func(u user) bool { return !slices.Contains(n.members, u.instance) })
+	return !slices.ContainsFunc(n.users[number], func(in *flow.Instance) bool { return !slices.Contains(n.members, in) })
 }
 
 // exchanges returns what a member can do next to the counted channels, after any other steps.

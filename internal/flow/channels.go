@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"context"
 	"iter"
 	"slices"
 
@@ -34,18 +35,18 @@ type follower struct {
 
 type channelField struct{ channel, field int }
 
-func (s *Survey) followChannels() {
+func (s *Survey) followChannels(ctx context.Context) {
 	if s.Complete { // or else any use may mean any channel
-		s.findHoldings()
+		s.findHoldings(ctx)
 	}
 	s.indexSites()
 }
 
-func (s *Survey) findHoldings() {
+func (s *Survey) findHoldings(ctx context.Context) {
 	s.holds = map[int]ChannelSet{}
 	f := &follower{Survey: s, fields: map[channelField]ChannelSet{}, stale: s.staleNumbers()}
 	f.addFirstValues()
-	for f.changed = true; f.changed; {
+	for f.changed = true; f.changed && ctx.Err() == nil; {
 		f.changed = false
 		for _, in := range s.Instances {
 			for arc := range in.AllArcs() {

@@ -91,7 +91,10 @@ func NewSurvey(ctx context.Context, p *model.Program) (*Survey, error) {
 	if !s.Exact() && len(s.Layout.Channels) > len(p.Channels) && mixesNumbers(p) || channelSlots(s.Layout) > mostChannelSlots {
 		s.Complete = false
 	}
-	s.followChannels()
+	s.followChannels(ctx)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	return s, nil
 }
 
@@ -121,7 +124,7 @@ func (s *Survey) Under(under structure.Structure) *Survey {
 		copied := *in
 		wider.Instances = append(wider.Instances, &copied)
 	}
-	wider.followChannels()
+	wider.followChannels(context.Background())
 	return &wider
 }
 

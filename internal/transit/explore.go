@@ -65,7 +65,7 @@ func explore(ctx context.Context, p *model.Program, running machine.Options, vie
 	defer account.Close()
 	effort := &effort{ctx: ctx, limit: o.MaxSteps}
 	running.Room = func(bytes int64) bool {
-		effort.starved = cmp.Or(effort.starved, account.Reserve(bytes))
+		effort.starved = cmp.Or(effort.err(), account.Reserve(bytes))
 		return effort.starved == nil
 	}
 	m := machine.New(p, running)

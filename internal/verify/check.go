@@ -100,7 +100,7 @@ func (p *problem) solve(ctx context.Context) outcome {
 	case x.violation != nil:
 		return outcome{found: &finding{violation: x.violation}}
 	case x.starved:
-		return outcome{err: outOfMemory(ctx)}
+		return outcome{err: cmp.Or(budget.Err(ctx), outOfMemory(ctx))}
 	case first == nil:
 		return outcome{doubt: x.doubt}
 	}

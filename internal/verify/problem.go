@@ -48,7 +48,7 @@ func newProblem(ctx context.Context, p *model.Program, property *model.Property,
 // The only error is the context's.
 func (p *problem) reduced(ctx context.Context, layouts *budget.Account) (*problem, error) {
 	r, program, running := *p, p.machine.Program, p.machine.Options
-	running.Room = func(bytes int64) bool { return layouts.Reserve(bytes) == nil }
+	running.Room = func(bytes int64) bool { return ctx.Err() == nil && layouts.Reserve(bytes) == nil }
 	if p.block == nil || p.block == p.property {
 		r.view.Tracked = p.options.Slice
 	}

@@ -67,11 +67,11 @@ func (w *worker) explore(id store.ID, key []byte) {
 // settleUp accounts for the packer, and stops the search if a budget has cut a node's moves short.
 func (w *worker) settleUp() {
 	s := w.search
+	s.fail(budget.Err(s.ctx))
 	s.reserve(w.packer.Bytes() - w.packerBytes)
 	if w.packerBytes = w.packer.Bytes(); w.starved {
 		s.fail(outOfMemory(s.ctx))
 	}
-	s.fail(budget.Err(s.ctx))
 }
 
 // node returns the key of a node, unless the search is compact. It is valid until the next call.
