@@ -171,7 +171,7 @@ func TestReads(t *testing.T) {
 	for _, v := range reads.Vars {
 		names = append(names, v.Name)
 	}
-	if !slices.Equal(names, []string{"a", "x", "c"}) || len(reads.Channels) != 1 || reads.Control[0].Op != model.OpRemoteLabel {
+	if !slices.Equal(names, []string{"a", "x", "c"}) || reads.Control[0].Op != model.OpRemoteLabel {
 		t.Errorf("variables %v of %+v", names, reads)
 	}
 }

@@ -11,8 +11,6 @@ type Reads struct {
 	// Vars are the variables, in order of appearance: globals, those that name a channel, and
 	// the locals behind remote references.
 	Vars []*model.Var
-	// Channels are the expressions that name a channel whose contents are tested.
-	Channels []*model.Expr
 	// Control are the expressions that look at processes: remote references, enabled, pc_value,
 	// priorities, timeout, np_, _last and _nr_pr.
 	Control []*model.Expr
@@ -32,10 +30,6 @@ func (r *Reads) add(e *model.Expr) {
 		r.Vars = append(r.Vars, e.Var)
 	}
 	switch e.Op {
-	case model.OpLen, model.OpEmpty, model.OpNotEmpty, model.OpFull, model.OpNotFull:
-		r.Channels = append(r.Channels, e.Args[0])
-	case model.OpPoll:
-		r.Channels = append(r.Channels, e.Message.Channel)
 	case model.OpProcessCount, model.OpLast, model.OpTimeout, model.OpNonProgress, model.OpEnabled,
 		model.OpPCValue, model.OpPriority, model.OpRemoteLabel, model.OpRemoteVar, model.OpFirstPid:
 		r.Control = append(r.Control, e)

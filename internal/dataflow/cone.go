@@ -124,8 +124,8 @@ func (c *Cone) Size() int {
 // Keep adds a variable alone: it is known whenever what is stored in it is.
 func (c *Cone) Keep(v *model.Var) { c.tracked.Vars[v.ID] = true }
 
-// KeepField adds one field of every message that may be in the channel, but not what is sent in it.
-func (c *Cone) KeepField(channel *model.Expr, field int) {
+// keepField adds one field of every message that may be in the channel, but not what is sent in it.
+func (c *Cone) keepField(channel *model.Expr, field int) {
 	for _, buffer := range c.graph.buffers(channel) {
 		for _, send := range c.graph.senders[buffer] {
 			c.keepArgument(send, field)
@@ -158,8 +158,8 @@ func (c *Cone) AddExpr(e *model.Expr) {
 	}
 }
 
-// AddField adds one field of every message that may be in the channel, and all that it depends on.
-func (c *Cone) AddField(channel *model.Expr, field int) {
+// addField adds one field of every message that may be in the channel, and all that it depends on.
+func (c *Cone) addField(channel *model.Expr, field int) {
 	c.pending = append(c.pending, source{channel: channel, field: field})
 	c.close()
 }

@@ -13,7 +13,7 @@ func (d *Dependences) Slice(property *model.Property) *machine.Tracked {
 	c := d.NewCone()
 	c.AddWiring()
 	c.AddControl()
-	c.AddProperty(property)
+	c.addProperty(property)
 	return c.Tracked()
 }
 
@@ -46,7 +46,7 @@ func (c *Cone) AddWiring() {
 		}
 		if e.Action == model.Send && e.Message.Sorted {
 			for i := range e.Message.Fields {
-				c.AddField(e.Message.Channel, i)
+				c.addField(e.Message.Channel, i)
 			}
 		}
 	})
@@ -60,7 +60,7 @@ func (c *Cone) KeepPatterns() {
 	c.eachPattern(func(m *model.Message) {
 		for i, f := range m.Fields {
 			if f.Value != nil {
-				c.KeepField(m.Channel, i)
+				c.keepField(m.Channel, i)
 			}
 		}
 	})
@@ -116,8 +116,8 @@ func askedSends(p *model.Program) map[*model.Message]bool {
 	return asked
 }
 
-// AddProperty adds what a property looks at.
-func (c *Cone) AddProperty(property *model.Property) {
+// addProperty adds what a property looks at.
+func (c *Cone) addProperty(property *model.Property) {
 	machine.WalkProperty(property, c.AddExpr)
 	switch property.Kind {
 	case model.Assertions:
@@ -134,7 +134,7 @@ func (c *Cone) AddProperty(property *model.Property) {
 func (c *Cone) addEveryArgument(fields int) {
 	c.eachEdge(func(e *model.Edge) {
 		for i := 0; e.Action == model.Send && i < fields; i++ {
-			c.AddField(e.Message.Channel, i)
+			c.addField(e.Message.Channel, i)
 		}
 	})
 }

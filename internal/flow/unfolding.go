@@ -75,13 +75,13 @@ func addSpawnInputs(c *dataflow.Cone, t *model.Proctype) {
 			}
 		}
 	}
-	for _, guard := range SpawnGuards(t) {
+	for _, guard := range spawnGuards(t) {
 		dataflow.VarsIn(guard, addScalar)
 	}
 }
 
-// SpawnGuards returns the guards from which a process of this type can go on to a run.
-func SpawnGuards(t *model.Proctype) []*model.Expr {
+// spawnGuards returns the guards from which a process of this type can go on to a run.
+func spawnGuards(t *model.Proctype) []*model.Expr {
 	incoming := make([][]*model.Edge, len(t.Locations))
 	var pending []*model.Location
 	for _, e := range t.Edges {

@@ -41,22 +41,6 @@ func unknown(ctx context.Context, err error) Result {
 	return Result{Verdict: Unknown, Reason: budget.Reason(cmp.Or(ended, err)), Err: ended}
 }
 
-// Replays reports whether a run that Check found under any structure is possible under the
-// options' structure too, and violates the property there. If so, it describes how it goes there.
-func Replays(ctx context.Context, p *model.Program, property *model.Property, o Options, run trail.Run) (*trail.Trail, bool) {
-	exact, err := newProblem(ctx, p, property, o)
-	if err == nil && exact.seesLocalSteps() && exact.merges() {
-		exact, err = exact.merged(ctx)
-	}
-	if err != nil {
-		return nil, false
-	}
-	if run, violates := exact.replay(run); violates {
-		return exact.describe(run), true
-	}
-	return nil, false
-}
-
 func (p *problem) describe(run trail.Run) *trail.Trail {
 	r := p.machine.NewRunner(p.view)
 	r.Start()

@@ -127,19 +127,6 @@ func TestTheRivalWinsWhereOnlyTheFixpointReduces(t *testing.T) {
 	}
 }
 
-func TestReplaysJudgesARunUnderAnotherStructure(t *testing.T) {
-	p := loadText(t, `chan c = [2] of { bit }; active proctype A() { c!0; c!1; assert(false) }`)
-	property, declared := named(t, p, "assertions"), structure.Declared(p)
-	run := *Check(t.Context(), p, property, Options{}).Run
-	replays := func(capacity int, run trail.Run) bool {
-		_, ok := Replays(t.Context(), p, property, Options{Structure: declared.Resize(capacity, 0)}, run)
-		return ok
-	}
-	if !replays(3, run) || replays(1, run) || replays(2, trail.Run{Steps: run.Steps[:2], Cycle: trail.NoCycle}) {
-		t.Error("the run needs two slots, and its last step")
-	}
-}
-
 func BenchmarkUnreduced(b *testing.B) {
 	p := family(b, "lock", "N=4")
 	var r Result
@@ -172,5 +159,22 @@ func TestProcessesThatPutOffDyingReachTheLimit(t *testing.T) {
 	p := loadText(t, "chan c = [0] of { bit }; proctype A() { c!1 } init { end: do :: run A(); c?_ od }")
 	if r := check(t, p, "deadlock", Options{MaxStates: 100_000}); r.Fault != machine.TooManyProcesses {
 		t.Errorf("got %s (%s)", r.Verdict, r.Reason)
+	}
+}
+
+func TestAReplayAcceptsOnlyARunThatIsPossibleAndViolates(t *testing.T) {
+	p := loadText(t, `chan c = [2] of { bit }; active proctype A() { c!0; c!1; assert(false) }`)
+	property, declared := named(t, p, "assertions"), structure.Declared(p)
+	run := *Check(t.Context(), p, property, Options{}).Run
+	replays := func(capacity int, run trail.Run) bool {
+		exact, err := newProblem(t.Context(), p, property, Options{Structure: declared.Resize(capacity, 0)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, violates := exact.replay(run)
+		return violates
+	}
+	if !replays(3, run) || replays(1, run) || replays(2, trail.Run{Steps: run.Steps[:2], Cycle: trail.NoCycle}) {
+		t.Error("the run needs two slots, and its last step")
 	}
 }
