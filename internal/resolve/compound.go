@@ -108,7 +108,7 @@ func (b *body) orderOptions(n *node) {
 	first.DubiousElse = slices.ContainsFunc(others, func(option *sequence) bool { return usesChannel(&option.first.edge) })
 	for _, extra := range elses[1:] {
 		b.errorf(extra.first.edge.Span, "a choice can have only one `else`").
-			Note(first.Span, "this is the first")
+			note(first.Span, "this is the first")
 	}
 }
 

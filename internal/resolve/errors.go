@@ -19,11 +19,19 @@ type errorKey struct {
 	message string
 }
 
-// errorf reports an error, and returns it so that notes can be added.
-func (l *errorLog) errorf(at source.Span, format string, args ...any) *source.Error {
+// reported is an error that can still take a note. It is empty if the error was not kept.
+type reported struct{ e *source.Error }
+
+func (r reported) note(at source.Span, message string) {
+	if r.e != nil {
+		r.e.Notes = append(r.e.Notes, source.Note{Span: at, Message: message})
+	}
+}
+
+func (l *errorLog) errorf(at source.Span, format string, args ...any) reported {
 	l.failures++
 	if l.stopped || len(l.errors) > preprocess.MaxErrors {
-		return &source.Error{}
+		return reported{}
 	}
 	e := source.Errorf(at, format, args...)
 	if key := (errorKey{at.Range(), e.Message}); !l.seen[key] {
@@ -32,7 +40,7 @@ func (l *errorLog) errorf(at source.Span, format string, args ...any) *source.Er
 	if len(l.errors) == preprocess.MaxErrors {
 		l.errors = append(l.errors, source.Errorf(at, "stopped after %d errors", preprocess.MaxErrors))
 	}
-	return e
+	return reported{e}
 }
 
 func (l *errorLog) stopf(at source.Span, format string, args ...any) {

@@ -73,7 +73,7 @@ func (b *body) mention(name *ast.Ident) labelKey {
 func (b *body) define(l *label, n *node) {
 	key := definition{l.labelKey, l.inline}
 	if earlier := b.defined[key]; earlier != nil {
-		b.errorf(l.span, "`%s` already has a label `%s`", b.proctype.Name, l.name).Note(earlier.span, "this is the first")
+		b.errorf(l.span, "`%s` already has a label `%s`", b.proctype.Name, l.name).note(earlier.span, "this is the first")
 		return
 	}
 	l.attach(n)

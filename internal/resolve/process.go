@@ -14,14 +14,15 @@ func (r *resolver) proctype(p *ast.Proc) {
 		Priority: r.priority(p.Priority), Deterministic: p.Kind == ast.Deterministic,
 	}
 	b := r.newBody(t, processRole)
-	if p.Name != nil {
+	switch {
+	case p.Name != nil:
 		t.Name = p.Name.Name
 		r.declare(p.Name, &symbol{kind: model.ProctypeName, body: b})
-	} else if r.init == nil {
+	case r.init == nil:
 		r.init = t
-	} else {
+	default:
 		r.errorf(p.Keyword, "a model can have only one `init`").
-			Note(r.init.Span, "this is the first")
+			note(r.init.Span, "this is the first")
 	}
 	r.program.Proctypes = append(r.program.Proctypes, t)
 	b.resolveBody(p)

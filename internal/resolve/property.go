@@ -41,7 +41,7 @@ func (r *resolver) claim(c *ast.Proc, p *properties) {
 func (r *resolver) trace(t *ast.Proc, p *properties) {
 	if p.trace != nil {
 		r.errorf(t.Keyword, "a model can have only one `trace` or `notrace` block").
-			Note(p.trace.Span, "this is the first")
+			note(p.trace.Span, "this is the first")
 	}
 	const name = "trace"
 	p.trace = &model.Property{Name: name, Kind: model.Trace, Body: r.observer(t, name, traceRole), Negated: t.Kind == ast.NoTrace, Span: t.Span()}
@@ -73,7 +73,7 @@ func (r *resolver) properties(p *properties) []*model.Property {
 	for _, property := range p.written {
 		if first := named[property.Name]; first != nil {
 			r.errorf(property.Span, "there is already a property called `%s`", property.Name).
-				Note(first.Span, "this is the first")
+				note(first.Span, "this is the first")
 		}
 		named[property.Name] = property
 		if f := p.formulas[property]; f != nil {

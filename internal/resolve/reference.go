@@ -107,7 +107,7 @@ func (r *resolver) channel(x ast.Expr) *model.Expr {
 	}
 	if p.basic.Kind != model.Chan {
 		r.errorf(x.Span(), "`%s` is not a channel", p.name).
-			Note(p.span, "it is declared here")
+			note(p.span, "it is declared here")
 	}
 	return p.expr(x.Span())
 }

@@ -79,7 +79,7 @@ func (r *resolver) declare(name *ast.Ident, s *symbol) {
 	}
 	if earlier := r.scope.lookup(s.name); earlier != nil {
 		r.errorf(s.span, "`%s` is already declared, as %s", s.name, kindNames[earlier.kind]).
-			Note(earlier.span, "this is the first declaration")
+			note(earlier.span, "this is the first declaration")
 	}
 	if r.scope.symbols == nil {
 		r.scope.symbols = map[string]*symbol{}
@@ -101,7 +101,7 @@ func (r *resolver) find(in *scope, name *ast.Ident, kind model.NameKind) *symbol
 		r.errorf(name.Span(), "`%s` is not declared as %s%s", name.Name, kindNames[kind], r.speller.Hint(name.Name, in.names(kind)))
 	case s.kind != kind:
 		r.errorf(name.Span(), "`%s` is %s, not %s", name.Name, kindNames[s.kind], kindNames[kind]).
-			Note(s.span, "it is declared here")
+			note(s.span, "it is declared here")
 	default:
 		r.refer(name, kind, s.span)
 		return s

@@ -46,7 +46,7 @@ func (r *resolver) field(s *structure, decl *ast.VarDecl, d *ast.Declarator) {
 	r.refer(d.Name, model.FieldName, m.span)
 	if earlier := s.byName[m.name]; earlier != nil {
 		r.errorf(m.span, "`%s` already has a field `%s`", s.name, m.name).
-			Note(earlier.span, "this is the first")
+			note(earlier.span, "this is the first")
 		return
 	}
 	m.firstLeaf = s.leaves

@@ -85,9 +85,8 @@ func (s *scanner) scanFile(file *source.File, x text) [][]token {
 	if len(s.tokens) > 0 {
 		at = s.back(1).end().Last()
 	}
-	stretches := append(s.stretches, append(s.tokens, token{kind: lexer.EOF, span: at}))
-	s.stretches, s.tokens, s.active, s.linked, s.blocks = nil, nil, false, nil, blocks{}
-	return stretches
+	defer func() { s.stretches, s.tokens, s.active, s.linked, s.blocks = nil, nil, false, nil, blocks{} }()
+	return append(s.stretches, append(s.tokens, token{kind: lexer.EOF, span: at}))
 }
 
 func (s *scanner) scan(x text) {
