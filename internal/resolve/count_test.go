@@ -3,6 +3,8 @@ package resolve_test
 import (
 	"fmt"
 	"testing"
+
+	"github.com/chanopt/chanopt/internal/soundness/fixture"
 )
 
 const countedModel = `typedef T { byte f }
@@ -96,7 +98,7 @@ var counted = []struct {
 func TestStateCountsAreSpins(t *testing.T) {
 	for _, c := range counted {
 		t.Run(c.name, func(t *testing.T) {
-			found := search(program(t, fmt.Sprintf(countedModel, c.body)), 10000)
+			found := search(fixture.Program(t, fmt.Sprintf(countedModel, c.body)), 10000)
 			verdict := fine
 			switch {
 			case found.fatal:

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/chanopt/chanopt/internal/model"
+	"github.com/chanopt/chanopt/internal/soundness/fixture"
 )
 
 // shape spells a graph: each edge as from, text and to, with => for atomic control,
@@ -25,7 +26,7 @@ func shape(t *model.Proctype) string {
 
 func process(t *testing.T, body string) *model.Proctype {
 	t.Helper()
-	return program(t, "byte a, b, c, d; chan q = [1] of { byte }; active proctype P() { "+body+" }").Proctypes[0]
+	return fixture.Program(t, "byte a, b, c, d; chan q = [1] of { byte }; active proctype P() { "+body+" }").Proctypes[0]
 }
 
 func TestShapes(t *testing.T) {
@@ -104,7 +105,7 @@ func TestLabels(t *testing.T) {
 }
 
 func TestEachInlineCallHasItsLabels(t *testing.T) {
-	p := program(t, "byte a, b; inline spin(v) { v; again: v--; if :: goto again :: v fi } init { spin(a); spin(b) }")
+	p := fixture.Program(t, "byte a, b; inline spin(v) { v; again: v--; if :: goto again :: v fi } init { spin(a); spin(b) }")
 	const want = "0 a -> 1; 1 a-- -> 2; 2 goto again -> 1; 2 a -> 3; 3 b -> 4; 4 b-- -> 5; 5 goto again -> 4; 5 b -> 6"
 	if got := shape(p.Proctypes[0]); got != want {
 		t.Error(got)
@@ -112,7 +113,7 @@ func TestEachInlineCallHasItsLabels(t *testing.T) {
 }
 
 func TestRemoteLabels(t *testing.T) {
-	p := program(t, `never { P@J; P[0]@G }
+	p := fixture.Program(t, `never { P@J; P[0]@G }
 		active proctype P() { skip; J: goto K; K: if :: G: skip fi }`)
 	edges := p.Properties[2].Body.Edges
 	if jump := edges[0].Expr; jump.Location != p.Proctypes[0].Locations[1] || jump.Args[0].Proctype != p.Proctypes[0] {
@@ -135,7 +136,7 @@ func TestCaveats(t *testing.T) {
 		"d_step { if :: a :: else fi }":       "",
 	} {
 		got := ""
-		for _, c := range program(t, "byte a, b, c; chan q = [0] of { bit }; init { "+body+" }").Caveats {
+		for _, c := range fixture.Program(t, "byte a, b, c; chan q = [0] of { bit }; init { "+body+" }").Caveats {
 			got += c.Reason
 		}
 		if !strings.Contains(got, want) || want == "" && got != "" {

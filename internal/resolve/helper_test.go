@@ -1,22 +1,10 @@
 package resolve_test
 
 import (
-	"testing"
-
-	"github.com/chanopt/chanopt/internal/load"
 	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/model"
 	"github.com/chanopt/chanopt/internal/moves"
 )
-
-func program(t testing.TB, text string) *model.Program {
-	t.Helper()
-	_, p, err := load.Text("m.pml", text, load.Options{})
-	if err != nil {
-		t.Fatalf("%v\n%s", err, text)
-	}
-	return p
-}
 
 // census is what a search without reduction finds.
 type census struct {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/chanopt/chanopt/internal/model"
 	"github.com/chanopt/chanopt/internal/resolve"
+	"github.com/chanopt/chanopt/internal/soundness/fixture"
 	"github.com/chanopt/chanopt/internal/syntax"
 )
 
@@ -34,7 +35,7 @@ func spellExpr(e *model.Expr) string {
 }
 
 func TestGlobalsAreInitialisedByType(t *testing.T) {
-	p := program(t, `typedef T { bool f[2] = 1; unsigned u : 3 }
+	p := fixture.Program(t, `typedef T { bool f[2] = 1; unsigned u : 3 }
 		T s[3]; int i = -1; byte list[3] = { 4, 5 }; bit b; hidden unsigned h : 2; init { skip }`)
 	expect(t, p.Globals, func(v *model.Var) string {
 		return fmt.Sprintf("%s@%d+%d:%d", v.Name, v.Offset, v.Size, v.Type.Bits)
@@ -46,7 +47,7 @@ func TestGlobalsAreInitialisedByType(t *testing.T) {
 }
 
 func TestChannelNumbers(t *testing.T) {
-	p := program(t, `typedef Pair { chan a = [1] of { bit }; chan b[2] = [2 * 2] of { bit, short } }
+	p := fixture.Program(t, `typedef Pair { chan a = [1] of { bit }; chan b[2] = [2 * 2] of { bit, short } }
 		Pair s[2]; active proctype P() { chan own = [0] of { Pair }; skip } chan c = [1] of { mtype }`)
 	expect(t, slices.Concat(p.Channels, p.Proctypes[0].Channels), func(c *model.Channel) string {
 		return fmt.Sprintf("%d:%s/%d/%dx%d", c.ID, c.Name(), c.Capacity, len(c.Fields), c.Fields[0].Bits)
@@ -54,7 +55,7 @@ func TestChannelNumbers(t *testing.T) {
 }
 
 func TestMtypeNumbers(t *testing.T) {
-	p := program(t, `mtype = { a, b, c }; mtype = { d, e }; mtype:fruit = { f, g }; init { printf("", a, b, c, d, e, f, g) }`)
+	p := fixture.Program(t, `mtype = { a, b, c }; mtype = { d, e }; mtype:fruit = { f, g }; init { printf("", a, b, c, d, e, f, g) }`)
 	expect(t, p.Proctypes[0].Edges[0].Args, spellExpr, "3 2 1 5 4 2 1")
 	if got := fmt.Sprint(p.Mtypes); got != "map[:[c b a e d] fruit:[g f]]" {
 		t.Error(got)
@@ -62,7 +63,7 @@ func TestMtypeNumbers(t *testing.T) {
 }
 
 func TestStructsAreSpread(t *testing.T) {
-	p := program(t, `typedef In { byte x, y } typedef Out { byte a[2]; In in_ }
+	p := fixture.Program(t, `typedef In { byte x, y } typedef Out { byte a[2]; In in_ }
 		chan c = [1] of { byte, Out }; Out o[2];
 		init { c!7,o[1]; c?_,o[0]; run P(o[1].in_, 3) }
 		proctype P(In arg; byte n) { skip }`)
@@ -74,12 +75,12 @@ func TestStructsAreSpread(t *testing.T) {
 }
 
 func TestLocalsHaveUniqueNames(t *testing.T) {
-	p := program(t, "inline f() { byte i = 1; i++ } init { byte first = 2; f(); f(); { byte i; i++ } }")
+	p := fixture.Program(t, "inline f() { byte i = 1; i++ } init { byte first = 2; f(); f(); { byte i; i++ } }")
 	expect(t, p.Proctypes[0].Locals, func(v *model.Var) string { return fmt.Sprint(v.Name, "/", len(v.Init)) }, "first/1 i/0 i#2/0 i#3/0")
 }
 
 func TestStartupAndHints(t *testing.T) {
-	p := program(t, `chan q[2] = [1] of { bit };
+	p := fixture.Program(t, `chan q[2] = [1] of { bit };
 		active [2] proctype A() { xr q[_pid], q[0]; xs q[1]; if :: q[1]!1 :: else fi }
 		init priority 3 { skip } proctype B() { skip } active proctype C() { skip }`)
 	expect(t, p.Startup, func(t *model.Proctype) string { return fmt.Sprint(t.Name, t.Priority) }, "A0 A0 init3 C0")
@@ -87,28 +88,28 @@ func TestStartupAndHints(t *testing.T) {
 }
 
 func TestPropertyOrder(t *testing.T) {
-	p := program(t, `ltl { [] x } byte x; chan c = [1] of { bit };
+	p := fixture.Program(t, `ltl { [] x } byte x; chan c = [1] of { bit };
 		never named { x } ltl mine { <> x } never { x } ltl { x } notrace { c!1 }
 		init { accept: c!1; progress: x++ }`)
 	expect(t, p.Properties, func(p *model.Property) string { return p.Name },
 		"deadlock assertions progress acceptance trace ltl_0 named mine never_1 ltl_1")
-	expect(t, program(t, "init { skip } never { accept: skip }").Properties, func(p *model.Property) string { return p.Name },
+	expect(t, fixture.Program(t, "init { skip } never { accept: skip }").Properties, func(p *model.Property) string { return p.Name },
 		"deadlock assertions never_0")
 }
 
 func TestPredefinedLocalsOfAnotherProcess(t *testing.T) {
-	p := program(t, "active proctype A() { skip } never { A[0]:_p; A[0]:_priority; A:_pid }")
+	p := fixture.Program(t, "active proctype A() { skip } never { A[0]:_p; A[0]:_priority; A:_pid }")
 	expect(t, p.Properties[2].Body.Edges, func(e *model.Edge) string { return fmt.Sprint(e.Expr.Op) },
 		fmt.Sprint(model.OpPCValue, model.OpPriority, model.OpFirstPid))
 }
 
 func TestOddInitialisersThatSpinTakes(t *testing.T) {
-	p := program(t, "typedef T { byte f = 2 }; T s = 7; chan c = 0; init { skip }")
+	p := fixture.Program(t, "typedef T { byte f = 2 }; T s = 7; chan c = 0; init { skip }")
 	expect(t, p.Globals, func(v *model.Var) string { return v.Name + "=" + spellExpr(v.Init[0]) }, "c=0 s.f=2")
 }
 
 func TestTraceEventsMatchOnlyConstants(t *testing.T) {
-	p := program(t, "byte x; chan c = [1] of { byte, byte, byte }; init { skip } trace { c!1,_,x }")
+	p := fixture.Program(t, "byte x; chan c = [1] of { byte, byte, byte }; init { skip } trace { c!1,_,x }")
 	expect(t, p.Properties[2].Body.Edges[0].Message.Fields, func(f model.Field) string { return fmt.Sprint(f.Value != nil) }, "true false false")
 }
 
@@ -124,7 +125,7 @@ func spellFormula(f *model.Temporal) string {
 }
 
 func TestFormulas(t *testing.T) {
-	p := program(t, "byte x, y; init { skip } ltl { [] (!(x == 1 && y) -> <> (x + y > 2 W (!x == y))) }")
+	p := fixture.Program(t, "byte x, y; init { skip } ltl { [] (!(x == 1 && y) -> <> (x + y > 2 W (!x == y))) }")
 	expect(t, []*model.Temporal{p.Properties[2].Formula}, spellFormula, "[](!({x == 1}&&{y})-><>({x + y > 2}W{!x == y}))")
 }
 
