@@ -177,6 +177,7 @@ func (e *exampleSearch) paths(side int, r *machine.Runner, involved func(int) bo
 	queue, seen := []examplePath{{end: slices.Clone(r.State())}}, map[string]bool{}
 	defer r.Load(queue[0].end)
 	enumerator := moves.New(r)
+	enumerator.Context = e.ctx
 	for i := 0; i < len(queue) && queue[i].depth < exampleDepth && len(queue) < examplePaths && !e.isSpent(); i++ {
 		from := queue[i]
 		extend := func(m *moves.Move) bool {

@@ -10,6 +10,7 @@ import (
 	"github.com/chanopt/chanopt/internal/rules"
 	"github.com/chanopt/chanopt/internal/structure"
 	"github.com/chanopt/chanopt/internal/stubborn"
+	"github.com/chanopt/chanopt/internal/verify"
 )
 
 // merging is rule M1. By default Spin runs a local statement that cannot block in one step with the
@@ -38,7 +39,10 @@ func (c *comparison) noteMerging(s *subject) {
 func (c *comparison) seesSteps(s *subject) bool {
 	p := c.Initial.Program
 	gated := slices.ContainsFunc(p.Proctypes, func(t *model.Proctype) bool { return t.Provided != nil })
-	return gated || s.uncompiled != nil || c.countsSteps(s) || stubborn.Obstacle(p, s.Of[0]) != nil
+	atLabels := func(side int) bool {
+		return verify.MergingShowsAtLabels(c.models[side].Program, s.Of[side], c.structureOf(side))
+	}
+	return gated || atLabels(0) || atLabels(1) || s.uncompiled != nil || c.countsSteps(s) || stubborn.Obstacle(p, s.Of[0]) != nil
 }
 
 // seesMerging reports whether anything can tell that a process has yet to take a merged statement.

@@ -150,7 +150,7 @@ func (g *Generator) work(pid int) []string {
 	case g.uses(guards, 4) || g.uses(polls, 4) || g.uses(lengths, 4):
 		test := "(" + g.comparison(pid) + ")"
 		return choice("if", "fi", []string{test, g.simple(pid)}, []string{pick(g, "else", "!"+test)})
-	case g.oneIn(10): // Spin merges these
+	case g.oneIn(10) || g.uses(remotes, 3): // Spin merges these
 		return []string{"v = 1", "v = 0"}
 	case g.oneIn(14):
 		return choice("if", "fi", []string{g.simple(pid)}, []string{pick(g, "skip", g.simple(pid), g.exchange(pid))})

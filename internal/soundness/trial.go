@@ -6,9 +6,11 @@ import (
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/flow"
+	"github.com/chanopt/chanopt/internal/imitate"
 	"github.com/chanopt/chanopt/internal/machine"
 	"github.com/chanopt/chanopt/internal/model"
 	"github.com/chanopt/chanopt/internal/prove"
+	"github.com/chanopt/chanopt/internal/structure"
 	"github.com/chanopt/chanopt/internal/verify"
 )
 
@@ -68,28 +70,6 @@ func explored(ctx context.Context, p Pair) (*Trial, error) {
 	return t, nil
 }
 
-func (t *Trial) decide(ctx context.Context) error {
-	t.truths = make([]truth, len(t.request.Properties))
-	t.ownDeadlock = ownDeadlocks(t.spaces)
-	for side := range t.spaces {
-		m, under := sideOf(t.request, side)
-		options := verify.Options{Structure: under, Fair: t.request.Fair, Lossy: t.request.Lossy, NoReduce: true, Jobs: 1, MaxStates: 30 * maxStates}
-		for i, name := range t.request.Properties {
-			at := slices.IndexFunc(m.Program.Properties, func(p *model.Property) bool { return p.Name == name })
-			if at < 0 {
-				return fmt.Errorf("only one side has the property %s", name)
-			}
-			r := verify.Check(ctx, m.Program, m.Program.Properties[at], options)
-			if r.Verdict == verify.Unknown || r.Unmerged == verify.Unknown {
-				return fmt.Errorf("%w: %s", ErrNoVerdict, r.Reason)
-			}
-			fails := r.Verdict == verify.Fails
-			t.truths[i].merged[side], t.truths[i].unmerged[side] = fails, r.Unmerged == verify.Fails || r.Unmerged == "" && fails
-		}
-	}
-	return nil
-}
-
 // Differs reports whether some property is not preserved.
 func (t *Trial) Differs() bool {
 	return slices.ContainsFunc(t.truths, func(t truth) bool { return !t.preserved() })
@@ -98,4 +78,41 @@ func (t *Trial) Differs() bool {
 func (t *Trial) surveyOf(s *space) *flow.Survey {
 	m, under := sideOf(t.request, slices.Index(t.spaces[:], s))
 	return m.Survey.Under(under)
+}
+
+// decide searches each side as it is written and as Spin merges it. It does not ask package verify
+// whether merging can matter, for the proofs use that same judgement.
+func (t *Trial) decide(ctx context.Context) error {
+	t.truths = make([]truth, len(t.request.Properties))
+	t.ownDeadlock = ownDeadlocks(t.spaces)
+	for side := range t.spaces {
+		m, under := sideOf(t.request, side)
+		merged := imitate.MergedUnder(m.Program, under)
+		for i, name := range t.request.Properties {
+			fails, err := t.fails(ctx, m.Program, under, name)
+			if t.truths[i].unmerged[side] = fails; err == nil && merged != m.Program {
+				fails, err = t.fails(ctx, merged, under, name)
+			}
+			if err != nil {
+				return err
+			}
+			t.truths[i].merged[side] = fails
+		}
+	}
+	return nil
+}
+
+// fails explores every state of a program as it stands.
+func (t *Trial) fails(ctx context.Context, p *model.Program, under structure.Structure, property string) (bool, error) {
+	at := slices.IndexFunc(p.Properties, func(q *model.Property) bool { return q.Name == property })
+	if at < 0 {
+		return false, fmt.Errorf("only one side has the property %s", property)
+	}
+	r := verify.Check(ctx, p, p.Properties[at], verify.Options{
+		Structure: under, Fair: t.request.Fair, Lossy: t.request.Lossy, NoReduce: true, Merge: verify.Unmerged, Jobs: 1, MaxStates: 30 * maxStates,
+	})
+	if r.Verdict == verify.Unknown {
+		return false, fmt.Errorf("%w: %s", ErrNoVerdict, r.Reason)
+	}
+	return r.Verdict == verify.Fails, nil
 }
