@@ -75,6 +75,7 @@ func buildProduct(ctx context.Context, account *budget.Account, side Side, ident
 		runner: side.Machine.NewRunner(view), packer: store.NewPacker(side.Machine, view), table: store.NewTable(scratch, 0),
 	}
 	b.enumerator, b.writer = moves.New(b.runner), b.table.NewWriter()
+	b.enumerator.Context = ctx
 	b.addViolation()
 	startsBadly := b.violates(b.runner.Start())
 	initial := 0

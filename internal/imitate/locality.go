@@ -122,7 +122,7 @@ func NewLocality(p *model.Program, exclusive Exclusive, rendezvous bool) *Locali
 // hasGlobalInitialiser goes, as Spin does, by the last initialiser of the proctype alone.
 func hasGlobalInitialiser(t *model.Proctype) bool {
 	harmless := func(e *model.Expr) bool { return e.Op == model.OpConst || e.Op == model.OpVar && e.Var.Owner != nil }
-	global := false
+	global, late := false, lateInitialisers(t)
 	for _, v := range t.Locals {
 		switch {
 		case len(v.Path) > 1:
@@ -130,24 +130,27 @@ func hasGlobalInitialiser(t *model.Proctype) bool {
 			global = true
 		case len(v.Init) > 0:
 			global = len(v.Init) > 1 || !harmless(v.Init[0])
-		default:
-			if value := lateInitialiser(t, v); value != nil {
-				global = !harmless(value)
-			}
+		case late[v] != nil:
+			global = !harmless(late[v])
 		}
 	}
 	return global
 }
 
-func lateInitialiser(t *model.Proctype, v *model.Var) *model.Expr {
+// lateInitialisers returns the values of the locals that are declared after the first statement.
+func lateInitialisers(t *model.Proctype) map[*model.Var]*model.Expr {
+	values := map[*model.Var]*model.Expr{}
 	for _, e := range t.Edges {
 		for _, s := range e.Stores {
-			if s.Target != nil && s.Target.Var == v && s.Target.Span == v.Span && s.Value.Span != e.Span {
-				return s.Value
+			if s.Target == nil || s.Target.Var == nil || values[s.Target.Var] != nil {
+				continue
+			}
+			if v := s.Target.Var; s.Target.Span == v.Span && s.Value.Span != e.Span {
+				values[v] = s.Value
 			}
 		}
 	}
-	return nil
+	return values
 }
 
 // sequences groups the edges that pass control to each other.

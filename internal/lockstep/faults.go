@@ -45,7 +45,7 @@ func (p *Pair) hidesFault(e *model.Edge, extra map[*model.Message]uint16) bool {
 	hides := twoModels && e.Spawn != nil
 	look := func(m *model.Message, isPattern bool) {
 		for i, f := range m.Fields {
-			hides = hides || (isPattern || extra[m]>>i&1 != 0) && mayFail(f.Value)
+			hides = hides || (isPattern || extra[m]>>i&1 != 0) && machine.MayFail(f.Value)
 		}
 	}
 	if e.Message != nil {
@@ -56,23 +56,7 @@ func (p *Pair) hidesFault(e *model.Edge, extra map[*model.Message]uint16) bool {
 			look(x.Message, false)
 		}
 		// The channel that a statement itself uses cannot hide one: a bad index there is fatal.
-		hides = hides || twoModels && x.IsChannel() && (e.Message == nil || x != e.Message.Channel) && mayFail(x)
+		hides = hides || twoModels && x.IsChannel() && (e.Message == nil || x != e.Message.Channel) && machine.MayFail(x)
 	})
 	return hides
-}
-
-// mayFail is machine.MayFail, with constants that are out of range or zero.
-func mayFail(e *model.Expr) bool {
-	may := machine.MayFail(e)
-	e.Walk(func(x *model.Expr) {
-		switch x.Op {
-		case model.OpDiv, model.OpMod:
-			may = may || x.Args[1].Value == 0
-		case model.OpVar:
-			for i, length := range x.Var.Dims() {
-				may = may || x.Args[i].Value < 0 || int(x.Args[i].Value) >= length
-			}
-		}
-	})
-	return may
 }
