@@ -201,7 +201,9 @@ func TestAKillInTheMiddleLosesNothing(t *testing.T) {
 		}
 	}
 	d.must(command.Process.Kill())
-	<-ended
+	if <-ended == nil {
+		t.Error("the program finished before the kill")
+	}
 	second.Close()
 
 	now := d.contents()
