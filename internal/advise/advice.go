@@ -42,7 +42,6 @@ type Options struct {
 	Keep        []string // channels to leave alone: an element, a whole array, or a local's name
 	Hunt        bool     // every violation must be real, but some may be lost
 	Fair, Lossy bool
-	Jobs        int // has no effect: proofs use one core, so that the answer does not depend on it
 }
 
 // Advice is a recommendation. With no Alterations, the model is best left as it is.

@@ -43,7 +43,8 @@ func (s *search) request(from *version, properties []string) prove.Request {
 	return prove.Request{
 		Initial: from.model, Candidate: from.model, Properties: properties,
 		Methods: []prove.Method{prove.Fits, prove.Reorder}, Fair: s.Fair, Lossy: s.Lossy,
-		OnlyGains: s.Hunt, NoNewDeadlock: true, StopAtFirst: true, Rounds: s.rounds, Jobs: 1,
+		OnlyGains: s.Hunt, NoNewDeadlock: true, StopAtFirst: true, Rounds: s.rounds,
+		Jobs: 1, // so that the recommendation does not depend on the number of cores
 	}
 }
 

@@ -77,7 +77,7 @@ func (e *evidence) runTitle(a prove.Answer) string {
 	if a.RunInCandidate {
 		name = e.names[1]
 	}
-	return "How " + a.Property + " fails, only in " + name
+	return "A violation of " + a.Property + ", only in " + name
 }
 
 func (e *evidence) figures() []figure {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"syscall"
 
@@ -50,7 +51,7 @@ func (a *app) finish(command *cobra.Command, err error) status {
 	if err == nil {
 		err = a.stdout.err
 	}
-	if err == nil || errors.Is(err, syscall.EPIPE) {
+	if err == nil || isClosedPipe(err) {
 		return a.status
 	}
 	a.fail(err)
@@ -58,6 +59,12 @@ func (a *app) finish(command *cobra.Command, err error) status {
 		a.stderr.printf("Run '%s --help' for usage.\n", command.CommandPath())
 	}
 	return a.status
+}
+
+// isClosedPipe reports whether the reader of our output has gone, as head does.
+func isClosedPipe(err error) bool {
+	const brokenPipe, noData = syscall.Errno(109), syscall.Errno(232) // of Windows
+	return errors.Is(err, syscall.EPIPE) || runtime.GOOS == "windows" && (errors.Is(err, brokenPipe) || errors.Is(err, noData))
 }
 
 // fail prints an error, with its source line if it has one, and raises the exit status.

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/chanopt/chanopt/internal/mpi"
+	"github.com/chanopt/chanopt/internal/picture"
 	"github.com/chanopt/chanopt/internal/save"
 	"github.com/chanopt/chanopt/internal/verify"
 )
@@ -126,7 +127,7 @@ func (a *app) searchPathModel(t *mpi.Translation, f *mpiFlags) *mpi.Finding {
 
 func (m mpiAnswer) picture() string {
 	if m.finding != nil && m.finding.Deadlock != nil {
-		return m.model.Chart(m.finding.Deadlock).DOT()
+		return picture.MPIDeadlock(m.model, m.finding.Deadlock).DOT()
 	}
-	return m.model.Topology(m.buffering).DOT()
+	return picture.MPIRanks(m.model, m.buffering).DOT()
 }

@@ -16,7 +16,7 @@ func (m mpiAnswer) page() *report.Page {
 	census := m.model.Census()
 	traffic := topology.Traffic{Matrix: m.model.Matrix(), WildcardRatio: census.WildcardRatio()}
 	for rank := range m.model.Ranks {
-		traffic.Processes = append(traffic.Processes, fmt.Sprintf("P%d", rank))
+		traffic.Processes = append(traffic.Processes, mpi.RankName(rank))
 	}
 	page := &report.Page{Title: m.model.Name, Summary: counted(len(m.model.Ranks), "rank") + ", " + counted(census.Calls, "call")}
 	page.Add(matrixSection(traffic), measureSection(traffic))

@@ -126,7 +126,7 @@ func (v *verification) verdict() verify.Verdict {
 func (v *verification) chart() string {
 	for i, r := range v.results {
 		if r.Trail != nil {
-			return picture.Run(shortName(v.model)+": "+v.properties[i].Name+" fails", r.Trail, r.Reason)
+			return picture.Run(shortName(v.model)+": a violation of "+v.properties[i].Name, r.Trail, r.Reason)
 		}
 	}
 	return ""

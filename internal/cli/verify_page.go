@@ -26,7 +26,7 @@ func (v *verification) page(f *verifyFlags) *report.Page {
 	page.Add(verdicts)
 	for i, r := range v.results {
 		if r.Trail != nil {
-			page.Add(runSection("How "+v.properties[i].Name+" fails", r.Trail))
+			page.Add(runSection("A violation of "+v.properties[i].Name, r.Trail))
 			if v.properties[i].Kind == model.Deadlock {
 				page.Add(stuckSection(r.Trail))
 			}

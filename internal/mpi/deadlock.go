@@ -23,8 +23,7 @@ type Finding struct {
 type Deadlock struct {
 	Waiting []Waiting // by rank; the other ranks have finished
 	Matches []Match   // in the order of the run
-
-	events []event
+	Events  []Event
 }
 
 // Waiting is a rank that cannot leave a call.
@@ -41,8 +40,8 @@ type Match struct {
 	Starves *Call
 }
 
-// event is a call that a rank begins, or with a send, the match of a receive.
-type event struct{ call, send *Call }
+// Event is a call that a rank begins, or with a Send, the match of a receive.
+type Event struct{ Call, Send *Call }
 
 // Check searches the translation for a deadlock, within the context's budget. Jobs is 0 for every core.
 func (t *Translation) Check(ctx context.Context, jobs int) Finding {
@@ -111,7 +110,7 @@ func (c *Call) operation() *Call {
 // begin records that a rank has reached a call, and so passed those before it that have no statement.
 func (r *retelling) begin(c *Call) {
 	for ; r.begun[c.Rank] < c.Number; r.begun[c.Rank]++ {
-		r.events = append(r.events, event{call: r.model.Ranks[c.Rank][r.begun[c.Rank]]})
+		r.Events = append(r.Events, Event{Call: r.model.Ranks[c.Rank][r.begun[c.Rank]]})
 	}
 }
 
@@ -121,7 +120,7 @@ func (r *retelling) match(receive *Call, from *link) {
 	r.begin(send)
 	r.matched[send], r.matched[receive] = true, true
 	r.Matches = append(r.Matches, Match{Send: send, Receive: receive})
-	r.events = append(r.events, event{receive, send})
+	r.Events = append(r.Events, Event{receive, send})
 }
 
 func (r *retelling) starvedBy(m Match) *Call {
@@ -143,7 +142,7 @@ func (r *retelling) reason(c *Call) string {
 		return r.absentFromBarrier()
 	}
 	partner, used := "send", "every message that fits it has gone to another receive"
-	if c.sends() {
+	if c.Sends() {
 		partner, used = "receive", "every receive that it fits has taken another message"
 	}
 	reason := "no " + partner + " in the model fits it"

@@ -55,12 +55,14 @@ func (c *Call) String() string {
 	return string(c.Kind) + "(" + strings.Join(texts, ",") + ")"
 }
 
-func (c *Call) sends() bool    { return c.Kind == Send || c.Kind == Ssend || c.Kind == ISend }
+// Sends reports whether the call is a send of any kind.
+func (c *Call) Sends() bool { return c.Kind == Send || c.Kind == Ssend || c.Kind == ISend }
+
 func (c *Call) receives() bool { return c.Kind == Recv || c.Kind == IRecv }
 
 // fits reports whether the envelope of a send is one that this receive asks for.
 func (c *Call) fits(send *Call) bool {
-	return c.receives() && send.sends() && send.Peer == c.Rank &&
+	return c.receives() && send.Sends() && send.Peer == c.Rank &&
 		(c.Peer == Any || c.Peer == send.Rank) &&
 		(c.Tag == Any || send.Tag == Any || c.Tag == send.Tag)
 }
@@ -112,4 +114,5 @@ func (m *Model) Census() Census {
 // WildcardRatio returns the share of the receives that are wildcards, or 0 if there are no receives.
 func (n Census) WildcardRatio() float64 { return float64(n.Wildcards) / float64(max(n.Receives, 1)) }
 
-func rankName(rank int) string { return "P" + strconv.Itoa(rank) }
+// RankName returns the name of a rank in a path model, and of its proctype.
+func RankName(rank int) string { return "P" + strconv.Itoa(rank) }

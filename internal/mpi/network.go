@@ -45,7 +45,7 @@ func newNetwork(m *Model) network {
 	n := make(network, len(m.Ranks))
 	for rank, calls := range m.Ranks {
 		for _, c := range calls {
-			if !c.sends() {
+			if !c.Sends() {
 				continue
 			}
 			if in := n[c.Peer]; len(in) == 0 || in[len(in)-1].from != rank {

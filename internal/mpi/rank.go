@@ -27,7 +27,7 @@ type option struct {
 
 func (w *writer) rank(rank int) {
 	r := &rankWriter{writer: w, open: map[*link][]*Call{}, empty: true}
-	w.printf("\nactive proctype %s() {", rankName(rank))
+	w.printf("\nactive proctype %s() {", RankName(rank))
 	w.exclusiveUses(rank)
 	for _, c := range w.model.Ranks[rank] {
 		if w.full() {
@@ -80,7 +80,7 @@ func (l *link) readAt(c *Call) bool {
 
 func (r *rankWriter) call(c *Call) {
 	switch {
-	case c.sends():
+	case c.Sends():
 		r.send(c)
 	case c.Kind == Recv:
 		r.receive(c, c)
@@ -133,9 +133,9 @@ func (r *rankWriter) post(c *Call) {
 
 func (r *rankWriter) wait(c *Call) {
 	switch request := c.Awaits; {
-	case request.firstWait != c, request.sends() && !r.awaited(request):
+	case request.firstWait != c, request.Sends() && !r.awaited(request):
 		r.step(origin{call: c}, "", " returns at once")
-	case request.sends():
+	case request.Sends():
 		r.step(origin{call: c}, r.links.carrying(request).matched(request)+";", "")
 	case r.background[request]:
 		r.step(origin{call: c}, "!"+pending(request)+";", "")

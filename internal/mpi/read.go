@@ -98,7 +98,7 @@ func (r *reader) ranks() *source.Error {
 	for rank, head := range r.heads {
 		if head.kind == endToken {
 			return last.errorf("there is a rank %d but no rank %d; write `%s =` for a rank that makes no calls",
-				len(r.heads)-1, rank, rankName(rank))
+				len(r.heads)-1, rank, RankName(rank))
 		}
 	}
 	return nil

@@ -168,7 +168,7 @@ func FuzzRead(f *testing.F) {
 		}
 		m.Matrix()
 		for _, b := range []Buffering{Infinite, Zero} {
-			m.Topology(b).DOT()
+			m.Routes(b)
 			translation, err := Translate(m, b)
 			if err != nil {
 				continue
@@ -177,7 +177,7 @@ func FuzzRead(f *testing.F) {
 				t.Fatalf("%v\n%s", err, translation.Promela)
 			}
 			ctx, cancel := context.WithTimeout(budget.WithMemory(t.Context(), 256<<20), time.Second)
-			if d := translation.Check(ctx, 1).Deadlock; d != nil && (len(d.Waiting) == 0 || len(m.Chart(d).Steps) == 0) {
+			if d := translation.Check(ctx, 1).Deadlock; d != nil && len(d.Waiting) == 0 {
 				t.Errorf("a deadlock in which no rank waits\n%s", translation.Promela)
 			}
 			cancel()

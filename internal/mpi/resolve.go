@@ -15,13 +15,13 @@ func (m *Model) resolve() *source.Error {
 		}
 		firstSend := map[int]*Call{}
 		for _, c := range calls {
-			if !c.sends() && !c.receives() {
+			if !c.Sends() && !c.receives() {
 				continue
 			}
 			if err := m.readEnvelope(c); err != nil {
 				return err
 			}
-			if !c.sends() {
+			if !c.Sends() {
 				continue
 			}
 			if first := firstSend[c.Peer]; first == nil {
@@ -71,7 +71,7 @@ func (m *Model) readEnvelope(c *Call) *source.Error {
 	if c.Peer, ok = numberOrAny(peer, len(m.Ranks)-1); !ok {
 		return peer.errorf("there is no rank %v: the ranks are 0 to %d", peer, len(m.Ranks)-1)
 	}
-	if c.sends() && c.Peer == Any {
+	if c.Sends() && c.Peer == Any {
 		return peer.errorf("a send needs one destination; only a receive may say `*`")
 	}
 	c.Tag = Any

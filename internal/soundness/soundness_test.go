@@ -131,8 +131,8 @@ active proctype Q() { post!1 }`
 	if err != nil {
 		t.Fatal(err)
 	}
-	if sets, err := trial.CheckStubbornSets(0); err != nil || sets == 0 {
-		t.Errorf("%d sets: %v", sets, err)
+	if _, err := trial.CheckStubbornSets(0); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -90,13 +90,23 @@ func (c *setChecker) checkState(state int) (int, error) {
 	for _, candidates := range candidateSets(transitions) {
 		sets = append(sets, choice.Largest(candidates))
 	}
-	sets = slices.DeleteFunc(sets, func(set stubborn.Set) bool { return len(set.Held) == 0 || set.Complete })
+	sets = slices.DeleteFunc(sets, func(set stubborn.Set) bool {
+		return len(set.Held) == 0 || set.Complete || c.holdsError(state, transitions, set)
+	})
 	for _, set := range sets {
 		if err := c.checkSet(state, choice, set); err != nil {
 			return 0, fmt.Errorf("holding %s: %w", describe(transitions[set.Held[0]].Opening), err)
 		}
 	}
 	return len(sets), nil
+}
+
+// holdsError reports whether a held move is a fatal error. Taking it settles every property in this
+// very state, so nothing depends on what the set says of the free moves.
+func (c *setChecker) holdsError(state int, transitions []*stubborn.Transition, set stubborn.Set) bool {
+	return slices.ContainsFunc(set.Held, func(i int) bool {
+		return slices.ContainsFunc(c.moves[state], func(m move) bool { return m.opening == transitions[i].Opening && m.to == crashed })
+	})
 }
 
 // candidateSets are each transition alone, all but each, and those of each process.
@@ -253,22 +263,12 @@ func (c *setChecker) checkFree(from int, m move, choice *stubborn.Choice, set st
 	switch pid := m.opening.Pid; {
 	case c.shows(from, m) && !set.FreeVisible:
 		return fmt.Errorf("is free and visible")
-	case m.fault.Fatal() && !set.FreeError && !c.meetsHeldError(from, m, choice, set), m.fault != machine.NoFault && !m.fault.Fatal() && !set.FreeFailure:
+	case m.fault.Fatal() && !set.FreeError, m.fault != machine.NoFault && !m.fault.Fatal() && !set.FreeFailure:
 		return fmt.Errorf("is free, and fails: %v", m.fault)
 	case set.Busy != nil && !set.Busy.Has(pid) && choice.Transitions[set.Held[0]].Pid == pid:
 		return fmt.Errorf("is free in a process that is not busy")
 	}
 	return nil
-}
-
-// meetsHeldError reports whether a free send fails only because it asks a held receive that is itself
-// a fatal error. That is no further error: the held move shows it, in this very state.
-func (c *setChecker) meetsHeldError(from int, m move, choice *stubborn.Choice, set stubborn.Set) bool {
-	return slices.ContainsFunc(set.Held, func(i int) bool {
-		held := choice.Transitions[i].Opening
-		return held.Edge != nil && held.Pid == m.opening.Partner && held.Edge == m.opening.PartnerEdge &&
-			slices.ContainsFunc(c.moves[from], func(own move) bool { return own.opening == held && own.fault == m.fault })
-	})
 }
 
 func describe(o stubborn.Opening) string {

@@ -61,7 +61,7 @@ func (b *bench) advise(ctx context.Context, c benchCase) (*advise.Advice, []byte
 	}
 	limited, cancel := context.WithTimeout(budget.WithMemory(ctx, memory), b.advice)
 	defer cancel()
-	options := advise.Options{Properties: []string{spin.Deadlock}, Jobs: 1}
+	options := advise.Options{Properties: []string{spin.Deadlock}}
 	advice, err := advise.Suggest(limited, rewrite.NewDraft(tree, program, load.Options{}), options)
 	if err != nil {
 		return nil, nil, err
