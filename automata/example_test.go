@@ -28,6 +28,15 @@ func Example() {
 	// user:2 receive chans[1]
 }
 
+func ExampleModel_Properties() {
+	model, err := automata.Load("../testdata/models/paper/two-dedicated.pml", parser.Options{Formulas: []string{"[] (len(chans[0]) < 2)"}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(model.Properties())
+	// Output: [deadlock assertions user0_receive never_both_receive ltl_0]
+}
+
 func ExampleStructure_Automaton() {
 	model, err := automata.Load("../testdata/models/paper/two-dedicated.pml", parser.Options{})
 	if err != nil {

@@ -55,7 +55,7 @@ func Suggest(ctx context.Context, draft *rewrite.Draft, options Options) (*Advic
 		original: original, baseline: original, best: original, culprit: deadlock,
 	}
 	defer s.judge.close()
-	if stop := prove.Unsupported(original.model); stop != nil {
+	if stop := prove.Unsupported(original.model, options.Properties...); stop != nil {
 		s.notes.obstacle = stop
 	} else if s.removeBadHints() {
 		s.improve()

@@ -31,7 +31,7 @@ func (t *trial) explain(ctx context.Context, p *model.Property, ours verify.Resu
 		return "pan -f takes an end just after an accept label for a cycle"
 	case t.Fair && onlySpinFails && imitate.HasRendezvous(t.program, nil):
 		return "pan -f counts a rendezvous as a move of the receiver too, for some orders of the pids"
-	case p.Kind != model.Deadlock && p.Kind != model.Assertions && t.program.InnerLabel() != nil:
+	case t.program.InnerAccept(p) != nil:
 		return "Spin can count a label in the middle of an atomic sequence"
 	case p.Kind == model.Trace && t.hasEdge(reordersBuffer):
 		return "Spin's trace sees another message than !! or ?? moved"

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/advise"
@@ -24,11 +23,6 @@ func Suggest(ctx context.Context, m *Model, options advise.Options) (*Recommenda
 		return nil, err
 	}
 	options.Properties = Names(properties)
-	for _, kind := range options.Only {
-		if !slices.Contains(advise.AllKinds(), kind) {
-			return nil, fmt.Errorf("there is no alteration %q; the kinds are %s", kind, Listed(advise.AllKinds()))
-		}
-	}
 	advice, err := advise.Suggest(ctx, m.draft, options)
 	if err != nil {
 		return nil, err

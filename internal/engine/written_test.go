@@ -164,3 +164,20 @@ func (c writtenCase) judgeBySpin(ctx context.Context, properties []string, writt
 	}
 	return fmt.Errorf("only in the written model, by Spin: %s", strings.Join(wrong, "; "))
 }
+
+// Clearing g after the label would make Spin's acceptance cycle vanish.
+func TestAcceptLabelInsideAtomicStopsOnlyTheEditsThatItBearsOn(t *testing.T) {
+	m, err := open(`byte g; chan c = [2] of { byte }; chan d = [1] of { byte };
+active proctype P() { byte v; do :: atomic { d!1; c?v } :: atomic { c?_; accept: g = v } od }
+active proctype Q() { do :: c!0 od }
+active proctype R() { do :: d?g od }`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for property, alters := range map[string]bool{"acceptance": false, "deadlock": true} {
+		r, err := engine.Suggest(t.Context(), m, advise.Options{Properties: []string{property}})
+		if err != nil || r.Alters() != alters {
+			t.Errorf("%s: %v\n%s", property, err, r.Diff())
+		}
+	}
+}

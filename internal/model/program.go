@@ -80,11 +80,15 @@ func (p *Program) ChannelCount() int {
 	return n
 }
 
-// InnerLabel returns an edge that comes to an accept or progress label inside an atomic sequence, or nil.
-func (p *Program) InnerLabel() *Edge {
+// InnerAccept returns an edge that comes to an accept label inside an atomic sequence. It returns
+// nil if there is none, or if such labels do not count for the property.
+func (p *Program) InnerAccept(property *Property) *Edge {
+	if kind := property.Kind; kind != Acceptance && kind != Formula && kind != Claim {
+		return nil
+	}
 	for _, t := range p.Proctypes {
 		for _, e := range t.Edges {
-			if e.Control == Atomic && (e.To.Accept || e.To.Progress) {
+			if e.Control == Atomic && e.To.Accept {
 				return e
 			}
 		}

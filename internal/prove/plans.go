@@ -1,7 +1,6 @@
 package prove
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -66,7 +65,7 @@ func (c *comparison) plansBy(method Method, s *subject, reorderable []*subject) 
 			return []*plan{{method: Effect, attempts: []attempt{&effectAttempt{comparison: c, subject: s}}}}
 		}
 	case Verdict:
-		if why = cmp.Or(declineNonProgress(s), declineInnerLabel(c.Initial.Program, s.Of[0])); why == nil {
+		if why = declineNonProgress(s); why == nil {
 			return []*plan{{method: Verdict, attempts: []attempt{&verdictAttempt{comparison: c, subject: s}}}}
 		}
 	}

@@ -28,8 +28,13 @@ func (c *comparison) refusal() *Stop {
 	return nil
 }
 
-// Unsupported returns what keeps chanopt from following a model as Spin would, or nil.
-func Unsupported(m *Model) *Stop {
+// Unsupported returns what keeps chanopt from following Spin on a model and these properties of it, or nil.
+func Unsupported(m *Model, properties ...string) *Stop {
+	for _, property := range m.Program.Properties {
+		if stop := DependsOnSearchOrder(m.Program, property); stop != nil && slices.Contains(properties, property.Name) {
+			return stop
+		}
+	}
 	if caveats := m.Program.Caveats; len(caveats) > 0 {
 		return &Stop{Cause: caveats[0].Reason, At: caveats[0].Span}
 	}
@@ -46,6 +51,18 @@ func Unsupported(m *Model) *Stop {
 		machine.WalkProctype(t, findC(&stop))
 	}
 	return stop
+}
+
+// DependsOnSearchOrder returns why Spin's verdict is no function of the model's runs, or nil. Spin
+// starts no search for a cycle inside an atomic sequence, yet counts an accept label there if the
+// next step happens to lead to a state on its stack. Any edit can change which states those are.
+func DependsOnSearchOrder(p *model.Program, property *model.Property) *Stop {
+	e := p.InnerAccept(property)
+	if e == nil {
+		return nil
+	}
+	return &Stop{At: e.Span, Cause: "an accept label inside an atomic sequence may or may not count for " + property.Name +
+		", by the order of Spin's search; move it out of the sequence"}
 }
 
 const embeddedC = "embedded C may change what the model does, and is never run"
@@ -69,6 +86,7 @@ func ForbidsRendezvous(p *model.Program) bool {
 func (c *comparison) refusalOf(q *question) *Stop {
 	var stop *Stop
 	for side, m := range c.models {
+		stop = cmp.Or(stop, DependsOnSearchOrder(m.Program, q.Of[side]))
 		machine.WalkProperty(q.Of[side], findC(&stop))
 		machine.WalkProperty(q.Of[side], func(e *model.Expr) {
 			if e.Op != model.OpPoll {
@@ -141,7 +159,7 @@ func (c *comparison) declineCounting(s *subject) *Stop {
 }
 
 func (c *comparison) declineEffect(s *subject) *Stop {
-	if stop := cmp.Or(c.declineCounting(s), declineInnerLabel(c.Initial.Program, s.Of[0])); stop != nil {
+	if stop := c.declineCounting(s); stop != nil {
 		return stop
 	}
 	property, timeout := s.Of[0], false
@@ -164,13 +182,4 @@ func declineNonProgress(s *subject) *Stop {
 		}
 	})
 	return stop
-}
-
-// declineInnerLabel is for the methods that look only at states at rest. Spin can count an accept or
-// progress label that an atomic sequence passes. fits and reorder keep the moves that pass one.
-func declineInnerLabel(p *model.Program, property *model.Property) *Stop {
-	if e := p.InnerLabel(); e != nil && property.Kind != model.Deadlock && property.Kind != model.Assertions {
-		return &Stop{Cause: "Spin can count an accept or progress label in the middle of an atomic sequence", At: e.Span}
-	}
-	return nil
 }

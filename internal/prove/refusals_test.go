@@ -65,10 +65,9 @@ func TestAcceptLabelInsideAtomicIsLeftOpen(t *testing.T) {
 bit g;
 active proctype P() { do :: c!0; atomic { c?_; accept: g = 0 } od }`)
 	request := prove.Request{
-		Initial: m, Candidate: m, Structure: resized(m, 1), Properties: []string{"acceptance"},
-		Methods: []prove.Method{prove.Effect, prove.Verdict}, Rounds: 1,
+		Initial: m, Candidate: m, Structure: resized(m, 1), Properties: []string{"acceptance", "deadlock"}, Rounds: 1,
 	}
-	if a := mustCompare(t, request)[0]; a.Result != prove.Unknown {
+	if a := mustCompare(t, request); a[0].Result != prove.Unknown || a[1].Result != prove.Preserved {
 		t.Errorf("%+v", a)
 	}
 }
