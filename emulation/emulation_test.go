@@ -20,12 +20,12 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func model(folder, name string) *automata.Model {
-	return must(automata.Load(testenv.Testdata("models", folder, name+".pml"), parser.Options{}))
+func model(name string) *automata.Model {
+	return must(automata.Load(testenv.Testdata("models", "paper", name+".pml"), parser.Options{}))
 }
 
 func TestRunAndSubTraces(t *testing.T) {
-	c := must(emulation.Compare(t.Context(), model("paper", "two-dedicated"), model("paper", "two-shared"),
+	c := must(emulation.Compare(t.Context(), model("two-dedicated"), model("two-shared"),
 		emulation.Options{Properties: []string{"never_both_receive"}}))
 	run := c.Answers()[0].Run
 	if run == nil || run.InCandidate || !slices.Contains([]string{"lastaction[0] = receive", "lastaction[1] = receive"}, run.Steps[len(run.Steps)-1].Changes[0]) {
@@ -37,7 +37,7 @@ func TestRunAndSubTraces(t *testing.T) {
 }
 
 func TestMaxMemoryBoundsProofsAndSubTraces(t *testing.T) {
-	c := must(emulation.Compare(t.Context(), model("paper", "two-dedicated"), model("paper", "two-shared"), emulation.Options{MaxMemory: 1}))
+	c := must(emulation.Compare(t.Context(), model("two-dedicated"), model("two-shared"), emulation.Options{MaxMemory: 1}))
 	if a := c.Answers()[0]; a.Result != emulation.Unknown || !strings.Contains(a.Reason, "memory") {
 		t.Errorf("got %+v", a)
 	}
@@ -49,7 +49,7 @@ func TestMaxMemoryBoundsProofsAndSubTraces(t *testing.T) {
 func TestEndedContextGivesUnknown(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	c := must(emulation.Compare(ctx, model("paper", "two-dedicated"), model("paper", "two-shared"), emulation.Options{}))
+	c := must(emulation.Compare(ctx, model("two-dedicated"), model("two-shared"), emulation.Options{}))
 	answers := c.Answers()
 	if len(answers) != 4 || slices.ContainsFunc(answers, func(a emulation.Answer) bool { return a.Result != emulation.Unknown || a.Reason == "" }) {
 		t.Errorf("got %+v", answers)
@@ -60,7 +60,7 @@ func TestEndedContextGivesUnknown(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	two, three := model("paper", "two-dedicated"), model("paper", "three-dedicated")
+	two, three := model("two-dedicated"), model("three-dedicated")
 	deadlock := emulation.Options{Properties: []string{"deadlock"}}
 	if _, err := emulation.Compare(t.Context(), two, three, deadlock); !errors.As(err, new(parser.ErrorList)) {
 		t.Errorf("different models: %v", err)

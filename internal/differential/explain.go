@@ -32,7 +32,7 @@ func (t *trial) explain(ctx context.Context, p *model.Property, ours verify.Resu
 	case t.Fair && onlySpinFails && imitate.HasRendezvous(t.program, nil):
 		return "pan -f counts a rendezvous as a move of the receiver too, for some orders of the pids"
 	case t.program.InnerAccept(p) != nil:
-		return "Spin can count a label in the middle of an atomic sequence"
+		return "Spin can count an accept label in the middle of an atomic sequence"
 	case p.Kind == model.Trace && t.hasEdge(reordersBuffer):
 		return "Spin's trace sees another message than !! or ?? moved"
 	case p.Kind == model.Assertions && onlySpinFails && imitate.HasRendezvous(t.program, nil) && t.hasEdge(sendMayFail) &&
