@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/chanopt/chanopt/internal/testenv"
 )
 
 // Each of the two files has a channel to shorten, and the second is the larger.
@@ -33,6 +35,7 @@ type desk struct {
 }
 
 func newDesk(t *testing.T) *desk {
+	testenv.Need(t, "sh")
 	t.Parallel()
 	// Unlike t.TempDir, this can be opened to another user.
 	root, err := os.MkdirTemp("", "safety")

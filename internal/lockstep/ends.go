@@ -34,7 +34,7 @@ type opening struct {
 }
 
 func (o opening) same(other opening) bool {
-	return slices.EqualFunc(o.steps, other.steps, sameStatement) && slices.Equal(o.notes, other.notes)
+	return slices.EqualFunc(o.steps, other.steps, machine.Step.SameStatement) && slices.Equal(o.notes, other.notes)
 }
 
 func (o opening) sure() bool {

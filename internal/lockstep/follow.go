@@ -63,7 +63,7 @@ func (p *Pair) follow(s machine.Step, why, notes machine.Transcript, failure mac
 		candidates, kind = r.Steps(nil, false), OtherCut
 	}
 	for _, t := range candidates {
-		if !sameStatement(s, t) {
+		if !s.SameStatement(t) {
 			continue
 		}
 		mark := r.Mark()

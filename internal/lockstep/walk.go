@@ -71,7 +71,7 @@ func (p *Pair) unmatched(own []machine.Step, timeout bool) *Difference {
 	}
 	others := p.Follower.Steps(nil, timeout)
 	for _, s := range others {
-		alike := func(t machine.Step) bool { return sameStatement(s, t) }
+		alike := func(t machine.Step) bool { return s.SameStatement(t) }
 		if count(own, alike) < count(others, alike) {
 			return p.differenceAt(OnlyFollower, s)
 		}
@@ -87,10 +87,6 @@ func count(steps []machine.Step, is func(machine.Step) bool) int {
 		}
 	}
 	return n
-}
-
-func sameStatement(s, t machine.Step) bool {
-	return s.Kind == t.Kind && s.Pid == t.Pid && (s.Kind != machine.Statement || s.Edge.ID == t.Edge.ID)
 }
 
 // advance takes a step on both sides and makes every move that goes on from there.

@@ -23,6 +23,11 @@ type Step struct {
 	failure Failure // met in evaluating its condition
 }
 
+// SameStatement reports whether two steps, of one model or of two that are aligned, are the same act of the same process.
+func (s Step) SameStatement(t Step) bool {
+	return s.Kind == t.Kind && s.Pid == t.Pid && (s.Kind != Statement || s.Edge.ID == t.Edge.ID)
+}
+
 // turn says who may take the next step.
 type turn struct {
 	kind    turnKind

@@ -153,7 +153,7 @@ func (e *exampleSearch) from(prefix []machine.Step, t *lockstep.Transition) *Exa
 			emulations[p.key] = p.steps
 		}
 		for _, p := range e.paths(0, runners[0], involved, t) {
-			if emulation := emulations[p.key]; emulation != nil && !slices.EqualFunc(p.steps, emulation, isSameStep) {
+			if emulation := emulations[p.key]; emulation != nil && !slices.EqualFunc(p.steps, emulation, machine.Step.SameStatement) {
 				return &Example{
 					Difference: e.describe(0, prefixes[0], p.steps), Emulation: e.describe(1, prefixes[1], emulation),
 					Start: len(prefix), InCandidate: e.leader == 1,

@@ -21,7 +21,7 @@ func violatesAlike(p *model.Program, under structure.Structure, lossy bool, kind
 			return false
 		}
 		steps := r.Steps(nil, false)
-		at := slices.IndexFunc(steps, func(s machine.Step) bool { return isSameStep(s, wanted) })
+		at := slices.IndexFunc(steps, func(s machine.Step) bool { return s.SameStatement(wanted) })
 		if at < 0 {
 			return false
 		}
@@ -34,16 +34,12 @@ func violatesAlike(p *model.Program, under structure.Structure, lossy bool, kind
 	return kind == model.Deadlock && r.AtRest() && !r.ValidEnd() && stuck()
 }
 
-func isSameStep(a, b machine.Step) bool {
-	return a.Kind == b.Kind && a.Pid == b.Pid && (a.Kind != machine.Statement || a.Edge.ID == b.Edge.ID)
-}
-
 // retake takes, from the first state, the statements of a run of either model.
 func retake(r *machine.Runner, run []machine.Step) (own []machine.Step, ok bool) {
 	r.Start()
 	for _, wanted := range run {
 		steps := r.Steps(nil, wanted.Timeout)
-		at := slices.IndexFunc(steps, func(s machine.Step) bool { return isSameStep(s, wanted) })
+		at := slices.IndexFunc(steps, func(s machine.Step) bool { return s.SameStatement(wanted) })
 		if at < 0 || r.Take(steps[at]).Fault.Fatal() {
 			return nil, false
 		}
