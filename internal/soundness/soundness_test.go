@@ -122,17 +122,25 @@ func TestTheCheckerRefutesSetsThatBreakARule(t *testing.T) {
 	}
 }
 
-func TestTheCheckerAcceptsASendThatMeetsAHeldError(t *testing.T) {
-	const pair soundness.Pair = `// resize 0 post
+func TestTheCheckerAcceptsASendThatMeetsAnError(t *testing.T) {
+	for _, pair := range []soundness.Pair{
+		`// resize 0 post
 chan post = [1] of { bit };
 active proctype P() { chan unset; unset?_ }
-active proctype Q() { post!1 }`
-	trial, err := soundness.NewTrial(t.Context(), pair)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if _, err := trial.CheckStubbornSets(0); err != nil {
-		t.Error(err)
+active proctype Q() { post!1 }`,
+		`// resize 0 own
+chan post = [1] of { chan };
+active proctype P() { chan unset; unset?_ }
+active proctype Q() { chan own = [2] of { byte }; post!own; own?_ }
+active proctype R() { chan reply; post?reply; reply!2 }`,
+	} {
+		trial, err := soundness.NewTrial(t.Context(), pair)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := trial.CheckStubbornSets(0); err != nil {
+			t.Error(err)
+		}
 	}
 }
 

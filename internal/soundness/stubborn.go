@@ -229,7 +229,7 @@ func (c *setChecker) checkSet(state int, choice *stubborn.Choice, set stubborn.S
 		from := reached[i]
 		links = append(links, nil)
 		for _, m := range c.moves[from] {
-			if isHeld(m.opening) {
+			if isHeld(m.opening) || c.repeatsError(from, m) {
 				continue
 			}
 			if err := c.checkFree(from, m, choice, set); err != nil {
@@ -252,6 +252,14 @@ func (c *setChecker) checkSet(state int, choice *stubborn.Choice, set stubborn.S
 		return fmt.Errorf("the free moves are said to stop, and run forever")
 	}
 	return nil
+}
+
+// repeatsError reports whether a rendezvous send fails only because it asks a receive that is a fatal
+// error by itself. That receive is a move of its own, and is checked as such.
+func (c *setChecker) repeatsError(from int, send move) bool {
+	return send.to == crashed && send.opening.PartnerEdge != nil && slices.ContainsFunc(c.moves[from], func(m move) bool {
+		return m.to == crashed && m.opening.Pid == send.opening.Partner && m.opening.Edge == send.opening.PartnerEdge
+	})
 }
 
 func (c *setChecker) checkFree(from int, m move, choice *stubborn.Choice, set stubborn.Set) error {
