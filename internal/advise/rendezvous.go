@@ -9,11 +9,11 @@ import (
 func (st *stage) mayBeRendezvous(u unit) bool {
 	var why string
 	at := u.channels[0].Span
-	switch {
+	switch construct := prove.ForbidsRendezvous(st.from.model.Program); {
 	case !u.exchanges:
 		return false
-	case prove.ForbidsRendezvous(st.from.model.Program):
-		why = "Spin rejects one in a model that has enabled() or priorities"
+	case construct != "":
+		why = "Spin rejects one in a model that has " + construct
 	case st.Lossy:
 		why = "with lossy channels a send never waits, and a rendezvous does"
 	case st.Fair:

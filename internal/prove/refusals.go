@@ -18,9 +18,9 @@ func (c *comparison) refusal() *Stop {
 		if stop := Unsupported(m); stop != nil {
 			return stop
 		}
-		if ch := c.rendezvousOf(side); ch != nil && ForbidsRendezvous(m.Program) {
+		if ch, construct := c.rendezvousOf(side), ForbidsRendezvous(m.Program); ch != nil && construct != "" {
 			return &Stop{
-				Cause: "Spin rejects a rendezvous in a model that has enabled() or priorities",
+				Cause: "Spin rejects a rendezvous in a model that has " + construct,
 				At:    ch.Span, Channels: []*model.Channel{ch},
 			}
 		}
@@ -75,11 +75,25 @@ func findC(stop **Stop) func(*model.Expr) {
 	}
 }
 
-// ForbidsRendezvous reports whether Spin rejects the model if it has a rendezvous.
-func ForbidsRendezvous(p *model.Program) bool {
+// ForbidsRendezvous names what makes Spin reject the model if it has a rendezvous; "" if nothing does.
+func ForbidsRendezvous(p *model.Program) string {
 	forbids := machine.FeaturesOf(p).Priorities
 	machine.WalkProgram(p, func(e *model.Expr) { forbids = forbids || e.Op == model.OpEnabled })
-	return forbids
+	switch {
+	case forbids:
+		return "enabled() or priorities"
+	case slices.ContainsFunc(p.Proctypes, opensDStepWithCopy):
+		return "a d_step that begins with a receive in < >"
+	}
+	return ""
+}
+
+// opensDStepWithCopy finds the guard for which Spin, given any rendezvous, writes C that does not compile.
+func opensDStepWithCopy(t *model.Proctype) bool {
+	isCopy := func(e *model.Edge) bool { return e.InDStep && e.Action == model.Receive && e.Message.Copy }
+	return slices.ContainsFunc(t.Start.Edges, isCopy) || slices.ContainsFunc(t.Edges, func(e *model.Edge) bool {
+		return e.Control != model.Deterministic && slices.ContainsFunc(e.To.Edges, isCopy)
+	})
 }
 
 // refusalOf returns why nothing can be said of one property, or nil.

@@ -85,3 +85,21 @@ active proctype Q() { c?_; c?_ }`)
 		}
 	}
 }
+
+// With a rendezvous anywhere, Spin's C for a d_step that begins so does not compile.
+func TestCopyAtTheStartOfADStepForbidsARendezvous(t *testing.T) {
+	for body, want := range map[string]prove.Result{
+		"d_step { d?<1>; g = 1 }":                   prove.Unknown,
+		"g = 0; d_step { if :: d??<1> :: g fi }":    prove.Unknown,
+		"d_step { nempty(d); d?<1>; g = 1 }; d?<1>": prove.Preserved,
+	} {
+		m := mustRead(t, `chan c = [1] of { bit }; chan d = [1] of { bit }; bit g;
+active proctype P() { d!1; c!0 }
+active proctype Q() { c?_ }
+active proctype R() { `+body+` }`)
+		request := prove.Request{Initial: m, Candidate: m, Structure: resized(m, 0, "d"), Properties: []string{"deadlock"}, Rounds: 1}
+		if a := mustCompare(t, request)[0]; a.Result != want {
+			t.Errorf("%s: %+v", body, a)
+		}
+	}
+}
