@@ -86,11 +86,12 @@ active proctype Q() { c?_; c?_ }`)
 	}
 }
 
-// With a rendezvous anywhere, Spin's C for a d_step that begins so does not compile.
-func TestCopyAtTheStartOfADStepForbidsARendezvous(t *testing.T) {
+// With a rendezvous anywhere, Spin refuses these, or writes C that does not compile.
+func TestWhatForbidsARendezvous(t *testing.T) {
 	for body, want := range map[string]prove.Result{
 		"d_step { d?<1>; g = 1 }":                   prove.Unknown,
 		"g = 0; d_step { if :: d??<1> :: g fi }":    prove.Unknown,
+		"end: do :: g od; enabled(0)":               prove.Unknown,
 		"d_step { nempty(d); d?<1>; g = 1 }; d?<1>": prove.Preserved,
 	} {
 		m := mustRead(t, `chan c = [1] of { bit }; chan d = [1] of { bit }; bit g;
@@ -100,6 +101,19 @@ active proctype R() { `+body+` }`)
 		request := prove.Request{Initial: m, Candidate: m, Structure: resized(m, 0, "d"), Properties: []string{"deadlock"}, Rounds: 1}
 		if a := mustCompare(t, request)[0]; a.Result != want {
 			t.Errorf("%s: %+v", body, a)
+		}
+	}
+}
+
+// Spin's verdicts for the first two change with a capacity, though the model's do not.
+func TestReceiveThatSpinUndoesWronglyIsLeftOpen(t *testing.T) {
+	for receive, want := range map[string]prove.Result{"q[0]?v,eval(v)": prove.Unknown, "q[v]?_,v": prove.Unknown, "q[w]?v,eval(w)": prove.Preserved} {
+		m := mustRead(t, `chan q[2] = [2] of { bit, bit };
+active proctype P() { q[0]!1,0 }
+active proctype Q() { bit v, w; `+receive+` }`)
+		request := prove.Request{Initial: m, Candidate: m, Structure: resized(m, 1), Properties: []string{"deadlock"}, Rounds: 1}
+		if a := mustCompare(t, request)[0]; a.Result != want {
+			t.Errorf("%s: %+v", receive, a)
 		}
 	}
 }
