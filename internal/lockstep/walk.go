@@ -71,8 +71,7 @@ func (p *Pair) unmatched(own []machine.Step, timeout bool) *Difference {
 	}
 	others := p.Follower.Steps(nil, timeout)
 	for _, s := range others {
-		alike := func(t machine.Step) bool { return s.SameStatement(t) }
-		if count(own, alike) < count(others, alike) {
+		if count(own, s.SameStatement) < count(others, s.SameStatement) {
 			return p.differenceAt(OnlyFollower, s)
 		}
 	}
