@@ -42,7 +42,7 @@ func (c *comparison) seesSteps(s *subject) bool {
 	atLabels := func(side int) bool {
 		return verify.MergingShowsAtLabels(c.models[side].Program, s.Of[side], c.structureOf(side))
 	}
-	return gated || atLabels(0) || atLabels(1) || s.uncompiled != nil || c.countsSteps(s) || stubborn.Obstacle(p, s.Of[0]) != nil
+	return gated || s.uncompiled != nil || c.countsSteps(s) || stubborn.Obstacle(p, s.Of[0]) != nil || atLabels(0) || atLabels(1)
 }
 
 // seesMerging reports whether anything can tell that a process has yet to take a merged statement.

@@ -18,7 +18,11 @@ func (c *comparison) refusal() *Stop {
 		if stop := Unsupported(m); stop != nil {
 			return stop
 		}
-		if ch, construct := c.rendezvousOf(side), ForbidsRendezvous(m.Program); ch != nil && construct != "" {
+		ch := c.rendezvousOf(side)
+		if ch == nil {
+			continue
+		}
+		if construct := ForbidsRendezvous(m.Program); construct != "" {
 			return &Stop{
 				Cause: "Spin rejects a rendezvous in a model that has " + construct,
 				At:    ch.Span, Channels: []*model.Channel{ch},

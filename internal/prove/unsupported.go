@@ -11,7 +11,10 @@ import (
 // Unsupported returns what keeps chanopt from following Spin on a model and these properties of it, or nil.
 func Unsupported(m *Model, properties ...string) *Stop {
 	for _, property := range m.Program.Properties {
-		if stop := DependsOnSearchOrder(m.Program, property); stop != nil && slices.Contains(properties, property.Name) {
+		if !slices.Contains(properties, property.Name) {
+			continue
+		}
+		if stop := DependsOnSearchOrder(m.Program, property); stop != nil {
 			return stop
 		}
 	}
