@@ -5,7 +5,6 @@ package reduction
 import (
 	"context"
 
-	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/reduction/rewrite"
 	"github.com/chanopt/chanopt/internal/text/source"
@@ -36,6 +35,10 @@ type Traits struct {
 	OfStatements bool
 	// Exclusive is set if the candidates of one call may overlap, so that only one can be taken.
 	Exclusive bool
+	// Discards is set if the result lacks some of what the author wrote, so that it is no replacement for the source.
+	Discards bool
+	// Searches is set if the proof has to finish a search of the edited model.
+	Searches bool
 }
 
 // Payoff is how an edit saves memory.
@@ -60,8 +63,9 @@ type Setting struct {
 	Fair, Lossy bool
 	OnlyGains   bool // violations may be lost
 	Rounds      int  // the effort of a proof that searches
-	// Keeps tells the channels that the user wants left alone; nil for none.
-	Keeps func(*model.Channel) bool
+	// LosesDeadlocks is set if deadlock is among the properties only so that no new one appears.
+	LosesDeadlocks bool
+	Keep           Keep
 }
 
 // Candidate is some edits that gain together, with their description.
@@ -72,6 +76,8 @@ type Candidate struct {
 	Detail   string   // may be empty
 	Warning  string   // what else the user must know; may be empty
 	At       source.Span
+	// Merges is set if the edits can only merge or remove the states that Spin stores, so that they need no estimate.
+	Merges bool
 }
 
 // Failure is a proof that did not succeed.

@@ -27,13 +27,14 @@ func (c Counts) String() string {
 // Campaign judges the cases of seeds in a row.
 type Campaign struct {
 	Judge
-	Seed   uint64
-	Models int            // how many to judge; those that are skipped do not count
-	Real   []string       // the models to mutate
-	Share  int            // the percentage of the cases that go to Judge.Newest, if there is one
-	Match  *regexp.Regexp // if set, only the models that match are tried
-	Jobs   int
-	Shrink time.Duration // for each fault
+	Seed     uint64
+	Models   int            // how many to judge; those that are skipped do not count
+	Real     []string       // the models to mutate
+	Families []string       // if set, every model is of one of these
+	Share    int            // the percentage of the cases that go to Judge.Newest, if there is one
+	Match    *regexp.Regexp // if set, only the models that match are tried
+	Jobs     int
+	Shrink   time.Duration // for each fault
 	// Found is called for each fault, by one job at a time.
 	Found func(seed uint64, f Finding)
 }
@@ -78,7 +79,7 @@ func (c *Campaign) Run(ctx context.Context) (Counts, error) {
 
 func (c *Campaign) trySeed(ctx context.Context, seed uint64) (Counts, []Finding, error) {
 	began := time.Now()
-	one := NewCase(seed, c.Real)
+	one := NewCase(seed, c.Real, c.Families...)
 	if c.Match != nil && !c.Match.MatchString(one.Text) {
 		return nil, nil, nil
 	}

@@ -10,10 +10,12 @@ import (
 	"strings"
 
 	"github.com/chanopt/chanopt/internal/dev/generate"
+	"github.com/chanopt/chanopt/internal/dev/generate/families"
 	"github.com/chanopt/chanopt/internal/dev/generate/mutate"
 	"github.com/chanopt/chanopt/internal/dev/generate/relay"
 	"github.com/chanopt/chanopt/internal/dev/soundness"
 	"github.com/chanopt/chanopt/internal/meaning/load"
+	"github.com/chanopt/chanopt/internal/reduction/catalog"
 )
 
 // Case is a model and a way to run suggest and Spin on it.
@@ -81,14 +83,20 @@ func (c Case) suggestFlags() []string {
 
 func pick[T any](r *rand.Rand, from ...T) T { return from[r.IntN(len(from))] }
 
-var alterations = []string{"shorten", "rendezvous", "share", "split", "exclusive", "drop", "reset", "blank", "mute", "fuse"}
+func someAlteration(r *rand.Rand) string {
+	kinds := []string{"shorten", "rendezvous", "share", "exclusive"}
+	for _, reduction := range catalog.All() {
+		kinds = append(kinds, string(reduction.Traits().Kind))
+	}
+	return pick(r, kinds...)
+}
 
-// NewCase returns the case of a seed. Some are mutations of the given models.
-func NewCase(seed uint64, models []string) Case {
+// NewCase returns the case of a seed. Some are mutations of the given models; all are of the named families, if there are any.
+func NewCase(seed uint64, models []string, only ...string) Case {
 	r := rand.New(rand.NewPCG(seed, 2))
 	oneIn := func(n int) bool { return r.IntN(n) == 0 }
 	c := Case{Lossy: oneIn(25), Unreduced: oneIn(4), GCC: seed%50 == 0}
-	c.Origin, c.Text = newText(r, models)
+	c.Origin, c.Text = newText(r, models, only)
 	switch r.IntN(20) {
 	case 0:
 		c.Output = "--diff"
@@ -107,7 +115,7 @@ func NewCase(seed uint64, models []string) Case {
 		c.Fairness = pick(r, "--fair", "--fair=false")
 	}
 	if oneIn(6) {
-		c.Only = pick(r, alterations...) + "," + pick(r, "split,exclusive", "share,split", "exclusive", "fuse", "reset,blank,mute", "shorten,drop")
+		c.Only = someAlteration(r) + "," + pick(r, "split,exclusive", "share,split", "exclusive", "fuse", "reset,blank,mute", "shorten,drop")
 	}
 	if strings.Contains(c.Text, "SETTING") && c.Output == "" && oneIn(2) {
 		c.Define = fmt.Sprint("SETTING=", 1+r.IntN(3))
@@ -115,9 +123,15 @@ func NewCase(seed uint64, models []string) Case {
 	return c
 }
 
-func newText(r *rand.Rand, models []string) (origin, text string) {
+func newText(r *rand.Rand, models, only []string) (origin, text string) {
 	mutations := r.IntN(3)
+	if len(only) == 0 && r.IntN(2) == 0 {
+		only = families.Names()
+	}
 	switch roll := r.IntN(20); {
+	case len(only) > 0:
+		name := pick(r, only...)
+		origin, text, mutations = "the family "+name, families.Named(name)(r), mutations/2
 	case roll < 4:
 		origin, text = "protocols", soundness.NewGenerator(r.Uint64()).Pair().Text(r.IntN(2))
 	case roll < 7:

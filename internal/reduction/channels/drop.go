@@ -61,7 +61,7 @@ func unusedDeclarations(survey *flow.Survey, s reduction.Setting) [][]*model.Cha
 	}
 	var groups [][]*model.Channel
 	for _, ch := range structure.Channels(survey.Program) {
-		if used[ch] || s.Keeps != nil && s.Keeps(ch) || !survey.Complete {
+		if used[ch] || s.Keep.Channel(ch) || !survey.Complete {
 			continue
 		}
 		if len(groups) == 0 || groups[len(groups)-1][0].Var != ch.Var {

@@ -48,7 +48,7 @@ func TestNamesOfChannelsToKeep(t *testing.T) {
 		"q": {0, 1, 2, 3, 4}, "q[3]": {3}, "node": {5, 6, 7}, "node[1].inbox": {6},
 		"own": {8}, "P.own": {8}, "P:0.own": {8}, "Q.own": nil, "P.q": nil,
 	} {
-		got := idsOf(slices.DeleteFunc(slices.Clone(all), func(ch *model.Channel) bool { return !isNamed(ch, name) }))
+		got := idsOf(slices.DeleteFunc(slices.Clone(all), func(ch *model.Channel) bool { return !reduction.Keep{name}.Channel(ch) }))
 		if !slices.Equal(got, want) {
 			t.Errorf("%s names %v, want %v", name, got, want)
 		}

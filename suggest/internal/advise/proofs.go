@@ -39,7 +39,10 @@ func (s *search) required() []string {
 
 // setting has all that any one proof may have to keep.
 func (s *search) setting() reduction.Setting {
-	return reduction.Setting{Properties: s.required(), Fair: s.fair != nil, Lossy: s.Lossy, OnlyGains: s.Hunt, Rounds: s.rounds, Keeps: s.keeps}
+	return reduction.Setting{
+		Properties: s.required(), LosesDeadlocks: !slices.Contains(s.Properties, deadlock),
+		Fair: s.fair != nil, Lossy: s.Lossy, OnlyGains: s.Hunt, Rounds: s.rounds, Keep: s.Keep,
+	}
 }
 
 // bothWays makes a proof without fairness, and again with it for the properties that need that.

@@ -13,9 +13,11 @@ import (
 	"os/signal"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/chanopt/chanopt/internal/dev/fuzz"
+	"github.com/chanopt/chanopt/internal/dev/generate/families"
 	"github.com/chanopt/chanopt/internal/spin"
 )
 
@@ -46,6 +48,12 @@ func run() (faults int, err error) {
 		models, err := fuzz.Models(folder)
 		c.Real = append(c.Real, models...)
 		return err
+	})
+	flag.Func("family", "generate only this `family`, of "+strings.Join(families.Names(), ", ")+"; repeatable", func(name string) error {
+		if c.Families = append(c.Families, name); families.Named(name) == nil {
+			return errors.New("there is no such family")
+		}
+		return nil
 	})
 	flag.Func("match", "try only the models that match this `regexp`", func(text string) (err error) {
 		c.Match, err = regexp.Compile(text)
