@@ -107,7 +107,7 @@ func (p *problem) solve(ctx context.Context) outcome {
 	default:
 		o = t.depthFirst(ctx)
 	}
-	if o.found != nil {
+	if o.found != nil && p.watch == nil {
 		effort := min(leastEffort+o.states, mostEffort)
 		if p.wantsShortest() {
 			effort = t.MaxStates

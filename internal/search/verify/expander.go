@@ -14,7 +14,7 @@ import (
 )
 
 // expander is the System of a problem's model, and judges its moves. A key is a packed state, then
-// the location of the trace block and the marks, where there are such.
+// the location of the trace block, the marks and the count of a watch, where there are such.
 type expander struct {
 	*problem
 	*space.Model
@@ -24,6 +24,7 @@ type expander struct {
 	// Of the open key.
 	blockAt int
 	marks   marks
+	taken   int
 }
 
 // marks are what a key remembers of the move that led to it, for a monitor that needs that.
@@ -44,6 +45,9 @@ func (p *problem) newExpander() *expander {
 	if p.block != nil {
 		x.tracer = newTracer(p.block, p.machine.NewRunner(p.view))
 	}
+	if p.watch != nil {
+		p.watch.listen(x.Runner)
+	}
 	return x
 }
 
@@ -58,6 +62,9 @@ func (x *expander) First() []byte {
 	if x.marked {
 		key = append(key, 0)
 	}
+	if x.watch != nil {
+		key = append(key, 0)
+	}
 	return key
 }
 
@@ -68,6 +75,9 @@ func (x *expander) Open(key []byte) bool {
 	if x.marked {
 		x.marks = marks(x.Read())
 		x.Accepting = x.Accepting || x.marks&passedAccept != 0
+	}
+	if x.watch != nil {
+		x.taken = x.Read()
 	}
 	x.State = key[:len(key)-len(x.Rest)] // as in the successors' keys, or the proviso would see no cycle
 	return true
@@ -140,7 +150,7 @@ func (x *expander) onMove(m *moves.Move) bool {
 	if x.marked {
 		x.Append(int(x.marksOf(m)))
 	}
-	return true
+	return x.watch == nil || x.count(m)
 }
 
 func (x *expander) marksOf(m *moves.Move) marks {

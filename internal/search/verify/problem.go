@@ -20,6 +20,7 @@ type problem struct {
 	options  Options
 	monitor  *monitor        // nil unless an automaton reads the states
 	block    *model.Property // the trace block, if it bears on the property
+	watch    *watch          // nil but for Never
 	machine  *machine.Machine
 	view     machine.View
 	ignored  []*model.Var // hidden variables that need not be stored

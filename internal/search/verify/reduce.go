@@ -22,9 +22,12 @@ type plan struct {
 }
 
 // choosePlan returns nil where the order of independent moves matters: to the model, to a claim
-// that counts steps, to who is enabled under fairness, or to the length of a counterexample.
+// that counts steps, to who is enabled under fairness, to how long a channel gets, or to the length of a counterexample.
 func (p *problem) choosePlan(survey *flow.Survey) *plan {
 	m := p.monitor
+	if p.watch != nil && len(p.watch.lengths) > 0 {
+		return nil
+	}
 	if p.options.Fair || p.wantsShortest() || p.block != nil || m != nil && m.countsSteps || facts.OfOrder.In(survey.Program, p.property) != nil {
 		return nil
 	}
