@@ -4,7 +4,6 @@ package slim
 
 import (
 	"context"
-	"errors"
 
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/reduction"
@@ -48,11 +47,7 @@ func (e *Edit) Prove(ctx context.Context, before, after *prove.Model, s reductio
 	if err == nil {
 		return reduction.Alike(s.Properties, prove.Edit, e.reason), nil
 	}
-	stop := prove.Stop{Cause: err.Error()}
-	if refusal, placed := errors.AsType[*source.Error](err); placed {
-		stop = prove.Stop{Cause: refusal.Message, At: refusal.Span}
-	}
-	return nil, &reduction.Failure{Stop: stop}
+	return nil, FailureOf(err)
 }
 
 // Check returns nil if after differs from before by such edits alone, which change the verdict
