@@ -15,9 +15,9 @@ func (k Keep) Channel(ch *model.Channel) bool {
 	return k.Variable(ch.Var) || slices.ContainsFunc(k, func(name string) bool { return withoutOwner(name, ch.Var) == ch.Name() })
 }
 
-// Variable accepts a variable, its struct, and a local with or without its proctype.
+// Variable accepts a variable, its struct, a local with or without its proctype, and all locals of a kept proctype.
 func (k Keep) Variable(v *model.Var) bool {
-	return slices.ContainsFunc(k, func(name string) bool {
+	return v.Owner != nil && k.Proctype(v.Owner) || slices.ContainsFunc(k, func(name string) bool {
 		name = withoutOwner(name, v)
 		return name == v.Name || name == v.Path[0].Name
 	})

@@ -55,6 +55,8 @@ const (
 type Version struct {
 	Draft *rewrite.Draft
 	Model *prove.Model
+	// Keep names what the user wants left alone as this text does, where an element may have a new name.
+	Keep Keep
 }
 
 // Setting says what must be preserved, and how Spin will run.

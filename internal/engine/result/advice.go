@@ -11,7 +11,7 @@ import (
 type Options struct {
 	Properties []string         // those to preserve, which the model must have; not empty
 	Only       []reduction.Kind // nil for all
-	Keep       []string         // channels to leave alone: an element, a whole array, or a local's name
+	Keep       []string         // the channels, variables and proctypes to leave alone
 	Hunt       bool             // every violation must be real, but some may be lost
 	Fairness   prove.Fairness
 	Lossy      bool
@@ -24,8 +24,10 @@ type Advice struct {
 	Answers []prove.Answer
 	// Result is the recommended model; the original if there is nothing to recommend.
 	Result *rewrite.Draft
-	// Original is the model as it was given; nil if time ran out before it was surveyed.
-	Original *prove.Model
+	// Original is the model as it was given, and Final that of Result; nil if time ran out before the first was surveyed.
+	Original, Final *prove.Model
+	// Kept is Options.Keep in the names that Result has.
+	Kept []string
 	// Structured is the model with the alterations of structure, and the last one that differs from
 	// Unstructured in nothing else. They are for drawing, and for showing a difference sub-trace.
 	Unstructured, Structured *prove.Model

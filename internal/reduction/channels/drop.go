@@ -27,7 +27,9 @@ func (Drop) Find(_ context.Context, v reduction.Version, s reduction.Setting) []
 	for _, unused := range unusedDeclarations(v.Model.Survey, s) {
 		if dropped, edits := droppable(v, unused); len(edits) > 0 {
 			c := v.About(dropped...)
-			c.Edits, c.Detail = edits, "never used"
+			if c.Edits, c.Detail = edits, "never used"; v.Draft != v.Draft.Original() {
+				c.Detail = "not used after the other alterations"
+			}
 			found = append(found, c)
 		}
 	}

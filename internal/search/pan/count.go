@@ -23,6 +23,9 @@ type Result struct {
 	// end of the claim, whichever the property is about. Cycles are not looked for.
 	Erred bool
 	Bytes int // of the longest state vector so far
+	// Processes is the most that were alive at once, and Depth the most steps of theirs on the stack.
+	Processes int
+	Depth     int64
 }
 
 // Count runs Spin's search for a property of the model (nil for deadlock), and goes on past
@@ -53,7 +56,7 @@ type Counter struct {
 	failed  error
 	layouts []bool // by ID: measured
 
-	// The successors that wait for their turn, of all frames: keys, each with its length after it.
+	// The successors that wait for their turn, of all frames: keys, each with its length and its steps after it.
 	waiting  []byte
 	reserved int
 
@@ -63,7 +66,8 @@ type Counter struct {
 // frame is a state on the stack. For each step of the claim, Spin tries the preferred processes
 // one by one, and all of them together if the proviso rejects each.
 type frame struct {
-	base      int // where its successors start in waiting
+	base      int   // where its successors start in waiting
+	depth     int64 // in steps
 	id        store.ID
 	claimStep int32
 	tried     int16 // the process that was tried last; everyone, or nobody
@@ -82,7 +86,7 @@ func (s *System) NewCounter(ctx context.Context) *Counter {
 	c.model, c.product = s.newProduct(c.account)
 	c.model.OnMove, c.model.Stutters = c.onMove, s.claim != nil
 	c.table, c.stacked, c.stack = store.NewTable(c.account, 0).NewWriter(), store.NewColumn[bool](c.account), store.NewStack[frame](c.account)
-	c.failed = c.enter(c.product.First(), &frame{})
+	c.failed = c.enter(c.product.First(), 0, &frame{})
 	return c
 }
 
@@ -97,7 +101,8 @@ func (c *Counter) Run(ctx context.Context, limit int64) (Result, error) {
 			return c.result, ctx.Err()
 		}
 		if f := c.stack.Top(); len(c.waiting) > f.base {
-			c.failed = c.enter(c.nextWaiting(), f)
+			key, steps := c.nextWaiting()
+			c.failed = c.enter(key, steps, f)
 		} else if c.advance(f) {
 			c.failed = c.expand(f)
 		} else {
@@ -109,7 +114,7 @@ func (c *Counter) Run(ctx context.Context, limit int64) (Result, error) {
 }
 
 // enter takes a successor of a frame, and makes it the top of the stack if it is new.
-func (c *Counter) enter(key []byte, parent *frame) error {
+func (c *Counter) enter(key []byte, steps uint32, parent *frame) error {
 	id, fresh, err := c.table.Insert(key, nil)
 	if err == nil {
 		err = c.stacked.Grow(id)
@@ -122,7 +127,9 @@ func (c *Counter) enter(key []byte, parent *frame) error {
 	}
 	c.result.States++
 	*c.stacked.At(id) = true
-	return c.stack.Push(frame{id: id, base: len(c.waiting), tried: nobody})
+	depth := parent.depth + int64(steps)
+	c.result.Depth = max(c.result.Depth, depth)
+	return c.stack.Push(frame{id: id, base: len(c.waiting), depth: depth, tried: nobody})
 }
 
 func (f *frame) note(onStack bool) {
@@ -190,12 +197,13 @@ func (c *Counter) measure(l *machine.Layout) {
 	}
 	if !c.layouts[l.ID] {
 		c.layouts[l.ID] = true
-		c.result.Bytes = max(c.result.Bytes, c.system.vectorBytes(l))
+		c.result.Bytes, c.result.Processes = max(c.result.Bytes, c.system.vectorBytes(l)), max(c.result.Processes, len(l.Processes))
 	}
 }
 
 type move struct {
 	successor int
+	steps     int
 	opening   *model.Edge
 	// Spin's order: the youngest process first, its options as written, the youngest receiver first.
 	pid, option, receiver int
@@ -207,7 +215,7 @@ func (c *Counter) onMove(m *moves.Move) bool {
 	if fault.Fatal() {
 		return true
 	}
-	made := move{successor: len(c.made)}
+	made := move{successor: len(c.made), steps: len(m.Steps)}
 	if len(m.Steps) > 0 {
 		made.opening, made.pid, made.receiver = m.Steps[0].Edge, m.Steps[0].Pid, m.Steps[len(m.Steps)-1].Pid
 	}
@@ -241,6 +249,7 @@ func (c *Counter) queue(f *frame) error {
 	for _, m := range fresh {
 		key := c.model.Key(m.successor)
 		c.waiting = binary.LittleEndian.AppendUint32(append(c.waiting, key...), uint32(len(key)))
+		c.waiting = binary.LittleEndian.AppendUint32(c.waiting, uint32(m.steps))
 	}
 	more := cap(c.waiting) - c.reserved
 	if more == 0 {
@@ -251,10 +260,10 @@ func (c *Counter) queue(f *frame) error {
 }
 
 // nextWaiting removes the next successor. Its key is valid until more are queued.
-func (c *Counter) nextWaiting() []byte {
-	end := len(c.waiting) - 4
+func (c *Counter) nextWaiting() (key []byte, steps uint32) {
+	end := len(c.waiting) - 8
 	start := end - int(binary.LittleEndian.Uint32(c.waiting[end:]))
-	key := c.waiting[start:end]
+	key, steps = c.waiting[start:end], binary.LittleEndian.Uint32(c.waiting[end+4:])
 	c.waiting = c.waiting[:start]
-	return key
+	return key, steps
 }

@@ -61,6 +61,7 @@ func Suggest(ctx context.Context, draft *rewrite.Draft, options Options) (*Advic
 	if err != nil {
 		return &Advice{Result: draft, Answers: unchanged(options.Properties), CutShort: true}, nil // running out of time is an answer
 	}
+	original.Keep = options.Keep
 	searches, estimates := divideMemory(ctx)
 	s := &search{
 		Options: options, ctx: searches, judge: newJudge(estimates, options),
@@ -145,7 +146,7 @@ func (s *search) allows(kind Kind) bool { return s.Only == nil || slices.Contain
 func (s *search) advice() *Advice {
 	best := s.best
 	a := &Advice{
-		Alterations: best.sortedAlterations(), Answers: s.answers(), Result: best.Draft,
+		Alterations: best.sortedAlterations(), Answers: s.answers(), Result: best.Draft, Final: best.Model, Kept: best.Keep,
 		Original: s.original.Model, Unstructured: s.original.Model, Structured: s.original.Model,
 	}
 	if best.structured != nil {

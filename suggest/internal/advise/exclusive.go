@@ -116,7 +116,7 @@ func (s *search) withHints(v *version) *version {
 	}
 	survey := v.Model.Survey
 	offers := slices.DeleteFunc(hints.Opportunities(survey, s.hintOptions()), func(o hints.Opportunity) bool {
-		return !o.Gains || slices.ContainsFunc(survey.DeclaredAt(o.Channel), s.keeps)
+		return !o.Gains || v.Keep.Proctype(o.Proctype) || slices.ContainsFunc(survey.DeclaredAt(o.Channel), v.Keep.Channel)
 	})
 	edits, err := rewrite.Declare(v.Draft, survey, offers)
 	if err != nil {
@@ -148,7 +148,12 @@ func (s *search) describeHints(v *version, offers []hints.Opportunity) []Alterat
 			channels = append(channels, v.Model.Survey.DeclaredAt(offers[0].Channel)...)
 		}
 		a := s.alteration(v, Exclusive, channels)
-		a.Summary, a.Detail, a.At = strings.Join(words, ", "), "in "+t.Name, s.original.Model.Program.Proctypes[t.ID].Span
+		a.Summary, a.Detail, a.At = strings.Join(words, ", "), "in "+t.Name, t.Span
+		for _, original := range s.original.Model.Program.Proctypes {
+			if original.Name == t.Name {
+				a.At = original.Span
+			}
+		}
 		made = append(made, a)
 	}
 	return made

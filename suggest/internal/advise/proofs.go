@@ -41,7 +41,7 @@ func (s *search) required() []string {
 func (s *search) setting() reduction.Setting {
 	return reduction.Setting{
 		Properties: s.required(), LosesDeadlocks: !slices.Contains(s.Properties, deadlock),
-		Fair: s.fair != nil, Lossy: s.Lossy, OnlyGains: s.Hunt, Rounds: s.rounds, Keep: s.Keep,
+		Fair: s.fair != nil, Lossy: s.Lossy, OnlyGains: s.Hunt, Rounds: s.rounds, Keep: s.best.Keep,
 	}
 }
 

@@ -19,7 +19,7 @@ func (st *stage) mayBeRendezvous(u unit) bool {
 	case st.Fairness == prove.FairOnly, st.fair != nil:
 		why = "with weak fairness Spin needs its reduction turned off for one, and it can starve a sender"
 	case u.peek != nil:
-		why, at = "it is polled, which Spin refuses on a rendezvous", u.peek.Channel.Span
+		why, at = "`"+u.peek.Channel.Span.Expanded()+"` is polled, which Spin refuses on a rendezvous", u.peek.Channel.Span
 	case u.unfinishedSend != nil && !st.judge.isAtMost(st.from, effectStates):
 		why, at = "`"+u.unfinishedSend.Text+"` would hand control to the receiver in the middle of an atomic sequence", u.unfinishedSend.Span
 	default:

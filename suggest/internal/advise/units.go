@@ -49,7 +49,7 @@ func (st *stage) findUnits() []unit {
 	traffic := trafficOf(survey)
 	var units []unit
 	for _, ch := range st.channels {
-		if ch.Capacity == 0 || st.keeps(ch) || !rewrite.MayResize(st.from.Draft, ch) {
+		if ch.Capacity == 0 || st.from.Keep.Channel(ch) || !rewrite.MayResize(st.from.Draft, ch) {
 			continue
 		}
 		if len(units) == 0 || units[len(units)-1].channels[0].Var != ch.Var {
