@@ -25,6 +25,8 @@ type Exposure struct {
 	early    map[*flow.Node]bool // see prologue
 	// solitary locations are those that have only early nodes.
 	solitary map[*model.Location]bool
+	// unmissed locations have only receives whose senders cannot tell that the process has left.
+	unmissed map[*model.Location]bool
 }
 
 // Hold says how a process can come to a location without giving up control.
@@ -38,7 +40,7 @@ func NewExposure(s *flow.Survey, l *imitate.Locality, mayMeet func(*model.Edge) 
 	x := &Exposure{
 		Held: map[*model.Location]Hold{}, survey: s, locality: l, mayMeet: mayMeet,
 		writers: dataflow.WritersOf(s.Program), asked: machine.Asked(s.Program),
-		pids: map[*model.Var]bool{}, early: prologue(s), solitary: map[*model.Location]bool{},
+		pids: map[*model.Var]bool{}, early: prologue(s), solitary: map[*model.Location]bool{}, unmissed: map[*model.Location]bool{},
 	}
 	for _, in := range s.Instances {
 		for _, n := range in.Graph.Nodes {
@@ -48,15 +50,41 @@ func NewExposure(s *flow.Survey, l *imitate.Locality, mayMeet func(*model.Edge) 
 		}
 	}
 	_, x.remote = s.Program.Remote()
-	for _, t := range s.Program.Proctypes {
-		x.findHolds(t)
-		for _, e := range t.Edges {
-			if v := keptPid(e); v != nil {
-				x.pids[v] = true
-			}
+	for _, e := range s.Program.Edges() {
+		if v := keptPid(e); v != nil {
+			x.pids[v] = true
+		}
+	}
+	for more := true; more; more = x.findUnmissed() {
+		for _, t := range s.Program.Proctypes {
+			x.findHolds(t)
 		}
 	}
 	return x
+}
+
+// findUnmissed reports whether it has found more. A private step that ends in a wait can be put off
+// until the wait is over, or until no process can move. At that point each process must leave its receives
+// before their senders try them. So the set grows from nothing: two that send to each other stay out.
+func (x *Exposure) findUnmissed() (more bool) {
+	pressed, edges := map[*model.Channel]bool{}, x.survey.Program.Edges()
+	for _, e := range edges {
+		if e.Action == model.Send && x.Impatient(e) {
+			for _, c := range x.survey.DeclaredAt(e.Message.Channel) {
+				pressed[c] = true
+			}
+		}
+	}
+	missed := func(e *model.Edge) bool {
+		return x.mayMeet(e) && slices.ContainsFunc(x.survey.DeclaredAt(e.Message.Channel), func(c *model.Channel) bool { return pressed[c] })
+	}
+	for _, e := range edges {
+		if at := e.From; e.Control == model.Atomic && e.Message == nil && !x.unmissed[at] &&
+			slices.ContainsFunc(at.Edges, x.mayMeet) && !slices.ContainsFunc(at.Edges, missed) {
+			x.unmissed[at], more = true, true
+		}
+	}
+	return more
 }
 
 func (x *Exposure) findHolds(t *model.Proctype) {
@@ -96,7 +124,7 @@ func (x *Exposure) private(t *model.Proctype, e *model.Edge) bool {
 		}
 	}
 	// A rendezvous sender can tell that the process has left a place where it could receive.
-	return !slices.ContainsFunc(e.From.Edges, x.mayMeet)
+	return x.unmissed[e.From] || !slices.ContainsFunc(e.From.Edges, x.mayMeet)
 }
 
 // Marked reports whether a property or another process can see that a process is at a location.

@@ -56,6 +56,10 @@ var cases = []struct {
 	{"a receive into a narrow variable", quirk.Misreads, "A{ bit b; g = «2¦1»; c!g; if :: c?b :: assert(c?[eval(g)]) fi }"},
 	{"a receive into a narrow variable, by a counter", quirk.Misreads,
 		"chan e = [1] of { int }; A{ int i; for (i : «299 .. 300¦1 .. 2») { e!i; if :: e?g :: assert(e?[eval(i)]); e?_ fi } }"},
+	{"a receive into a narrow variable, by a cycle", quirk.Misreads,
+		"chan e = [1] of { int }; A{ int i; do :: i = (i + 1) % 20; e!i * «20¦8»; if :: e?g :: assert(!e?[4]); e?_ fi od }"},
+	{"a receive into a narrow variable, by a quotient", quirk.Misreads,
+		"chan e = [1] of { int }; A{ byte i; c!200; c?i; e!i / «2¦4» * 3; if :: e?g :: assert(!e?[44]) fi }"},
 	{"a store into its index", quirk.Misreads, "byte a[2], b[2]; A{ if :: a[«a¦b»[0] + 0] = 1 :: assert(a[0] == 0) fi }"},
 	{"a send that changes its channel", quirk.Misreads, "chan q[2] = [1] of { bit }; A{ if :: q[len(«q[0]¦c»)]!1 :: assert(len(q[0]) == 0) fi }"},
 
@@ -203,5 +207,22 @@ func TestWhatWaitsForARendezvousOrAHint(t *testing.T) {
 	}
 	if quirk.AgainstHints(s, declared, s.Program.Properties...) == nil {
 		t.Error("the formula does not bar a hint")
+	}
+}
+
+// A sender that commits leaves a receive. That shows if the other sender has an else, or does the same.
+func TestASenderThatIsMissedCanTellAHurriedReceiver(t *testing.T) {
+	const sender = rendezvous + "chan s = [0] of { bit }; A{ if :: atomic { _pid == 0; r!0 } :: s?_ fi } "
+	for _, others := range []string{
+		"B{ byte x; x = 1; if :: «atomic { x == 1; s!0 }¦s!0» :: r?_ fi }",
+		"B{ byte x; x = 1; r?_ } C{ if :: atomic { s!0 } «:: else ¦»fi }",
+	} {
+		harmful, harmless := twins(sender + others)
+		if found := findings(t, harmful); len(found) == 0 || found[0].Effect != quirk.Misses {
+			t.Errorf("%s: got %+v, want an error that is missed", others, found)
+		}
+		if found := findings(t, harmless); len(found) > 0 {
+			t.Errorf("%s: the twin has: %s", others, found[0].Reason)
+		}
 	}
 }

@@ -40,7 +40,16 @@ func (a interval) cutTo(b interval) interval {
 	return b
 }
 
-// patientRounds is for how many rounds an interval may grow before it becomes that of its type.
+// inWholeBits returns all the integers that need no more bits than those of a.
+func (a interval) inWholeBits() interval {
+	wide := interval{0, 1<<bits.Len64(uint64(max(a.high, 0))) - 1}
+	if a.low < 0 {
+		wide.low = -1 << bits.Len64(uint64(^a.low))
+	}
+	return wide
+}
+
+// patientRounds is for how many rounds an interval may grow before it grows by whole bits.
 const patientRounds = 8
 
 // values bounds what each variable and each field of a channel can ever hold, wherever the processes
@@ -127,8 +136,8 @@ func (v *values) widen(held *interval, value interval, t model.Type) {
 	if value = value.cutTo(rangeOf(t)); value.within(*held) {
 		return
 	}
-	if v.round >= patientRounds && !value.within(interval{0, 1}) {
-		value = rangeOf(t)
+	if v.round >= patientRounds {
+		value = value.inWholeBits().cutTo(rangeOf(t))
 	}
 	*held, v.changed = held.join(value), true
 }
@@ -174,13 +183,21 @@ func arithmetic(op model.Op, a, b interval) interval {
 		return interval{a.low * b.low, a.high * b.high}
 	case op == model.OpMod:
 		return interval{0, min(a.high, max(b.high-1, 0))}
-	case op == model.OpDiv || op == model.OpShiftRight:
+	case op == model.OpDiv:
+		return interval{0, a.high / max(b.low, 1)}
+	case op == model.OpShiftRight && b.high < 32:
+		return interval{0, a.high >> b.low}
+	case op == model.OpShiftRight:
 		return interval{0, a.high}
 	case op == model.OpBitOr || op == model.OpBitXor:
 		return interval{0, 1<<bits.Len64(uint64(a.high|b.high)) - 1}
 	}
 	return anyInt
 }
+
+// RangeCheck returns a test of whether an expression may have a bad index or a zero divisor, in any
+// state that the model reaches, and wherever it would stand. The test is not safe for concurrent use.
+func RangeCheck(s *flow.Survey) func(*model.Expr) bool { return (&values{survey: s}).mayFail }
 
 // mayFail reports whether an expression may have a bad index or a zero divisor.
 func (v *values) mayFail(e *model.Expr) bool {

@@ -56,7 +56,7 @@ func (p *proof) checkArrival(t *model.Proctype, at *model.Location) error {
 	if p.visible.hasLabel(at) {
 		return p.refuse(invisibleLabel, spanOf(t, at), "this label is watched, and would be reached at another time")
 	}
-	if receive := p.rendezvousReceive(at, func(number int) bool { return p.asker(number, model.Send) != nil }); receive != nil {
+	if receive := p.rendezvousReceive(at, p.isAwaited); receive != nil {
 		return p.refuse(unawaited, receive.Span, "a sender can tell whether `%s` is ready, and it would be so at another time", receive.Text)
 	}
 	return nil

@@ -31,6 +31,8 @@ type proof struct {
 	asked   map[*model.Edge]machine.Askers
 	live    *liveness
 	sharing *sharing // made when fuse first asks
+
+	impatient func(*model.Edge) bool // made when first asked for
 }
 
 // step is an arc of an instance, and place a node of one.

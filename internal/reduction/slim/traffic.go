@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/chanopt/chanopt/internal/analysis/flow"
+	"github.com/chanopt/chanopt/internal/analysis/imitate"
+	"github.com/chanopt/chanopt/internal/analysis/quirk"
 	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 )
@@ -11,6 +13,20 @@ import (
 // asker returns a send, or a receive, whose being blocked on a channel decides something; or nil.
 func (p *proof) asker(number int, half model.Action) *flow.Site {
 	return p.traffic.Find(number, func(u *flow.Site) bool { return u.Does(half) && p.asked[u.Edge] != 0 })
+}
+
+// impatience returns a test of whether the sender on a rendezvous channel can tell that it has to wait.
+func impatience(s *flow.Survey) func(*model.Edge) bool {
+	locality := imitate.NewLocality(s.Program, imitate.Declared(s.Program), true)
+	return quirk.NewExposure(s, locality, func(e *model.Edge) bool { return s.MayMeet(e, model.Receive, nil) }).Impatient
+}
+
+// isAwaited reports whether a sender can tell when a receiver comes to a rendezvous channel.
+func (p *proof) isAwaited(number int) bool {
+	if p.impatient == nil {
+		p.impatient = impatience(p.survey)
+	}
+	return p.traffic.Find(number, func(u *flow.Site) bool { return u.Does(model.Send) && p.impatient(u.Edge) }) != nil
 }
 
 func otherHalf(e *model.Edge) model.Action {
