@@ -15,7 +15,7 @@ import (
 )
 
 // maxClearedArray is the longest array that is cleared element by element.
-const maxClearedArray = 8
+const maxClearedArray = 16
 
 // afterRendezvous marks the group of resets that are steps of their own, which may cost more than they gain.
 const afterRendezvous = " after a rendezvous"
@@ -56,7 +56,8 @@ func (st *stale) offer(c *clearing, use *statement, target *model.Expr) {
 		return known && st.deadAfter(s, slots)
 	}
 	for _, e := range use.edges {
-		if c.targets[e] == nil && all(st.arcs[e], dead) {
+		// With a global in it, Spin would no longer take a local step ahead of the other processes.
+		if c.targets[e] == nil && (target.Var.Owner != nil || !st.locality.LocalEdge(use.owner, e)) && all(st.arcs[e], dead) {
 			c.targets[e] = target
 		}
 	}
@@ -68,7 +69,7 @@ func (st *stale) canFollow(use *statement) bool {
 	case *ast.Goto, *ast.Break, *ast.Select, *ast.Return:
 		return false
 	}
-	return use.owner.Provided == nil && all(use.edges, func(e *model.Edge) bool {
+	return use.owner.Provided == nil && !st.setting.Keep.Proctype(use.owner) && all(use.edges, func(e *model.Edge) bool {
 		escapable := slices.ContainsFunc(e.Yields, func(rival *model.Edge) bool { return rival.Escape })
 		if st.mayHandOver(e) {
 			return !escapable && st.checkArrival(use.owner, e.To) == nil
@@ -117,7 +118,7 @@ func inlineKnows(use *statement, v *model.Var) bool {
 // isClearable gives no global a second writer: the survey would lose track of its value.
 func (st *stale) isClearable(v *model.Var, by *model.Proctype) bool {
 	writers := st.writers[v.ID]
-	return st.messageVars[v.ID] && !v.Hidden && !slices.Contains(st.unstored, v) && takesZero(v.Type) && (v.Owner != nil || len(writers) > 1 || slices.Contains(writers, by))
+	return !st.setting.Keep.Variable(v) && !v.Hidden && !slices.Contains(st.unstored, v) && takesZero(v.Type) && (v.Owner != nil || len(writers) > 1 || slices.Contains(writers, by))
 }
 
 // unspelledFields returns what must follow the text of a struct to name one of its leaves. It
@@ -157,7 +158,7 @@ func elementOf(v *model.Var, element int) *model.Expr {
 func (st *stale) resetAt(s *site) *change {
 	edges := s.edges()
 	handsOver := slices.ContainsFunc(edges, st.mayHandOver)
-	c := &change{at: edges[0].Span, channels: st.channelsAtAll(edges)}
+	c := &change{at: edges[0].Span, channels: st.channelsAtAll(edges), merges: !handsOver}
 	var text strings.Builder
 	local := true
 	for _, offer := range st.wantedAt(s) {
@@ -169,6 +170,7 @@ func (st *stale) resetAt(s *site) *change {
 				name += afterRendezvous
 			}
 			c.groups, local = appendNew(c.groups, name), local && v.Owner != nil
+			c.merges = c.merges && !st.uneven[st.program.Vars[v.ID]]
 			c.prints = c.prints || st.mayPrint() && st.isReadLater(offer.targets[e], e)
 		}
 	}

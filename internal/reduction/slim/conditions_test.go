@@ -62,6 +62,7 @@ var witnesses = []witness{
 	{understood, "a clause over a local", Blank, "", `active proctype p(byte x) provided (x < 2) { d?x; c!«x¦0» }`, reduction.Setting{}},
 	{invisibleLabel, "a label is hidden", Fuse, "f", `P { byte x; c!1; «c?x; L: x++¦atomic { c?x; L: x++ }» } ltl f { [] !p@L }`, reduction.Setting{}},
 	{invisibleLabel, "a label is reached later", Reset, "f", `P { byte x; g = 1«¦; x = 0»; L: g == 2 } ltl f { [] (g == 1 -> p@L) }`, reduction.Setting{}},
+	{invisibleLabel, "Spin merges up to a label", Reset, "f", `P { byte x, y; «g = 1¦atomic { g = 1; y = 0 }»; x = 1; L: g == 2 } ltl f { [] (g == 1 -> p@L) }`, reduction.Setting{}},
 	{invisibleLabel, "progress is hidden", Fuse, "progress", `P { bit x; do :: c!1; «c?x; progress: x++¦atomic { c?x; progress: x++ }» od }`, reduction.Setting{}},
 	{unawaited, "an else beside the send", Reset, "assertions", rendezvous +
 		`P { byte x; g = 1«¦; x = 0»; rv?_ } Q { g == 1; if :: atomic { rv!1 } :: else -> assert(false) fi }`, reduction.Setting{}},

@@ -1,6 +1,7 @@
 package slim
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/meaning/model"
@@ -64,7 +65,7 @@ func (p *proof) match(after *model.Program) (*difference, error) {
 			}
 		}
 	}
-	return &m.difference, firstError(m.labels, m.checkLabel)
+	return &m.difference, cmp.Or(firstError(m.labels, m.checkLabel), m.checkMerging(after))
 }
 
 func (m *matcher) matchLocations(pair locationPair) error {

@@ -43,7 +43,11 @@ var proposed = []struct {
 	{"a rendezvous", Reset, rendezvous + `P { byte x; do :: c?x; rv!x«¦; x = 0» od } R { do :: rv?1 od }` + feeds, reduction.Setting{}},
 	{"a rendezvous under fairness", Reset, rendezvous + `P { byte x; do :: c?x; rv!x od } R { do :: rv?1 od } ltl f { <> g }` + feeds, reduction.Setting{Fair: true}},
 	{"before the same assignment", Reset, `P { byte x; do :: c?x; «¦atomic { »d!x«¦; x = 0 }»; skip; x = 0 od } R { do :: d?1 od }` + feeds, reduction.Setting{}},
-	{"no message", Reset, `P { byte i; do :: i++; assert(i); i = 3 od }`, reduction.Setting{}},
+	{"overwritten by a merged statement", Reset, `P { byte i; do :: i++; assert(i); i = 3 od }`, reduction.Setting{}},
+	{"a loop counter", Reset, `P { byte i; do :: i = g; do :: i < 2 -> i++ :: «¦atomic { »else«¦; i = 0 }» -> break od; d!1 od } Q { do :: g = 3 - g od }`, reduction.Setting{}},
+	{"no channel", Reset, `P { do :: select (g : 1 .. 2); «¦atomic { »assert(g)«¦; g = 0 }» od }`, reduction.Setting{}},
+	{"a kept variable", Reset, `P { do :: select (g : 1 .. 2); assert(g) od }`, reduction.Setting{Keep: reduction.Keep{"g"}}},
+	{"a kept proctype", Reset, `P { do :: select (g : 1 .. 2); assert(g) od }`, reduction.Setting{Keep: reduction.Keep{"p"}}},
 
 	{"an unread field", Blank, `chan e = [1] of { byte, byte }; P { byte x; do :: c?x; e!x(«x + 1¦0») od } R { do :: e?1,_ od }` + feeds, reduction.Setting{}},
 	{"along a chain", Blank, `P { byte x; do :: c?x; d!«x¦0» od } Q { do :: c!«1¦0» :: c!«2¦0» od } R { byte z; do :: d?z; printf("%d", z) od }`, reduction.Setting{}},
@@ -88,6 +92,19 @@ func TestPropose(t *testing.T) {
 				t.Errorf("proposed again: %s", again[0].Summary)
 			}
 		})
+	}
+}
+
+func TestOnlyResetsOnEveryPathMerge(t *testing.T) {
+	for text, want := range map[string]bool{
+		`P { byte x; do :: c?x; d!x od }`: true,
+		rendezvous + `P { byte x; do :: c?x; rv!x od } active proctype s() { do :: rv?1 od }`: false,
+		"#define PASS d!x; d!x\n" + `P { byte x; do :: c?x; d!x :: c?x; PASS od }`:            false,
+	} {
+		d := draftOf(t, prelude+text+feeds+drains)
+		if got := Reset.Find(t.Context(), reduction.Version{Draft: d, Model: modelOf(t, d)}, reduction.Setting{})[0]; got.Merges != want {
+			t.Errorf("%s: Merges is %t", text, got.Merges)
+		}
 	}
 }
 

@@ -20,18 +20,18 @@ const maxLookahead = 64
 // the first statement that can clear each once it is dead. Nothing here is part of a proof.
 type stale struct {
 	*writer
-	unstored    []*model.Var   // by Spin
-	resets      machine.Resets // that Spin makes itself
-	locality    *imitate.Locality
-	messageVars []bool // by Var.ID
-	writers     dataflow.Writers
-	offers      map[*site][]*clearing
+	unstored []*model.Var   // by Spin
+	resets   machine.Resets // that Spin makes itself
+	locality *imitate.Locality
+	uneven   map[*model.Var]bool // cleared on some paths to a state, and stale on others
+	writers  dataflow.Writers
+	offers   map[*site][]*clearing
 }
 
 func (w *writer) proposeResets(ctx context.Context) []reduction.Candidate {
 	st := &stale{
 		writer: w, unstored: imitate.Unstored(w.program), resets: imitate.DeadResets(imitate.MergedUnder(w.program, nil)), locality: w.newLocality(), writers: dataflow.WritersOf(w.program),
-		messageVars: messageVars(w.program), offers: map[*site][]*clearing{},
+		uneven: map[*model.Var]bool{}, offers: map[*site][]*clearing{},
 	}
 	written := w.touchedByOthers(func(arc *flow.Arc) []machine.Range {
 		if arc.Edge == nil || storesZero(arc.Edge) {
@@ -54,7 +54,7 @@ func (w *writer) proposeResets(ctx context.Context) []reduction.Candidate {
 }
 
 func (w *writer) newLocality() *imitate.Locality {
-	return imitate.NewLocality(w.program, imitate.Declared(w.program), imitate.HasRendezvous(w.program, nil))
+	return localityOf(w.program)
 }
 
 func (st *stale) follow(in *flow.Instance, foreign bitset.Set) {
@@ -81,6 +81,55 @@ func (st *stale) follow(in *flow.Instance, foreign bitset.Set) {
 			}
 		}
 	}
+	st.findUneven(in, held, foreign)
+}
+
+// findUneven finds the resets that may split a state in two, as they lie on only some of the paths to it.
+func (st *stale) findUneven(in *flow.Instance, held []bitset.Set, foreign bitset.Set) {
+	cleared, after := make([]bitset.Set, len(held)), st.newSlotSet()
+	for i := range cleared {
+		cleared[i] = st.newSlotSet()
+	}
+	for pending := slices.Clone(in.Graph.Arcs); len(pending) > 0; pending = pending[1:] {
+		s := step{in, pending[0]}
+		copy(after, cleared[s.From.ID])
+		for _, stored := range st.live.transfers[in.Index][s.ID].stores {
+			removeRanges(after, stored.target)
+		}
+		for _, c := range st.offers[st.siteOf[s.Edge]] {
+			if c.wanted {
+				slots, _ := st.clearedSlots(s, c.targets[s.Edge], nil)
+				machine.AddRanges(after, slots)
+			}
+		}
+		if cleared[s.To.ID].Union(after) {
+			pending = append(pending, s.To.Arcs...)
+		}
+	}
+	for _, arc := range in.Graph.Arcs {
+		if s := (step{in, arc}); held[arc.From.ID] != nil && !st.goesOn(s) {
+			copy(after, held[arc.From.ID])
+			st.take(s, after, foreign)
+			for slot := range after.All() {
+				if cleared[arc.To.ID].Has(slot) {
+					st.uneven[st.survey.Layout.Slots[slot].Var] = true
+				}
+			}
+		}
+	}
+}
+
+func removeRanges(set bitset.Set, ranges []machine.Range) {
+	for _, r := range ranges {
+		for slot := r.First; slot <= r.Last; slot++ {
+			set.Remove(slot)
+		}
+	}
+}
+
+// goesOn reports whether Spin stores no state after a step.
+func (st *stale) goesOn(s step) bool {
+	return !s.To.MayBlock && (s.Edge.Control != model.Anyone || st.locality.Merges(s.Edge))
 }
 
 // take updates what is held by a step, by Spin's own resets and by ours.
@@ -93,14 +142,10 @@ func (st *stale) take(s step, held, foreign bitset.Set) {
 		}
 	}
 	for _, stored := range st.live.transfers[s.in.Index][s.ID].stores {
-		if !storesZero(s.Edge) {
+		if storesZero(s.Edge) {
+			removeRanges(held, stored.target)
+		} else {
 			machine.AddRanges(held, stored.target)
-			continue
-		}
-		for _, r := range stored.target {
-			for slot := r.First; slot <= r.Last; slot++ {
-				held.Remove(slot)
-			}
 		}
 	}
 	if resets := st.resets; resets != nil {
@@ -123,8 +168,7 @@ func (st *stale) take(s step, held, foreign bitset.Set) {
 // is cleared by the very next statements.
 func (st *stale) overwritten(s step, slot int, budget *int) bool {
 	clearsNext := len(s.To.Arcs) == 1 && storesZero(s.To.Arcs[0].Edge)
-	goesOn := !s.To.MayBlock && (s.Edge.Control != model.Anyone || st.locality.Merges(s.Edge))
-	if *budget--; *budget < 0 || !clearsNext && !goesOn {
+	if *budget--; *budget < 0 || !clearsNext && !st.goesOn(s) {
 		return false
 	}
 	return all(s.To.Arcs, func(next *flow.Arc) bool {

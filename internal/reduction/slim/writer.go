@@ -31,6 +31,7 @@ type change struct {
 	groups   []string
 	channels []int
 	prints   bool // what a trail prints may change
+	merges   bool // it can only merge or remove states
 }
 
 func newWriter(p *proof, d *rewrite.Draft) *writer {
@@ -87,7 +88,7 @@ func (w *writer) proposals(ctx context.Context, changes []*change, summary func(
 	}
 	var proposals []reduction.Candidate
 	for _, group := range grouped(w.accepted(ctx, nil, changes)) {
-		p := reduction.Candidate{At: group[0].at, Edits: editsOf(group)}
+		p := reduction.Candidate{At: group[0].at, Edits: editsOf(group), Merges: all(group, func(c *change) bool { return c.merges })}
 		var names []string
 		var channels []int
 		for _, c := range group {
