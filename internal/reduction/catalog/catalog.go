@@ -2,12 +2,30 @@
 package catalog
 
 import (
+	"slices"
+
 	"github.com/chanopt/chanopt/internal/reduction"
 	"github.com/chanopt/chanopt/internal/reduction/channels"
 	"github.com/chanopt/chanopt/internal/reduction/slim"
 )
 
 // All returns every reduction, in the order in which they are tried.
-func All() []reduction.Reduction {
-	return []reduction.Reduction{channels.Drop{}, channels.Split{}, slim.Blank, slim.Mute, slim.Reset, slim.Fuse}
+func All() []reduction.Reduction { return slices.Concat(Pruning(), Reshaping()) }
+
+// Pruning returns those that only take away data or statements, and so make every other proof easier.
+func Pruning() []reduction.Reduction {
+	return []reduction.Reduction{
+		channels.Drop{},
+		slim.Blank,
+		slim.Mute,
+	}
+}
+
+// Reshaping returns those that may stand in the way of a smaller structure.
+func Reshaping() []reduction.Reduction {
+	return []reduction.Reduction{
+		channels.Split{},
+		slim.Reset,
+		slim.Fuse,
+	}
 }

@@ -32,6 +32,47 @@ type Comparison struct {
 	A, B    Estimate
 }
 
+// Count is Compare by counts alone, and is doubtful if neither ends within the effort. The larger
+// model is counted only until it has clearly more states, so the ratio may be nearer to 1 than is true.
+func (e *Estimator) Count(ctx context.Context, a, b *model.Program, effort int64) (Comparison, error) {
+	first, err := e.subject(ctx, a)
+	if err != nil {
+		return Comparison{}, err
+	}
+	second, err := e.subject(ctx, b)
+	if err != nil {
+		return Comparison{}, err
+	}
+	for i, level := range levels(effort) {
+		if i > 0 && (first.isCounted() || second.isCounted()) {
+			break
+		}
+		if err := inParallel(slices.Compact([]*subject{first, second}), func(s *subject) error { return s.countTo(ctx, level) }); err != nil {
+			return Comparison{}, err
+		}
+	}
+	if err := errors.Join(first.pass(ctx, second, margin), second.pass(ctx, first, margin)); err != nil {
+		return Comparison{}, err
+	}
+	c := Comparison{A: first.counts(), B: second.counts()}
+	c.Ratio = c.A.States / c.B.States
+	switch {
+	case c.A.Exact && c.A.Counted < c.B.Counted:
+		c.Verdict = Better
+	case c.B.Exact && c.B.Counted < c.A.Counted:
+		c.Verdict = Worse
+	case c.A.Exact && c.B.Exact:
+		c.Verdict = byBytes(c.A.Bytes, c.B.Bytes)
+	default:
+		return Comparison{}, nil
+	}
+	c.Counted = true
+	return c, nil
+}
+
+// margin is how far Count goes on past the smaller model, so that a slight difference is known as such.
+const margin = 1.1
+
 // Compare says whether Spin would store less for a than for b. It stops as soon as it knows.
 func (e *Estimator) Compare(ctx context.Context, a, b *model.Program, effort int64) (Comparison, error) {
 	first, err := e.subject(ctx, a)
@@ -43,7 +84,7 @@ func (e *Estimator) Compare(ctx context.Context, a, b *model.Program, effort int
 		return Comparison{}, err
 	}
 	// Most candidates are smaller than a model that has been counted, and then need no samples.
-	if err := first.pass(ctx, second); err != nil {
+	if err := first.pass(ctx, second, 1); err != nil {
 		return Comparison{}, err
 	} else if first.isCounted() && second.isCounted() {
 		return compare(first, second), nil
@@ -58,7 +99,7 @@ func (e *Estimator) Compare(ctx context.Context, a, b *model.Program, effort int
 			return s.sample(ctx, min(level, e.MostSteps))
 		})
 		if err == nil {
-			err = errors.Join(first.pass(ctx, second), second.pass(ctx, first))
+			err = errors.Join(first.pass(ctx, second, 1), second.pass(ctx, first, 1))
 		}
 		if err != nil {
 			return Comparison{}, err

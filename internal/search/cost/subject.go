@@ -121,11 +121,16 @@ func (s *subject) sample(ctx context.Context, effort int64) error {
 	})
 }
 
-// pass counts each search until it has more states than the other's, where that one is complete.
-func (s *subject) pass(ctx context.Context, other *subject) error {
+// countTo is count, whatever the samples say.
+func (s *subject) countTo(ctx context.Context, effort int64) error {
+	return inParallel(s.searches, func(search *search) error { return search.count(ctx, s.share(effort)) })
+}
+
+// pass counts each search until it has more than so many times the other's states, where that one is complete.
+func (s *subject) pass(ctx context.Context, other *subject, times float64) error {
 	return inParallel(s.searches, func(search *search) error {
 		if theirs := other.named(search.name); theirs != nil && theirs.counted.Complete {
-			return search.count(ctx, theirs.counted.States)
+			return search.count(ctx, int64(times*float64(theirs.counted.States)))
 		}
 		return nil
 	})
@@ -142,12 +147,22 @@ func (s *subject) named(name string) *search {
 	return nil
 }
 
-func (s *subject) estimate() Estimate {
+// counts is the estimate without the samples.
+func (s *subject) counts() Estimate {
 	sum := Estimate{Exact: true}
 	for _, search := range s.searches {
-		size := search.size()
 		sum.Counted, sum.Exact = sum.Counted+search.counted.States, sum.Exact && search.counted.Complete
 		sum.Bytes = max(sum.Bytes, search.counted.Bytes)
+	}
+	sum.States, sum.Low = float64(sum.Counted), float64(sum.Counted)
+	return sum
+}
+
+func (s *subject) estimate() Estimate {
+	sum := s.counts()
+	sum.States, sum.Low = 0, 0
+	for _, search := range s.searches {
+		size := search.size()
 		low, _ := size.bounds()
 		sum.States, sum.Low = sum.States+size.states(), sum.Low+max(low, float64(search.counted.States))
 	}

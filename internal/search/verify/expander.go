@@ -25,6 +25,8 @@ type expander struct {
 	blockAt int
 	marks   marks
 	taken   int
+
+	work int // that is yet to be metered
 }
 
 // marks are what a key remembers of the move that led to it, for a monitor that needs that.

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync/atomic"
@@ -95,10 +96,16 @@ func (w *watch) listen(r *machine.Runner) {
 	}
 }
 
+// A search for a proof is metered, in batches: a unit for each step, and some for storing a state.
+const moveWork, workBatch = 4, 1 << 14
+
 // count adds to the last key how often the edges have been taken, unless the watch is breached.
 // A reduced search sees every breach of that kind: it has a reordering of an extension of each run.
 func (x *expander) count(m *moves.Move) bool {
 	w, taken := x.watch, x.taken
+	if x.work += len(m.Steps) + moveWork; x.work > workBatch && x.Moves.Context != nil {
+		x.Err, x.work = cmp.Or(x.Err, budget.Spend(x.Moves.Context, x.work)), 0
+	}
 	for _, s := range m.Steps {
 		if e := w.edges[s.Edge]; e != nil {
 			if taken++; taken > w.times {

@@ -10,13 +10,8 @@ import (
 	"github.com/chanopt/chanopt/internal/analysis/imitate"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/proof/prove"
-	"github.com/chanopt/chanopt/internal/reduction"
-	"github.com/chanopt/chanopt/internal/reduction/catalog"
 	"github.com/chanopt/chanopt/internal/reduction/rewrite"
 )
-
-// maxRounds is the most effort that one proof is given, in the rounds of package prove.
-const maxRounds = 4
 
 // search is the state of one call of Suggest.
 type search struct {
@@ -26,7 +21,9 @@ type search struct {
 	// baseline is what the recommendation must beat: the original, less any xr or xs that has to go.
 	baseline *version
 	// best is the recommendation so far. Every step to it has been proved on its text.
-	best  *version
+	best *version
+	// rival is the best of another line of search, while best is that of this one.
+	rival *version
 	judge *judge
 	// rounds is the effort of each proof. promising says that a proof failed for want of more.
 	rounds    int
@@ -105,40 +102,6 @@ func checkOptions(p *model.Program, options Options) error {
 		}
 	}
 	return checkKeep(p, options.Keep)
-}
-
-// improve repeats its stages until none finds anything, as each can open the way for another. That
-// is also why asking again about the result finds nothing. Proofs get more effort only after that.
-func (s *search) improve() {
-	stages := []func(){s.restructure}
-	for _, r := range catalog.All() {
-		at := len(stages)
-		if r.Traits().Payoff == reduction.FewerBytes {
-			at = 0 // it leaves less for the others to try
-		}
-		stages = slices.Insert(stages, at, func() { s.apply(r) })
-	}
-	for s.rounds = 1; s.ctx.Err() == nil; s.rounds++ {
-		s.promising = false
-		for idle, next := 0, 0; idle < len(stages) && s.ctx.Err() == nil; next++ {
-			before := s.best
-			stages[next%len(stages)]()
-			s.forgetCandidates()
-			if idle++; s.best != before {
-				idle = 0
-			}
-		}
-		if !s.promising || s.hurried || !s.deservesMoreEffort() {
-			return
-		}
-	}
-}
-
-// keepOnlyIfBetter goes back to the baseline if, with the hints that were merely in doubt, it is the smaller.
-func (s *search) keepOnlyIfBetter() {
-	if s.best.droppedDoubtfulHints && !s.judge.isBetter(s.best, s.baseline) {
-		s.best = s.baseline
-	}
 }
 
 func (s *search) allows(kind Kind) bool { return s.Only == nil || slices.Contains(s.Only, kind) }

@@ -8,120 +8,150 @@ import (
 	"github.com/chanopt/chanopt/internal/search/cost"
 )
 
-// worthAnEdit is the ratio of states above which the user's statements are better left as they are.
-const worthAnEdit = 0.98
-
 // application is one reduction's turn at the best version.
 type application struct {
 	*search
 	reduction.Traits
 	prover reduction.Prover
 	from   *version
-	kept   []reduction.Candidate
 }
 
-// apply keeps each candidate that is proved and pays, on top of those kept before it. Those that
-// gain nothing alone get one more chance together.
+// apply makes those candidates of a reduction that are proved and pay.
 func (s *search) apply(r reduction.Reduction) {
 	a := &application{search: s, Traits: r.Traits(), prover: r, from: s.best}
 	if !s.allows(a.Kind) || s.exhausted[a.Kind] == s.best || s.abandoned[a.Kind] {
 		return
 	}
 	s.exhausted[a.Kind] = s.best
+	if a.Searches {
+		whole := s.ctx
+		ctx, stop := s.metered(whole, s.meters.conditions)
+		defer func() { stop(); s.ctx = whole }()
+		s.ctx = ctx
+	}
 	candidates := slices.DeleteFunc(r.Find(s.ctx, s.best.Version, s.setting()), func(c reduction.Candidate) bool {
 		return s.keepsNamed(s.best, c.Channels)
 	})
-	var idle []reduction.Candidate
-	for _, c := range candidates {
-		if s.ctx.Err() != nil || s.abandoned[a.Kind] || a.Exclusive && a.kept != nil {
+	switch {
+	case len(candidates) == 0:
+	case a.Exclusive:
+		for i := 0; i < len(candidates) && s.best == a.from && a.goesOn(); i++ {
+			a.offer(candidates[i : i+1])
+		}
+	default:
+		a.offer(candidates)
+	}
+	if s.ctx.Err() != nil && !notWorthMore(s.ctx) {
+		delete(s.exhausted, a.Kind)
+	}
+}
+
+func (a *application) goesOn() bool { return a.ctx.Err() == nil && !a.abandoned[a.Kind] }
+
+// offer adopts as many of the candidates as it can, in one step.
+func (a *application) offer(candidates []reduction.Candidate) {
+	v, candidates := a.proved(candidates)
+	if v == nil {
+		return
+	}
+	c := cost.Comparison{Ratio: 1}
+	switch {
+	case a.OfStatements:
+		v, c = a.thatPay(v, candidates)
+	case a.Payoff != reduction.FewerBytes:
+		if c = a.judge.compare(v, a.best); c.Verdict != cost.Better {
+			a.noteNoGain(v.alterations[len(a.best.alterations):][:len(candidates)], c)
 			return
 		}
-		if a.offer(len(candidates) == 1 || a.Exclusive, c) {
-			idle = append(idle, c)
-		}
 	}
-	if len(idle) > 1 && !a.Exclusive {
-		a.offer(true, idle...)
-	}
-}
-
-// offer writes the kept candidates and some more into the text that they were all made for, and
-// adopts the result if it pays. It reports whether that was proved, but did not pay.
-func (a *application) offer(last bool, more ...reduction.Candidate) (idle bool) {
-	defer a.forgetCandidates()
-	v, made := a.written(more)
-	if v == nil || !a.proves(v, made) {
-		return false
-	}
-	c := cost.Comparison{}
-	if a.Payoff != reduction.FewerBytes {
-		// On a model too large to count, only the last offer of a kind gets more than a glance.
-		if c = a.judge.glance(v, a.best); c.Verdict == cost.Doubtful && (last || a.judge.isAtMost(a.best, cost.DefaultEffort)) {
-			c = a.judge.compare(v, a.best)
-		}
-		if a.OfStatements && c.Ratio > 0 && len(made) == 1 {
-			made[0].Gain = 1 / c.Ratio // made is a part of v.alterations
-		}
-		if c.Verdict != cost.Better || a.OfStatements && c.Ratio > worthAnEdit {
-			if c.Verdict == cost.Doubtful || !a.OfStatements {
-				a.noteNoGain(made, c)
-			}
-			return true
-		}
-	}
-	if v.Draft.Writable() == nil {
-		a.kept = append(a.kept, more...)
+	if v != nil {
 		a.promote(v, c)
 	}
-	return false
 }
 
-// written returns the version with more candidates, and those of its alterations that are theirs; nil if there is none.
-func (a *application) written(more []reduction.Candidate) (*version, []Alteration) {
+// proved returns the version with all the candidates or else, as one can spoil the proof of all, with
+// each that can be added to those before it. It is nil if there is none.
+func (a *application) proved(candidates []reduction.Candidate) (v *version, kept []reduction.Candidate) {
+	if v = a.written(candidates, len(candidates) == 1); v != nil || len(candidates) == 1 {
+		return v, candidates
+	}
+	for i := 0; i < len(candidates) && a.goesOn(); i++ {
+		if more := a.written(append(kept, candidates[i]), true); more != nil {
+			v, kept = more, append(kept, candidates[i])
+		}
+	}
+	return v, kept
+}
+
+func (a *application) drafted(candidates []reduction.Candidate) (*rewrite.Draft, error) {
 	var edits []rewrite.Edit
-	for _, c := range slices.Concat(a.kept, more) {
+	for _, c := range candidates {
 		edits = append(edits, c.Edits...)
 	}
-	v, err := a.from.edited(a.ctx, edits)
-	if err != nil {
-		return nil, nil
+	return a.from.Draft.Apply(edits)
+}
+
+// written returns the proved version with the candidates, or nil. A failure may be blamed on the last.
+func (a *application) written(candidates []reduction.Candidate, blames bool) *version {
+	draft, err := a.drafted(candidates)
+	if err != nil || draft.Writable() != nil {
+		return nil
 	}
-	v.alterations, v.ofStatements = slices.Clone(a.best.alterations), a.OfStatements
-	for _, c := range more {
+	v, err := a.from.redrafted(a.ctx, draft)
+	if err != nil {
+		return nil
+	}
+	for _, c := range candidates {
 		v.alterations = append(v.alterations, a.alterationOf(a.from, a.Traits, c))
 	}
+	last := v.alterations[len(v.alterations)-1:]
 	if a.Payoff == reduction.MoreHints {
 		plain, err := a.withoutSpoiltHints(v)
 		if err != nil {
-			return nil, nil
+			return nil
 		}
 		if v = a.withHints(plain); v == plain {
-			return nil, nil
+			return nil
 		}
 	}
-	return v, v.alterations[len(a.best.alterations):][:len(more)]
+	f := a.prove(v)
+	if f == nil {
+		return v
+	}
+	if blames {
+		a.blame(last, f)
+	}
+	return nil
 }
 
-// proves notes a failure that may interest the user, or that more effort may overcome.
-func (a *application) proves(v *version, made []Alteration) bool {
-	rounds, promising := a.rounds+1, a.promising
-	if a.Payoff == reduction.FewerBytes {
+func (a *application) prove(v *version) *failure {
+	rounds, ctx := a.rounds+1, a.ctx
+	switch a.Payoff {
+	case reduction.FewerBytes:
 		rounds = 1
+		defer func(promising bool) { a.promising = promising }(a.promising)
+	case reduction.MoreHints:
+		metered, stop := a.metered(ctx, a.meters.others)
+		defer stop()
+		ctx = metered
+	case reduction.FewerStates:
 	}
-	ctx, stop := a.ctx, func() {}
-	if a.Payoff == reduction.MoreHints {
-		ctx, stop = a.metered(ctx, a.meters.others)
-	}
-	defer stop()
 	f := a.proveStep(ctx, a.prover, rounds, a.from, v)
+	if f != nil && ctx.Err() != nil {
+		return &failure{}
+	}
+	return f
+}
+
+// blame notes a failure that may interest the user, or that more effort may overcome.
+func (a *application) blame(made []Alteration, f *failure) {
 	switch {
-	case f == nil, ctx.Err() != nil:
+	case f.Cause == "":
 	case a.Payoff == reduction.FewerBytes:
-		a.promising, a.abandoned[a.Kind] = promising, f.Promising
-	case !a.OfStatements:
+		a.abandoned[a.Kind] = f.Promising
+	case !a.OfStatements || a.Searches:
 		if a.noteUnproved(made, f); f.Promising {
 			delete(a.exhausted, a.Kind)
 		}
 	}
-	return f == nil
 }

@@ -15,14 +15,16 @@ const (
 	// small is the number of states that Spin searches in less time than its verifier takes to compile.
 	small = 100_000
 	// What the proofs about a small model may cost, in the units of budget.Meter: those that try
-	// structures, and all others that search. Together that is about as long as such a compilation.
-	structureWork, otherWork = 12_000_000, 4_000_000
+	// structures, those that check conditions on an edited model, and all others that search. Together that is about as long as such a compilation.
+	structureWork, conditionWork, otherWork = 12_000_000, 4_000_000, 4_000_000
 )
 
 // meters bound the search for as long as the best version is small.
-type meters struct{ structures, others *budget.Meter }
+type meters struct{ structures, conditions, others *budget.Meter }
 
-func newMeters() meters { return meters{budget.NewMeter(structureWork), budget.NewMeter(otherWork)} }
+func newMeters() meters {
+	return meters{budget.NewMeter(structureWork), budget.NewMeter(conditionWork), budget.NewMeter(otherWork)}
+}
 
 // limitEffort gives little to a model in which Spin soon finds the deadlock that it is asked for,
 // however many states lie behind that.
@@ -30,6 +32,7 @@ func (s *search) limitEffort() {
 	j := s.judge
 	if s.errsSoon = slices.Contains(s.Properties, deadlock) && j.safety.Errs(j.ctx, s.original.Model.Program, small); s.errsSoon {
 		j.safety.MostSteps, j.all.MostSteps = cost.QuickEffort, cost.QuickEffort
+		j.effort = cost.QuickEffort
 	}
 }
 

@@ -90,7 +90,10 @@ const worthUnfairness = 1.05
 
 func (s *search) noteUnfair(unfair *version, property string) {
 	lost := s.notMade(unfair.alterations)
-	if ratio := unfair.ratio / s.best.ratio; s.Fairness == prove.FairOrNot && len(lost) > 0 && (ratio > worthUnfairness || s.best == s.original) {
+	if s.Fairness != prove.FairOrNot || len(lost) == 0 {
+		return
+	}
+	if ratio := s.judge.gain(s.best, unfair).Ratio; ratio > worthUnfairness || s.best == s.original {
 		t := TradeOff{Property: property, Unfair: true, Others: s.Properties, Alterations: lost}
 		if ratio > worthUnfairness {
 			t.Ratio = ratio

@@ -15,10 +15,11 @@ import (
 type judge struct {
 	ctx         context.Context
 	safety, all *cost.Estimator
+	effort      int64 // of count
 }
 
 func newJudge(ctx context.Context, o Options) *judge {
-	j := &judge{ctx: ctx, all: cost.New(cost.Options{Properties: o.Properties, Fair: o.Fairness == prove.FairOnly, Lossy: o.Lossy})}
+	j := &judge{ctx: ctx, effort: cost.DefaultEffort, all: cost.New(cost.Options{Properties: o.Properties, Fair: o.Fairness == prove.FairOnly, Lossy: o.Lossy})}
 	j.safety = j.all
 	if slices.ContainsFunc(o.Properties, func(name string) bool { return name != deadlock && name != "assertions" }) {
 		j.safety = cost.New(cost.Options{Properties: []string{deadlock}, Lossy: o.Lossy})
@@ -50,7 +51,7 @@ func (j *judge) compareWith(a, b *version, effort int64) cost.Comparison {
 	if err != nil {
 		return cost.Comparison{}
 	}
-	if j.safety == j.all || safety.Verdict == cost.Worse || safety.Verdict == cost.Doubtful || safety.Ratio < clearGain || a.ofStatements {
+	if j.safety == j.all || safety.Verdict == cost.Worse || safety.Verdict == cost.Doubtful || safety.Ratio < clearGain {
 		return safety
 	}
 	all, err := j.all.Compare(j.ctx, x, y, cost.QuickEffort)
@@ -58,6 +59,12 @@ func (j *judge) compareWith(a, b *version, effort int64) cost.Comparison {
 		return all
 	}
 	return safety
+}
+
+// count compares by counts alone, and only the searches for deadlocks: an edit to statements spares a claim as many states.
+func (j *judge) count(a, b *model.Program) cost.Comparison {
+	c, _ := j.safety.Count(j.ctx, a, b, j.effort) // doubtful, after an error
+	return c
 }
 
 // clearGain is a ratio of states that no claim is expected to undo.
@@ -93,7 +100,7 @@ func (j *judge) gain(before, after *version) Gain {
 	}
 	if g.OnlyBytes = after.ratio == 1 && (!a.Exact || !b.Exact || a.States == b.States); g.OnlyBytes {
 		g.StatesAfter, g.ExactAfter = g.StatesBefore, g.ExactBefore
-	} else if a.States > 0 && b.States > 0 {
+	} else if a.States > 0 && (b.States > a.States || b.Exact && a.Exact) {
 		g.Ratio, g.AtLeast = b.States/a.States, a.Exact && !b.Exact && b.States <= float64(b.Counted)
 	}
 	return g

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/chanopt/chanopt/internal/base/budget"
+	"github.com/chanopt/chanopt/internal/meaning/model"
 )
 
 // modelMemory is the most that is set aside for the versions of the model. Several are held at
@@ -24,6 +25,9 @@ func divideMemory(ctx context.Context) (searches, estimates context.Context) {
 }
 
 // forgetCandidates lets go of the versions that were weighed and not taken.
-func (s *search) forgetCandidates() {
-	s.judge.forgetAllBut(s.original.Model.Program, s.baseline.Model.Program, s.best.Model.Program)
+func (s *search) forgetCandidates(kept ...*model.Program) {
+	if s.rival != nil {
+		kept = append(kept, s.rival.Model.Program)
+	}
+	s.judge.forgetAllBut(append(kept, s.original.Model.Program, s.baseline.Model.Program, s.best.Model.Program)...)
 }

@@ -114,8 +114,8 @@ func (s *search) adopt(from, cheaper *version, c cost.Comparison) bool {
 }
 
 func (s *search) promote(cheaper *version, c cost.Comparison) {
-	if cheaper.ratio = s.best.ratio; c.Ratio > 0 {
-		cheaper.ratio /= c.Ratio
+	if cheaper.ratio = 0; c.Ratio > 0 {
+		cheaper.ratio = s.best.ratio / c.Ratio
 	}
 	s.best = cheaper
 }

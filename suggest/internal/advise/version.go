@@ -21,9 +21,9 @@ type version struct {
 	// from is the version that it was proved against, and by is how. They are kept only while that may have to be repeated.
 	from *version
 	by   reduction.Prover
-	// ofStatements is set if its last step edited statements, which spares a claim as many states as any other search.
-	ofStatements bool
-	// ratio is how many times fewer states it is thought to have than the original.
+	// uncounted is set if an edit on the way to it may have added states, for all that is known.
+	uncounted bool
+	// ratio is how many times fewer states it is thought to have than the original; 0 if not known.
 	ratio float64
 }
 
@@ -34,20 +34,25 @@ func newVersion(ctx context.Context, draft *rewrite.Draft) (*version, error) {
 
 // edited returns the version that the edits make, which is yet to be proved.
 func (v *version) edited(ctx context.Context, edits []rewrite.Edit, made ...Alteration) (*version, error) {
+	draft := v.Draft
+	if len(edits) > 0 {
+		var err error
+		if draft, err = draft.Apply(edits); err != nil {
+			return nil, err
+		}
+	}
+	return v.redrafted(ctx, draft, made...)
+}
+
+func (v *version) redrafted(ctx context.Context, draft *rewrite.Draft, made ...Alteration) (_ *version, err error) {
 	next := *v
-	next.ofStatements = false
 	next.alterations = slices.Clone(v.alterations)
 	for _, a := range made {
 		next.alterations = append(slices.DeleteFunc(next.alterations, func(b Alteration) bool { return supersedes(a, b) }), a)
 	}
-	if len(edits) == 0 {
-		return &next, nil
+	if next.Draft = draft; draft != v.Draft {
+		next.Model, err = prove.NewModel(ctx, draft.Program)
 	}
-	var err error
-	if next.Draft, err = v.Draft.Apply(edits); err != nil {
-		return nil, err
-	}
-	next.Model, err = prove.NewModel(ctx, next.Draft.Program)
 	return &next, err
 }
 
