@@ -51,7 +51,9 @@ func (v *version) redrafted(ctx context.Context, draft *rewrite.Draft, made ...A
 		next.alterations = append(slices.DeleteFunc(next.alterations, func(b Alteration) bool { return supersedes(a, b) }), a)
 	}
 	if next.Draft = draft; draft != v.Draft {
-		next.Model, err = prove.NewModel(ctx, draft.Program)
+		if next.Model, err = prove.NewModel(ctx, draft.Program); err == nil {
+			next.Keep, err = v.keptIn(&next)
+		}
 	}
 	return &next, err
 }
