@@ -14,7 +14,7 @@ import (
 // that differ only in which ended processes have died have the same runs up to stuttering. So deaths
 // may be left out, or taken at once, and a run need not wait for them.
 func DeathsAreInvisible(s *flow.Survey, atoms []*model.Expr) bool {
-	return s.Bounded() && len(s.Instances) < machine.MaxProcesses-1 && !seesProcesses(s, atoms) && !seesChannelLifetimes(s, atoms)
+	return s.Bounded() && len(s.Instances) < machine.MaxProcesses-1 && !seesProcesses(s, atoms) && !SeesChannelLifetimes(s, atoms)
 }
 
 func seesProcesses(s *flow.Survey, atoms []*model.Expr) bool {
@@ -47,33 +47,36 @@ func isOnlyOfItsType(s *flow.Survey, e *model.Expr) bool {
 	return e.Location != e.Proctype.Final && (byName || s.Exact() && e.Args[0].Op != model.OpFirstPid)
 }
 
-// seesChannelLifetimes reports whether a local channel may be named after its process has ended,
+// SeesChannelLifetimes reports whether a local channel may be named after its process has ended,
 // or its number be looked at. One that is only handed down to children cannot: they die first.
 // And only an atom outlives the oldest process.
-func seesChannelLifetimes(s *flow.Survey, atoms []*model.Expr) bool {
+func SeesChannelLifetimes(s *flow.Survey, atoms []*model.Expr) bool {
 	inAtom := slices.ContainsFunc(atoms, func(atom *model.Expr) bool { return model.Contains(atom, (*model.Expr).IsChannel) })
-	if !slices.ContainsFunc(s.Instances, func(in *flow.Instance) bool {
+	return slices.ContainsFunc(s.Instances, func(in *flow.Instance) bool {
 		return len(in.Type.Channels) > 0 && in.Mortal && (in.Index > 0 || inAtom)
-	}) {
-		return false
-	}
-	allowed, sees := ChannelUses(s.Program), false
+	}) && !OnlyHandsDown(s.Program)
+}
+
+// OnlyHandsDown reports whether a program does nothing with its channels but use them, and pass them
+// to the processes that it starts. It then never sees their numbers.
+func OnlyHandsDown(p *model.Program) bool {
+	allowed, sees := ChannelUses(p), false
 	fromChannel := func(exprs []*model.Expr) {
 		for _, e := range exprs {
 			allowed[e], sees = true, sees || !e.IsChannel()
 		}
 	}
-	for _, v := range s.Program.Vars {
+	for _, v := range p.Vars {
 		if v.Type.Kind == model.Chan {
 			fromChannel(v.Init)
 		}
 	}
-	for _, e := range s.Program.Edges() {
+	for _, e := range p.Edges() {
 		if e.Spawn != nil {
 			fromChannel(e.Spawn.ArgsFor(true))
 		}
 	}
-	return sees || model.Contains(s.Program, func(e *model.Expr) bool { return e.IsChannel() && !allowed[e] })
+	return !sees && !model.Contains(p, func(e *model.Expr) bool { return e.IsChannel() && !allowed[e] })
 }
 
 // ChannelUses returns the expressions that name the channel of a send, a receive or a query.

@@ -8,6 +8,8 @@ type Comparer struct {
 	// Vars and Labels say what corresponds: by default a variable with the same ID, and the very same location.
 	Vars   func(a, b *Var) bool
 	Labels func(a, b *Location) bool
+	// Substitute, if set, returns what a part of the first operand stands for.
+	Substitute func(*Expr) *Expr
 	// Channels, if set, is told of two expressions that name channels, which then count as the same.
 	// The channels that a run passes on are left out.
 	Channels func(a, b *Expr)
@@ -20,6 +22,9 @@ func Same(a, b *Expr) bool { return new(Comparer).Expr(a, b) }
 
 // Expr compares two expressions, which may be nil.
 func (c *Comparer) Expr(a, b *Expr) bool {
+	if c.Substitute != nil && a != nil {
+		a = c.Substitute(a)
+	}
 	switch {
 	case a == nil || b == nil:
 		return a == b

@@ -142,3 +142,8 @@ func (c *catalog) freshName(wanted string, taken func(string) bool) string {
 	}
 	return name
 }
+
+// FreshName returns a name like the wanted one that is not taken, and that the model does not have.
+func (d *Draft) FreshName(wanted string, taken func(string) bool) string {
+	return d.catalog().freshName(wanted, taken)
+}

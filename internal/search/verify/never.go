@@ -20,6 +20,8 @@ type Watch struct {
 	Times int
 	// Lengths are the most messages that channels hold, even within a move.
 	Lengths map[*model.Channel]int
+	// WithClaim watches the runs that the model has while a claim counts in _nr_pr.
+	WithClaim bool
 }
 
 // Sighting is a breach of a Watch: an edge that is taken once too often, or a channel that gets too long.
@@ -31,6 +33,7 @@ type Sighting struct {
 // Never searches the whole model for a breach, past deadlocks and failed assertions. Only if it returns
 // neither a sighting nor an error is there none. A run-time error that ends a run is an error here.
 func Never(ctx context.Context, p *model.Program, w Watch, o Options) (*Sighting, error) {
+	o.withClaim = w.WithClaim
 	exact, err := newProblem(ctx, p, &model.Property{Kind: model.Errors}, o)
 	if err == nil && exact.merges() {
 		exact, err = exact.merged(ctx)

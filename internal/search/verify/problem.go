@@ -43,7 +43,7 @@ func newProblem(ctx context.Context, p *model.Program, property *model.Property,
 		o.Jobs = runtime.GOMAXPROCS(0)
 	}
 	o.Fair = o.Fair && watching != nil && watching.cycles
-	counted := property.Kind == model.Formula || property.Kind == model.Claim || property.Kind == model.Progress
+	counted := o.withClaim || property.Kind == model.Formula || property.Kind == model.Claim || property.Kind == model.Progress
 	return &problem{
 		property: property, options: o, monitor: watching, block: blockFor(p, property, o.WithTrace), memory: budget.Limit(ctx),
 		machine: machine.New(p, machine.Options{Structure: o.Structure, Lossy: o.Lossy, Claim: counted, Strict: true}),

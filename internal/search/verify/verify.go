@@ -50,6 +50,8 @@ type Options struct {
 	Compact   bool   // store hashes only: the verdict is never Holds
 	Jobs      int    // 0 for every core
 	MaxStates int64  // 0 for no limit
+
+	withClaim bool // see Watch
 }
 
 // Verdict is the answer for a property.
