@@ -18,6 +18,8 @@ type Model struct {
 	Survey  *flow.Survey
 	// Quirks returns the places where Spin cannot be followed.
 	Quirks func() *quirk.Quirks
+	// Lineage, if set, is shared with every model that this one is compared with.
+	Lineage *Lineage
 
 	failing            func() map[*model.Edge]bool
 	deathsAreInvisible func() bool

@@ -84,12 +84,15 @@ func mayBeMissed(ctx context.Context, lossy bool, sides ...Side) (stop *Stop) {
 			stop = &Stop{At: s.Property.Span, Cause: "the claim may count steps, so Spin's reduction may miss its violation in one model only"}
 		}
 	}
-	for i := 0; stop != nil && i < len(sides); i++ {
-		if verdict := sides[i].search(ctx, lossy).Verdict; verdict == verify.Holds {
-			return nil
-		} else if verdict == verify.Fails {
-			break
-		}
+	lineage, name, verdict := sides[0].Model.Lineage, sides[0].Property.Name, verify.Unknown
+	if stop == nil || lineage.spares(name) {
+		return nil
+	}
+	for i := 0; verdict == verify.Unknown && i < len(sides); i++ {
+		verdict = sides[i].search(ctx, lossy).Verdict
+	}
+	if lineage.lifts(name, verdict, stop) {
+		return nil
 	}
 	return stop
 }
@@ -120,14 +123,21 @@ func (s Side) search(ctx context.Context, lossy bool) verify.Result {
 	if known, is := s.Model.searches.Load(key); is {
 		return known.(verify.Result)
 	}
-	r := verify.Check(ctx, s.Model.Program, s.Property, verify.Options{
-		Structure: s.Structure, Lossy: lossy, Jobs: 1, MaxStates: liftingStates,
-		WithTrace: true, EmptyEnds: s.Property.Kind == model.Deadlock, WithAssertions: s.Property.Kind == model.Formula || s.Property.Kind == model.Claim,
-	})
+	short := s.options(lossy)
+	short.Jobs, short.MaxStates = 1, liftingStates
+	r := verify.Check(ctx, s.Model.Program, s.Property, short)
 	if r = (verify.Result{Verdict: r.Verdict, Err: r.Err}); ctx.Err() == nil {
 		s.Model.searches.Store(key, r)
 	}
 	return r
+}
+
+// options ask for all that Spin may report in its search for the property.
+func (s Side) options(lossy bool) verify.Options {
+	return verify.Options{
+		Structure: s.Structure, Lossy: lossy, WithTrace: true,
+		EmptyEnds: s.Property.Kind == model.Deadlock, WithAssertions: s.Property.Kind == model.Formula || s.Property.Kind == model.Claim,
+	}
 }
 
 func stopAt(f quirk.Finding) *Stop {

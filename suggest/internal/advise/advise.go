@@ -24,7 +24,9 @@ type search struct {
 	best *version
 	// rival is the best of another line of search, while best is that of this one.
 	rival *version
-	judge *judge
+	// undoubted is the last version that rests on no doubt which has been put off.
+	undoubted *version
+	judge     *judge
 	// rounds is the effort of each proof. promising says that a proof failed for want of more.
 	rounds    int
 	promising bool
@@ -58,7 +60,7 @@ func Suggest(ctx context.Context, draft *rewrite.Draft, options Options) (*Advic
 	if err != nil {
 		return &Advice{Result: draft, Answers: unchanged(options.Properties), CutShort: true}, nil // running out of time is an answer
 	}
-	original.Keep = options.Keep
+	original.Keep, original.Model.Lineage = options.Keep, prove.NewLineage()
 	searches, estimates := divideMemory(ctx)
 	s := &search{
 		Options: options, ctx: searches, judge: newJudge(estimates, options),

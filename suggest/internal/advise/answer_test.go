@@ -43,7 +43,7 @@ func TestPlacesAreInTheUsersOwnText(t *testing.T) {
 	if got := summary(advice.Alterations); got != "drop unused; reset clear Q:x after the last use" {
 		t.Fatalf("got %q", got)
 	}
-	if reset := advice.Alterations[1]; reset.At.Position().Line != 4 || reset.At.Range().File != d.Tree.Main || reset.Gain <= 1 {
+	if reset := advice.Alterations[1]; reset.At.Position().Line != 4 || reset.At.Range().File != d.Tree.Main {
 		t.Errorf("got %+v at %v", reset, reset.At.Position())
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/meaning/structure"
+	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/reduction"
 	"github.com/chanopt/chanopt/internal/reduction/catalog"
 	"github.com/chanopt/chanopt/internal/search/cost"
@@ -20,7 +21,8 @@ const maxRounds = 4
 func (s *search) improve() {
 	pruning, all := s.stages(catalog.Pruning(), isQuick), s.stages(catalog.All(), isQuick)
 	slow := s.stages(catalog.All(), func(t reduction.Traits) bool { return !isQuick(t) })
-	s.rounds, s.promising = 1, false
+	s.rounds, s.promising, s.undoubted = 1, false, s.best
+	s.best.Model.Lineage.PutOff()
 	s.repeat(pruning)
 	pruned := s.best
 	s.repeat(all)
@@ -29,6 +31,9 @@ func (s *search) improve() {
 		s.repeat(slices.Concat(s.stages(catalog.All(), func(t reduction.Traits) bool { return t.Searches }), all))
 	})
 	s.hurried = hurried // they get another turn
+	if !s.settleDoubts() {
+		pruned = s.best
+	}
 	if s.best != pruned {
 		s.tryStructureFirst(pruned, slices.Concat(slow, all))
 	}
@@ -38,6 +43,16 @@ func (s *search) improve() {
 		}
 		s.rounds, s.promising = s.rounds+1, false
 	}
+}
+
+// settleDoubts lifts the doubts about Spin that were too large to search, or else undoes the steps that rest on them.
+func (s *search) settleDoubts() bool {
+	var stop *prove.Stop
+	s.forPartOfTheTime(3, 4, func() { stop = s.best.Model.Lineage.Settle(s.ctx, s.best.Model, s.Lossy) })
+	if stop != nil {
+		s.best, s.notes.obstacle = s.undoubted, &prove.Stop{Cause: stop.Cause, At: s.inOriginal(stop.At, stop.At)}
+	}
+	return stop == nil
 }
 
 func isQuick(t reduction.Traits) bool { return !t.Searches && t.Payoff != reduction.MoreHints }
@@ -56,6 +71,9 @@ func (s *search) repeat(stages []func()) {
 		before := s.best
 		stages[next%len(stages)]()
 		s.forgetCandidates()
+		if !s.best.Model.Lineage.Owes() {
+			s.undoubted = s.best
+		}
 		if idle++; s.best != before {
 			idle = 0
 		}

@@ -52,6 +52,7 @@ func (v *version) redrafted(ctx context.Context, draft *rewrite.Draft, made ...A
 	}
 	if next.Draft = draft; draft != v.Draft {
 		if next.Model, err = prove.NewModel(ctx, draft.Program); err == nil {
+			next.Model.Lineage = v.Model.Lineage
 			next.Keep, err = v.keptIn(&next)
 		}
 	}
