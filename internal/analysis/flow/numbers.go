@@ -1,6 +1,9 @@
 package flow
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/chanopt/chanopt/internal/analysis/dataflow"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 )
@@ -11,6 +14,33 @@ func namesChannel(e *model.Expr) bool {
 		return namesChannel(e.Args[1]) && namesChannel(e.Args[2])
 	}
 	return e.IsChannel() || e.Op == model.OpConst && e.Value == 0
+}
+
+// MixesNumbers reports whether it may matter which numbers the channels have, apart from their order.
+func (s *Survey) MixesNumbers() bool {
+	m := mixing{harmless: map[*model.Expr]bool{}, found: !s.Complete || mixesNumbers(s.Program)}
+	for _, property := range s.Program.Properties {
+		if property.Kind != model.Trace {
+			property.Walk(m.expr)
+		}
+	}
+	return m.found || slices.ContainsFunc(s.Traffic(s.Program.Properties...), func(u *Site) bool {
+		return u.Message() != nil && slices.ContainsFunc(s.Declared(u.Channels), func(c *model.Channel) bool { return mixesFields(u.Message(), c) })
+	})
+}
+
+func mixesFields(m *model.Message, c *model.Channel) bool {
+	for i, f := range m.Fields[:min(len(m.Fields), len(c.Fields))] {
+		x := cmp.Or(f.Value, f.Target)
+		if x != nil && (c.Fields[i].Kind == model.Chan && !namesChannel(x) || c.Fields[i].Kind != model.Chan && mayBeChannel(x)) {
+			return true
+		}
+	}
+	return false
+}
+
+func mayBeChannel(e *model.Expr) bool {
+	return e.IsChannel() || e.Op == model.OpCond && slices.ContainsFunc(e.Args[1:], mayBeChannel)
 }
 
 // mixesNumbers reports whether a process may turn a channel into an integer, or an integer into a

@@ -10,16 +10,17 @@ const (
 	anyOrder = less | equal | greater
 )
 
+type comparison struct {
+	left, right *model.Expr
+	orders      int
+}
+
 var zero = &model.Expr{Op: model.OpConst}
 
 // Exhaustive reports whether, whatever the values are, one of these edges of a location is
 // executable, or one that they yield to: there is an else or a statement that cannot block,
 // or the guards cover every order of the same two operands.
 func Exhaustive(edges []*model.Edge) bool {
-	type comparison struct {
-		left, right *model.Expr
-		orders      int
-	}
 	var seen []comparison
 next:
 	for _, e := range edges {

@@ -13,6 +13,7 @@ type difference struct {
 	blanks []blanked
 	muted  []*model.Edge
 	gaps   []*gap
+	own    handshakes
 }
 
 // blanked is a field of a send that has become a constant.
@@ -52,7 +53,10 @@ func (p *proof) match(after *model.Program) (*difference, error) {
 	}
 	m := &matcher{proof: p, comparer: newComparer(), paired: map[locationPair]bool{}}
 	m.namedAfter, _ = after.With(properties...).Remote()
-	if !m.declarations(p.program, after) || !slices.EqualFunc(p.visible.properties, properties, m.property) {
+	if m.own = (plainHandshakes{m}); p.kind.handshakes != nil {
+		m.own = p.kind.handshakes(m)
+	}
+	if !m.declarations(p.program, m.own.declared(after)) || !slices.EqualFunc(p.visible.properties, properties, m.property) {
 		return nil, source.Errorf(startOf(after), "the two models differ in their declarations or properties")
 	}
 	for i, t := range p.program.Proctypes {
@@ -81,11 +85,9 @@ func (m *matcher) matchLocations(pair locationPair) error {
 		}
 	}
 	for i, a := range old.Edges {
-		b := edited.Edges[i]
-		if err := m.matchEdges(a, b); err != nil {
+		if err := m.own.follow(a, edited.Edges[i]); err != nil {
 			return err
 		}
-		m.bridge(a, locationPair{a.To, b.To}, a.Control, b.Control)
 	}
 	return nil
 }

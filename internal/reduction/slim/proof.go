@@ -106,6 +106,7 @@ func (p *proof) checkProgram(ctx context.Context, after *model.Program) error {
 		firstError(d.muted, func(e *model.Edge) error { return p.checkMute(ctx, e) }),
 		firstError(d.gaps, p.checkResets),
 		p.checkGaps(ctx, d.gaps),
+		p.checkHandshakes(ctx, d.own, after),
 		ctx.Err(),
 	)
 }

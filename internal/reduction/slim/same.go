@@ -12,12 +12,14 @@ type comparer struct {
 	model.Comparer
 	// labels are the locations that equal remote references name. They must be shown to correspond.
 	labels []locationPair
+	// fields compares those of two channels.
+	fields func(a, b *model.Channel) bool
 }
 
 type locationPair struct{ before, after *model.Location }
 
 func newComparer() *comparer {
-	c := &comparer{}
+	c := &comparer{fields: func(a, b *model.Channel) bool { return slices.Equal(a.Fields, b.Fields) }}
 	c.Labels = func(a, b *model.Location) bool {
 		c.labels = appendNew(c.labels, locationPair{a, b})
 		return true
@@ -38,24 +40,25 @@ func sameRank(a, b *model.Edge) bool {
 
 // declarations compares all of two programs but their statements and properties.
 func (c *comparer) declarations(a, b *model.Program) bool {
-	return slices.EqualFunc(a.Vars, b.Vars, c.variable) && slices.EqualFunc(a.Channels, b.Channels, sameChannel) &&
+	return slices.EqualFunc(a.Vars, b.Vars, c.variable) && slices.EqualFunc(a.Channels, b.Channels, c.channel) &&
 		slices.EqualFunc(a.Proctypes, b.Proctypes, c.heading) && slices.EqualFunc(a.Startup, b.Startup, sameProctype) &&
 		maps.EqualFunc(a.Mtypes, b.Mtypes, slices.Equal)
 }
 
 func (c *comparer) variable(a, b *model.Var) bool {
-	return slices.Equal(a.Path, b.Path) && a.Type == b.Type && sameProctype(a.Owner, b.Owner) && a.Offset == b.Offset &&
+	return slices.Equal(a.Path, b.Path) && a.Type == b.Type && sameProctype(a.Owner, b.Owner) &&
+		(c.Vars == nil && a.ID == b.ID && a.Offset == b.Offset || c.Vars != nil && c.Vars(a, b)) &&
 		a.Hidden == b.Hidden && a.Exclusive == b.Exclusive && c.Exprs(a.Init, b.Init)
 }
 
-func sameChannel(a, b *model.Channel) bool {
-	return sameVar(a.Var, b.Var) && a.Element == b.Element && a.Capacity == b.Capacity && slices.Equal(a.Fields, b.Fields)
+func (c *comparer) channel(a, b *model.Channel) bool {
+	return c.variable(a.Var, b.Var) && a.Element == b.Element && a.Capacity == b.Capacity && c.fields(a, b)
 }
 
 func (c *comparer) heading(a, b *model.Proctype) bool {
 	hint := func(x, y *model.Hint) bool { return x.Send == y.Send && c.Expr(x.Channel, y.Channel) }
 	return a.Name == b.Name && a.Priority == b.Priority && a.Deterministic == b.Deterministic && len(a.Params) == len(b.Params) &&
-		c.Expr(a.Provided, b.Provided) && slices.EqualFunc(a.Channels, b.Channels, sameChannel) && slices.EqualFunc(a.Hints, b.Hints, hint)
+		c.Expr(a.Provided, b.Provided) && slices.EqualFunc(a.Channels, b.Channels, c.channel) && slices.EqualFunc(a.Hints, b.Hints, hint)
 }
 
 func (c *comparer) property(a, b *model.Property) bool {

@@ -17,6 +17,8 @@ type Edit struct {
 	reason string // why it preserves the verdicts
 	find   func(*writer, context.Context) []reduction.Candidate
 	may    differences
+	// handshakes is set for an edit to rendezvous.
+	handshakes func(*matcher) handshakes
 }
 
 // differences are the ways in which an edited model may differ.
