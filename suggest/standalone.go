@@ -23,9 +23,7 @@ func pruningTime(search context.Context) time.Duration {
 }
 
 // standalone writes the recommendation without as many of its unproved claims as can go.
-func (r writer) standalone(pruning time.Duration) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), pruning)
-	defer cancel()
+func (r writer) standalone(ctx context.Context) ([]byte, error) {
 	var claims []string
 	for _, p := range r.Result.Program.Properties {
 		if (p.Kind == model.Formula || p.Kind == model.Claim) && slices.Contains(r.Unproved(), p.Name) {

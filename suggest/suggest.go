@@ -5,6 +5,7 @@ package suggest
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/chanopt/chanopt/internal/engine/result"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/public"
+	"github.com/chanopt/chanopt/internal/reduction"
 	"github.com/chanopt/chanopt/internal/reduction/rewrite"
 	"github.com/chanopt/chanopt/suggest/internal/advise"
 )
@@ -42,11 +44,13 @@ func Kinds() []Kind { return engine.Converted[Kind](advise.AllKinds()) }
 type Options struct {
 	Properties []string // nil for all that the model has
 	Only       []Kind   // nil for every kind
-	Keep       []string // channels to leave alone: an element, a whole array, or a local's name
+	// Keep names what to leave alone: a channel or an array of them, a variable, or a proctype. A local may be written P.x.
+	Keep []string
 	// Hunt asks for a model to find bugs in: every violation in it is real, but it may miss some.
 	Hunt bool
 	// InPlace asks only for alterations that [Recommendation.Diff] can make in the model's main file.
 	// Set it if you will apply the diff, since other models may include the other files.
+	// It leaves out the kinds that discard what the author wrote, unless Only names them.
 	InPlace bool
 	// IncludedToo lets InPlace alter the included files as well.
 	IncludedToo bool
@@ -54,6 +58,8 @@ type Options struct {
 	Fair, Unfair bool
 	Lossy        bool  // Spin will drop messages that are sent to a full channel (spin -m)
 	MaxMemory    int64 // bytes that the searches may hold; 0 for no limit
+	// NextStep spends an eighth of the time, or a few seconds, on [Recommendation.Checks] and [Recommendation.Bulk].
+	NextStep bool
 }
 
 func (o Options) scope() rewrite.Scope {
@@ -69,10 +75,48 @@ func (o Options) scope() rewrite.Scope {
 // Suggest searches until it is done, or runs out of time or memory, and returns the best that it
 // has proved. The error is for options that do not fit the model.
 func Suggest(ctx context.Context, model *automata.Model, options Options) (*Recommendation, error) {
+	r, done, err := newRecommendation(ctx, model, options)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	ctx = public.WithMaxMemory(ctx, options.MaxMemory)
+	withholds, parts := options.InPlace && options.Only == nil, 8
+	if withholds {
+		r.Asked.Only = advise.Kinds(nil, func(t reduction.Traits) bool { return !t.Discards })
+	}
+	if withholds || options.NextStep {
+		parts--
+	}
+	searching, stop := budget.WithShare(ctx, parts, 8)
+	defer stop()
+	if r.Advice, err = advise.Suggest(searching, r.Model.Draft(), r.Asked); err != nil {
+		return nil, public.Error(err)
+	}
+	r.Rejected = append(r.Rejected, leftAlone(r.Model)...)
+	rest, stop := forecastTime(ctx)
+	defer stop()
+	trying, stop := budget.WithShare(rest, 1, 3)
+	defer stop()
+	if withholds {
+		r.InACopy = advise.InACopy(trying, r.Advice, r.Asked)
+	}
+	if options.NextStep {
+		if !options.InPlace && !slices.ContainsFunc(r.TradeOffs, func(t result.TradeOff) bool { return !t.Unfair }) {
+			if t := advise.ForOneProperty(trying, r.Advice, r.Asked); t != nil {
+				r.TradeOffs = append(r.TradeOffs, *t)
+			}
+		}
+		r.Next = nextStep(rest, r, r.Asked.Properties, options)
+	}
+	return (*Recommendation)(result.Hide(r)), nil
+}
+
+// newRecommendation returns one that still lacks its advice. Call done when all searching is over.
+func newRecommendation(ctx context.Context, model *automata.Model, options Options) (r *result.Recommendation, done func(), err error) {
 	m := (*engine.Model)(model).Within(options.scope())
 	// Each candidate is read from its text, within the budget. What is written later must be read whatever is left.
 	var searched atomic.Bool
-	defer searched.Store(true)
 	m.Draft().Options.Halt = func() error {
 		if searched.Load() {
 			return nil
@@ -81,16 +125,16 @@ func Suggest(ctx context.Context, model *automata.Model, options Options) (*Reco
 	}
 	properties, err := m.Select(options.Properties)
 	if err = cmp.Or(err, m.Draft().Editable()); err != nil {
-		return nil, public.Error(err)
+		return nil, nil, public.Error(err)
 	}
-	r := &result.Recommendation{Model: m, Asked: result.Options{
-		Properties: engine.Names(properties), Only: engine.Converted[advise.Kind](options.Only), Keep: options.Keep,
+	r = &result.Recommendation{Model: m, Asked: result.Options{
+		Properties: engine.Names(properties), Only: engine.Converted[advise.Kind](options.Only), Keep: slices.Clone(options.Keep),
 		Hunt: options.Hunt, Fairness: prove.FairnessOf(options.Fair, options.Unfair), Lossy: options.Lossy,
 	}}
-	if r.Advice, err = advise.Suggest(public.WithMaxMemory(ctx, options.MaxMemory), m.Draft(), r.Asked); err != nil {
-		return nil, public.Error(err)
-	}
-	r.Text = sync.OnceValues(func() ([]byte, error) { return writer{r}.standalone(pruningTime(ctx)) })
-	r.Rejected = append(r.Rejected, leftAlone(m)...)
-	return (*Recommendation)(result.Hide(r)), nil
+	r.Text = sync.OnceValues(func() ([]byte, error) {
+		pruning, cancel := context.WithTimeout(context.Background(), pruningTime(ctx))
+		defer cancel()
+		return writer{r}.standalone(pruning)
+	})
+	return r, func() { searched.Store(true) }, nil
 }

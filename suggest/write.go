@@ -3,6 +3,7 @@ package suggest
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/chanopt/chanopt/internal/engine"
@@ -11,6 +12,7 @@ import (
 	"github.com/chanopt/chanopt/internal/public"
 	"github.com/chanopt/chanopt/internal/reduction/rewrite"
 	"github.com/chanopt/chanopt/internal/text/save"
+	"github.com/chanopt/chanopt/suggest/internal/advise"
 )
 
 // ErrOtherSettings is wrapped by the error of [Recommendation.WriteInPlace] for a model that macros can configure.
@@ -33,6 +35,9 @@ func (r writer) header(staying []string) []string {
 	if left := r.Unproved(); len(left) > 0 {
 		lines = append(lines, "Not proved, so check on the original: "+engine.Listed(left)+".")
 	}
+	if flag := r.apartFlag(); flag != "" {
+		lines = append(lines, "Run pan with "+flag+".")
+	}
 	if len(staying) > 0 {
 		lines = append(lines, "Still here only because other verdicts may depend on that: "+engine.Listed(staying)+".")
 	}
@@ -51,6 +56,17 @@ func (r writer) header(staying []string) []string {
 		lines = append(lines, "Assumes "+flags+".")
 	}
 	return lines
+}
+
+// apartFlag keeps pan's default search, which checks two properties, to the one that is proved.
+func (r writer) apartFlag() string {
+	switch proved, left := r.Proved(), r.Unproved(); {
+	case slices.Contains(proved, "deadlock") && slices.Contains(left, "assertions"):
+		return "-A for deadlock, so that it ignores the assertions"
+	case slices.Contains(proved, "assertions") && slices.Contains(left, "deadlock"):
+		return "-E for assertions, so that it ignores the end states"
+	}
+	return ""
 }
 
 func (r writer) macroFlags() string {
@@ -78,8 +94,8 @@ func (r *Recommendation) WriteFile(path string) error {
 }
 
 // WriteInPlace makes the alterations in the model's own files, and returns their paths; see
-// [Options.InPlace]. It refuses unless every property of the model was proved, and if a file has
-// changed since it was read. Unless anySetting is true, it also refuses with [ErrOtherSettings].
+// [Options.InPlace]. It refuses unless every property of the model was proved, if a file has
+// changed since it was read, and if an alteration that was not asked for discards text. Unless anySetting is true, it also refuses with [ErrOtherSettings].
 func (r *Recommendation) WriteInPlace(anySetting bool) ([]string, error) {
 	paths, err := writer{result.Of(r)}.inPlace(anySetting)
 	return paths, public.Error(err)
@@ -112,6 +128,11 @@ func (r writer) mayReplaceOriginal(anySetting bool) error {
 	}
 	if left := r.Unproved(); len(left) > 0 {
 		return fmt.Errorf("the model cannot be edited in place, as the edit is not proved for %s", engine.Listed(left))
+	}
+	for _, a := range r.Alterations {
+		if r.Asked.Only == nil && advise.Discards(a.Kind) {
+			return fmt.Errorf("the model cannot be edited in place, as %s discards some of it; set InPlace, or name the kind in Only", a.Kind)
+		}
 	}
 	if anySetting {
 		return nil

@@ -40,6 +40,13 @@ func NewModel(tree *ast.File) (*Model, error) {
 	return &Model{draft: rewrite.NewDraft(tree, program, again)}, nil
 }
 
+// Drafted returns the model of a draft, with its survey unless that is nil.
+func Drafted(draft *rewrite.Draft, analysed *prove.Model) *Model {
+	m := &Model{draft: draft}
+	m.analysed.Store(analysed)
+	return m
+}
+
 // Name returns the path or name under which the model was read.
 func (m *Model) Name() string { return m.draft.Tree.Main.Name }
 

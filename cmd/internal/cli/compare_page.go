@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/chanopt/chanopt/cmd/internal/report"
+	"github.com/chanopt/chanopt/internal/engine"
 	"github.com/chanopt/chanopt/internal/engine/result"
 	"github.com/chanopt/chanopt/internal/search/cost"
 	"github.com/chanopt/chanopt/internal/search/transit"
@@ -59,7 +60,7 @@ func (c *comparison) chartSection() report.Section {
 	s := report.Section{Title: "The gain"}
 	if c.cost != nil && c.cost.Verdict != cost.Doubtful {
 		bar := func(label string, e cost.Estimate) report.Bar {
-			return report.Bar{Label: label, Value: e.States, Text: "about " + rounded(e.States)}
+			return report.Bar{Label: label, Value: e.States, Text: "about " + engine.Rounded(e.States)}
 		}
 		s.Bars = append(s.Bars, report.Chart{Title: "States in Spin (estimate)", Bars: []report.Bar{bar("initial", c.cost.B), bar("candidate", c.cost.A)}})
 	}

@@ -25,8 +25,29 @@ type confirmation struct {
 func (a *app) confirm(interrupt context.Context, s *suggestion) error {
 	ctx, stop := a.start(interrupt, &s.flags.budgetFlags)
 	defer stop()
-	properties := s.Proved()
-	s.confirmations = make([]confirmation, len(properties))
+	for i, m := range s.models() {
+		if !m.Alters() {
+			continue
+		}
+		share, stop := budget.WithShare(ctx, 1, len(s.models())-i)
+		confirmations, err := m.confirm(share)
+		if stop(); err != nil {
+			return err
+		}
+		s.confirmations = append(s.confirmations, confirmations...)
+	}
+	if s.isRefuted() {
+		a.raise(statusFailed)
+	}
+	return nil
+}
+
+func (s *suggestion) confirm(ctx context.Context) ([]confirmation, error) {
+	properties := s.checked
+	if properties == nil {
+		properties = s.Proved()
+	}
+	confirmations := make([]confirmation, len(properties))
 	options := spin.Options{
 		Fair: s.flags.fair.isSet(), Lossy: s.flags.lossy, MemoryMB: int(s.flags.memory >> 20),
 		Timeout: cmp.Or(time.Duration(s.flags.timeout), 365*24*time.Hour),
@@ -35,21 +56,18 @@ func (a *app) confirm(interrupt context.Context, s *suggestion) error {
 	for _, side := range []int{1, 0} {
 		results, err := s.askSpin(ctx, side, options, properties)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		for i, result := range results {
-			s.confirmations[i].results[side] = result
+			confirmations[i].results[side] = result
 		}
 	}
 	// Spin may miss an error in an original whose xr or xs is unsafe.
 	trusted := !slices.ContainsFunc(s.Alterations, func(a result.Alteration) bool { return a.Removes })
-	for i := range s.confirmations {
-		c := &s.confirmations[i]
-		if c.disagrees = disagree(c.results[0].Verdict, c.results[1].Verdict, s.flags.hunt, trusted); c.disagrees {
-			a.raise(statusFailed)
-		}
+	for i, c := range confirmations {
+		confirmations[i].disagrees = disagree(c.results[0].Verdict, c.results[1].Verdict, s.flags.hunt, trusted)
 	}
-	return nil
+	return confirmations, nil
 }
 
 // askSpin checks the original (0) or the recommended model (1). Spin gets the user's own file if that

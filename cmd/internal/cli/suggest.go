@@ -43,6 +43,13 @@ type suggestion struct {
 	confirmations []confirmation
 	patch         rewrite.Patch // with --diff
 	written       []string
+
+	// With -o FOLDER, each file is a part, which has its path and the properties to check on it.
+	set     *suggest.Set
+	parts   []*suggestion
+	index   string
+	file    string
+	checked []string
 }
 
 func newSuggestCommand(a *app) *cobra.Command {
@@ -50,9 +57,10 @@ func newSuggestCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "suggest MODEL...",
 		Short: "Find a smaller model to verify in its place",
-		Long: `Find a smaller communication structure, and edits to the messages, that provably preserve the
-model's properties. With many models, print a line for each.`,
+		Long: `Find a smaller communication structure, and edits to the statements, that provably preserve the
+model's properties, and say how to run Spin on the result. With many models, print a line for each.`,
 		Example: `  chanopt suggest email.pml -o email.small.pml
+  chanopt suggest email.pml -o checks/
   chanopt suggest ring.pml -DN=8 --property deadlock --diff
   chanopt suggest email.pml --confirm --report email.html`,
 		Args: arguments(1, -1),
@@ -61,12 +69,12 @@ model's properties. With many models, print a line for each.`,
 	f.add(command, "the model before and after", eitherWayUsage)
 	f.show.add(command, drawTopology, drawAutomata, drawTrace)
 	flags := command.Flags()
-	flags.StringVarP(&f.output, "output", "o", "", "write the recommended model to `FILE`; - is standard output")
+	flags.StringVarP(&f.output, "output", "o", "", "write the recommended model to `FILE`; - is standard output, and a folder gets one for each property")
 	flags.BoolVar(&f.diff, "diff", false, "print a unified diff")
 	flags.BoolVar(&f.write, "write", false, "edit the model in place; all its properties must be proved")
 	flags.BoolVar(&f.force, "force", false, "let --write and --diff edit included files, and --write a model that has -D settings")
 	flags.StringSliceVar(&f.only, "only", nil, "make only the alterations `KIND,...`: "+engine.Listed(suggest.Kinds()))
-	flags.StringSliceVar(&f.keep, "keep", nil, "leave `CHANNEL` alone; repeatable")
+	flags.StringSliceVar(&f.keep, "keep", nil, "leave the channel, variable or proctype `NAME` alone; repeatable")
 	flags.BoolVar(&f.hunt, "hunt", false, "a model for finding bugs: every violation is real, but a pass proves nothing")
 	flags.BoolVar(&f.confirm, "confirm", false, "run Spin on both models, under a second budget of the same size")
 	flags.BoolVar(&f.runC, "run-embedded-c", false, "let --confirm compile and run the C code in the model")
@@ -83,7 +91,13 @@ func (f *suggestFlags) validate(paths []string) error {
 		return usagef("--write cannot edit standard input")
 	case f.output == "-" && (f.json || f.diff):
 		return usagef("-o - cannot share standard output with --json or --diff")
-	case f.confirm:
+	}
+	if f.toFolder() {
+		if err := f.validateFolder(); err != nil {
+			return err
+		}
+	}
+	if f.confirm {
 		return spin.Available()
 	}
 	return nil
@@ -152,14 +166,20 @@ func (a *app) suggestFor(interrupt context.Context, path string, f *suggestFlags
 	}
 	ctx, unwatch := watchHeap(ctx, max(f.heapMemory()-candidateMemory, programMemory))
 	defer unwatch()
-	r, err := suggest.Suggest(ctx, (*automata.Model)(m), suggest.Options{
+	options := suggest.Options{
 		Properties: f.selection(m), Only: engine.Converted[suggest.Kind](f.only), Keep: f.keep, Hunt: f.hunt,
 		InPlace: f.write || f.diff, IncludedToo: f.force, Fair: f.fair.isSet(), Unfair: f.fair.isFalse(), Lossy: f.lossy,
-	})
+		MaxMemory: int64(f.memory), NextStep: illustrated || f.json,
+	}
+	s := &suggestion{flags: f, path: path}
+	if f.toFolder() {
+		err = s.suggestEach(ctx, (*automata.Model)(m), options)
+	} else if s.files, err = suggest.Suggest(ctx, (*automata.Model)(m), options); err == nil {
+		s.Recommendation = result.Of(s.files)
+	}
 	if err != nil {
 		return nil, err
 	}
-	s := &suggestion{Recommendation: result.Of(r), files: r, flags: f, path: path}
 	if f.diff {
 		if s.patch, err = s.Patch(); err != nil {
 			return nil, err
@@ -168,7 +188,7 @@ func (a *app) suggestFor(interrupt context.Context, path string, f *suggestFlags
 	if illustrated {
 		s.illustrate(ctx)
 	}
-	if stop(); f.confirm && s.Alters() {
+	if stop(); f.confirm {
 		return s, a.confirm(interrupt, s)
 	}
 	return s, nil
@@ -191,13 +211,15 @@ func (s *suggestion) illustrate(ctx context.Context) {
 	}
 }
 
-// writeModel obeys -o FILE and --write, unless Spin disagrees with the recommendation.
+// writeModel obeys -o and --write, unless Spin disagrees with the recommendation.
 func (a *app) writeModel(s *suggestion) error {
 	f := s.flags
 	if s.isRefuted() {
 		return nil
 	}
-	if f.output == "-" {
+	if s.set != nil {
+		return s.writeFolder()
+	} else if f.output == "-" {
 		text, err := s.files.Text()
 		if err != nil {
 			return err

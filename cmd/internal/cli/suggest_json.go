@@ -25,6 +25,10 @@ type suggestionJSON struct {
 	Diff          string             `json:"diff,omitempty"`
 	DiffFolder    string             `json:"diff_folder,omitempty"`
 	Written       []string           `json:"written,omitempty"`
+	NextStep      *nextStepJSON      `json:"next_step,omitempty"`
+	InACopy       *copyJSON          `json:"in_a_copy,omitempty"`
+	Models        []modelJSON        `json:"models,omitempty"`
+	Index         string             `json:"index,omitempty"`
 }
 
 type alterationJSON struct {
@@ -63,6 +67,14 @@ type tradeOffJSON struct {
 	EstimatedRatio float64          `json:"estimated_ratio,omitempty"`
 	Command        string           `json:"command"`
 	Unfair         bool             `json:"unfair,omitempty"`
+	For            []string         `json:"for"`
+	FolderCommand  string           `json:"folder_command,omitempty"`
+}
+
+type copyJSON struct {
+	Alterations    []alterationJSON `json:"alterations"`
+	EstimatedRatio float64          `json:"estimated_ratio,omitempty"`
+	Command        string           `json:"command"`
 }
 
 func (s *suggestion) json() suggestionJSON {
@@ -83,8 +95,12 @@ func (s *suggestion) json() suggestionJSON {
 		j.MessageStates = states[:]
 	}
 	for _, t := range s.TradeOffs {
-		j.TradeOffs = append(j.TradeOffs, tradeOffJSON{t.Property, newAlterationsJSON(t.Alterations), t.Ratio, s.tradeOffCommand(t), t.Unfair})
+		j.TradeOffs = append(j.TradeOffs, tradeOffJSON{t.Property, newAlterationsJSON(t.Alterations), t.Ratio, s.tradeOffCommand(t), t.Unfair, t.Others, s.folderCommand(t)})
 	}
+	if t := s.InACopy; t != nil {
+		j.InACopy = &copyJSON{newAlterationsJSON(t.Alterations), t.Ratio, s.writeCommand()}
+	}
+	j.NextStep, j.Models, j.Index = s.nextJSON(), s.modelsJSON(), s.index
 	for _, c := range s.confirmations {
 		j.Confirm = append(j.Confirm, c.json())
 	}

@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/chanopt/chanopt/cmd/internal/report"
+	"github.com/chanopt/chanopt/internal/engine"
 	"github.com/chanopt/chanopt/internal/engine/result"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 )
@@ -20,15 +23,30 @@ func (s *suggestion) page(whole bool) *report.Page {
 		page.Summary = topologySize(s.topology) + ", " + page.Summary
 	}
 	page.Add(s.warningSection())
-	if !s.Alters() {
-		page.Add(report.Section{Note: s.nothingText()}, rejectionSection("Why each channel stays", s.Untouched))
-	} else {
+	rows := mostRows
+	if whole {
+		rows = math.MaxInt
+	}
+	switch {
+	case s.parts != nil:
+		page.Add(s.folderSection())
+	case !s.Alters():
+		page.Add(report.Section{Note: s.nothingText()}, shortened(rejectionSection("Why each channel stays", s.Untouched), rows))
+	}
+	if s.parts != nil && whole && s.Alters() {
+		page.Add(report.Section{Note: "The rest of this page is about the model for all the properties together."})
+	}
+	if s.Alters() && (s.parts == nil || whole) {
 		page.Add(s.recommendedSections(whole)...)
 	}
-	page.Add(
-		alterationSection("Proved, but left out because the gain is in doubt", s.Doubtful),
-		rejectionSection("Rejected", s.Rejected), s.tradeOffSection(),
-	)
+	if s.parts == nil || whole {
+		page.Add(
+			shortened(alterationSection("Proved, but left out because the gain is in doubt", s.Doubtful), rows),
+			shortened(rejectionSection("Rejected", s.Rejected), rows),
+		)
+	}
+	page.Add(s.tradeOffSection())
+	page.Add(s.nextSections(whole)...)
 	page.Add(s.confirmationSections()...)
 	if whole && s.Alters() {
 		page.Add(rejectionSection("Left as they are", s.Untouched), proofSection(s.Answers), exampleSection(s.evidence.names, s.evidence.example))
@@ -38,11 +56,22 @@ func (s *suggestion) page(whole bool) *report.Page {
 	return page
 }
 
+// mostRows is how much a terminal shows of what was not done.
+const mostRows = 5
+
+func shortened(s report.Section, rows int) report.Section {
+	if more := len(s.Rows) - rows; more > 1 {
+		s.Rows = s.Rows[:rows]
+		s.AddToned(report.Faint, fmt.Sprintf("and %d more, which --json and --report have", more))
+	}
+	return s
+}
+
 func (s *suggestion) recommendedSections(whole bool) []report.Section {
 	ofMessages := func(a result.Alteration) bool { return a.OfStatements }
 	structure := alterationSection("Alterations of structure", slices.DeleteFunc(slices.Clone(s.Alterations), ofMessages))
 	structure.Evident = true
-	messages := alterationSection("Edits to messages", slices.DeleteFunc(slices.Clone(s.Alterations), func(a result.Alteration) bool { return !ofMessages(a) }))
+	messages := alterationSection("Edits to statements", slices.DeleteFunc(slices.Clone(s.Alterations), func(a result.Alteration) bool { return !ofMessages(a) }))
 	gain := report.Section{Title: "The gain", Evident: true}
 	if states, known := s.evidence.messageStates(); known && states[0] != states[1] {
 		gain.Add("message states", grouped(states[0])+" -> "+grouped(states[1]))
@@ -66,15 +95,24 @@ func (s *suggestion) nothingText() string {
 
 func (s *suggestion) warningSection() report.Section {
 	section := report.Section{Title: "Warnings", Evident: true}
-	if s.flags.hunt && s.Alters() {
+	if s.flags.hunt && slices.ContainsFunc(s.models(), func(m *suggestion) bool { return m.Alters() }) {
 		section.AddToned(report.Bad, "WARNING", huntNotice)
 	}
 	if left := s.Unproved(); s.flags.diff && len(left) > 0 {
 		section.AddToned(report.Bad, "WARNING", "The diff is not proved for "+strings.Join(left, ", ")+", whose verdict it may change.")
 	}
-	for _, a := range s.Alterations {
-		if a.Warning != "" {
-			section.AddToned(report.Bad, "WARNING", a.Warning, place(a.At))
+	var told []string
+	for _, m := range s.models() {
+		for _, a := range m.Alterations {
+			// One about an xr or xs is about its place, and any other about the whole model.
+			key := a.Warning
+			if a.Removes {
+				key += place(a.At)
+			}
+			if a.Warning != "" && !slices.Contains(told, key) {
+				told = append(told, key)
+				section.AddToned(report.Bad, "WARNING", a.Warning, place(a.At))
+			}
 		}
 	}
 	return section
@@ -126,7 +164,7 @@ func (s *suggestion) charts() []report.Chart {
 	var charts []report.Chart
 	if g := s.Gain; g.Ratio > 0 {
 		charts = append(charts, report.Chart{Title: "States in Spin (estimate)", Bars: []report.Bar{
-			{Label: "before", Value: 1, Text: "100%"}, {Label: "after", Value: 1 / g.Ratio, Text: "about " + rounded(100/g.Ratio) + "%"},
+			{Label: "before", Value: 1, Text: "100%"}, {Label: "after", Value: 1 / g.Ratio, Text: "about " + engine.Rounded(100/g.Ratio) + "%"},
 		}})
 	}
 	if g := s.Gain; g.BytesBefore > 0 && g.BytesAfter > 0 {
@@ -139,31 +177,68 @@ func (s *suggestion) charts() []report.Chart {
 }
 
 func (s *suggestion) tradeOffSection() report.Section {
-	section := report.Section{Title: "Trade-offs"}
-	for _, t := range s.TradeOffs {
-		gain := "a smaller model"
+	section, folder := report.Section{Title: "Trade-offs"}, ""
+	tell := func(text, command string) {
+		section.Add(text)
+		section.AddToned(report.Strong, "  "+command)
+	}
+	gain := func(t result.TradeOff) string {
 		if t.Ratio > 0 {
-			gain = "about " + timesFewer(t.Ratio) + " states again (estimate)"
+			return "about " + timesFewer(t.Ratio) + " states again (estimate)"
 		}
-		if t.Unfair {
-			section.Add("Weak fairness, for " + t.Property + ", stands in the way of " + gain + ". If you never run pan -f:")
-		} else {
-			section.Add(t.Property + " alone stands in the way of " + gain + ". For the other properties:")
+		return "a smaller model"
+	}
+	for _, t := range s.TradeOffs {
+		switch folder = cmp.Or(folder, s.folderCommand(t)); {
+		case t.Unfair:
+			tell("Weak fairness, for "+t.Property+", stands in the way of "+gain(t)+". If you never run pan -f:", s.tradeOffCommand(t))
+		case s.parts != nil:
+		case t.AmongOthers:
+			section.Add("For " + t.Others[len(t.Others)-1] + " alone, " + kindsOf(t.Alterations) + " would give " + gain(t) + ".")
+		default:
+			tell(t.Property+" alone stands in the way of "+gain(t)+". For the other properties:", s.tradeOffCommand(t))
 		}
-		section.AddToned(report.Strong, "  "+s.tradeOffCommand(t))
+	}
+	if folder != "" {
+		tell("To write a model for each property:", folder)
+	}
+	if t := s.InACopy; t != nil {
+		tell("In a copy, which may lose some of what you wrote, "+kindsOf(t.Alterations)+" would give "+gain(*t)+":", s.writeCommand())
 	}
 	return section
 }
 
 func (s *suggestion) tradeOffCommand(t result.TradeOff) string {
-	if t.Unfair {
-		return s.command(s.flags.selection(s.Model), prove.UnfairOnly)
+	if t.Unfair && s.parts != nil {
+		return s.command(s.flags.selection(s.Model), prove.UnfairOnly, s.flags.output)
+	} else if t.Unfair {
+		return s.command(s.flags.selection(s.Model), prove.UnfairOnly, s.smallName()+".pml")
 	}
-	return s.command(t.Others, s.Asked.Fairness)
+	return s.command(t.Others, s.Asked.Fairness, s.smallName()+".pml")
+}
+
+// folderCommand is "" if a model for each property would not get round the trade-off, or has been written.
+func (s *suggestion) folderCommand(t result.TradeOff) string {
+	if t.Unfair || s.parts != nil {
+		return ""
+	}
+	return s.command(s.flags.selection(s.Model), s.Asked.Fairness, s.smallName()+"/")
+}
+
+func (s *suggestion) writeCommand() string {
+	return s.command(s.flags.selection(s.Model), s.Asked.Fairness, s.smallName()+".pml")
+}
+
+// smallName is proposed for what is written, with an ending.
+func (s *suggestion) smallName() string {
+	if s.path == "-" {
+		return "small"
+	}
+	return strings.TrimSuffix(s.path, filepath.Ext(s.path)) + ".small"
 }
 
 // command returns the command line that writes the model for these properties.
-func (s *suggestion) command(properties []string, fairness prove.Fairness) string {
+func (s *suggestion) command(properties []string, fairness prove.Fairness, output string) string {
 	f, words := s.flags, []string{"suggest", s.path}
 	each := func(flag string, values []string) {
 		for _, value := range values {
@@ -193,10 +268,6 @@ func (s *suggestion) command(properties []string, fairness prove.Fairness) strin
 	if f.memory != defaultMemory {
 		words = append(words, "--max-memory", strings.ReplaceAll(f.memory.String(), " ", ""))
 	}
-	output := "small.pml"
-	if s.path != "-" {
-		output = strings.TrimSuffix(s.path, filepath.Ext(s.path)) + ".small.pml"
-	}
 	return commandLine(append(words, "-o", output)...)
 }
 
@@ -205,26 +276,34 @@ func (s *suggestion) patchSection() report.Section {
 	section := report.Section{Title: "The diff"}
 	if folder := s.patch.Folder; folder != "" {
 		section.Add("Its paths start at " + folder + ". Pipe it into one of:")
-		section.AddToned(report.Strong, "  "+shellLine("patch", "-p0", "-d", folder))
-		section.AddToned(report.Strong, "  "+shellLine("git", "-C", folder, "apply"))
+		section.AddToned(report.Strong, "  "+engine.ShellLine("patch", "-p0", "-d", folder))
+		section.AddToned(report.Strong, "  "+engine.ShellLine("git", "-C", folder, "apply"))
 	}
 	return section
 }
 
 func (s *suggestion) lastWord() string {
 	words := ""
-	if s.CutShort && s.Alters() {
+	if slices.ContainsFunc(s.models(), func(m *suggestion) bool { return m.CutShort && (m.Alters() || s.parts != nil) }) {
 		words = "The budget ran out: this is the best that was proved so far. "
 	}
+	_, runsAsItIs := s.ownFlags()
 	switch f := s.flags; {
+	case s.index != "":
+		return words + "Wrote " + counted(len(s.parts), "model") + ", and " + s.index + " with Spin's command for each property."
 	case len(s.written) > 0 && !s.Alters():
 		return "Wrote " + strings.Join(s.written, ", ") + ", unaltered."
-	case len(s.written) > 0:
+	case len(s.written) > 0 && (runsAsItIs || f.output != ""):
 		return words + "Wrote " + strings.Join(s.written, ", ") + "."
-	case !s.Alters() || s.isRefuted() || f.output != "" || f.write || f.diff:
+	case len(s.written) > 0:
+		words += "Wrote " + strings.Join(s.written, ", ") + ". "
+	case runsAsItIs || s.isRefuted() || f.output != "":
 		return strings.TrimSpace(words)
 	}
-	return words + "Write it with: " + s.command(s.flags.selection(s.Model), s.Asked.Fairness)
+	if !s.Alters() || s.flags.write || s.flags.diff {
+		return words + "Write the file for Spin with: " + s.writeCommand()
+	}
+	return words + "Write it with: " + s.writeCommand()
 }
 
 func (s *suggestion) line() fileAnswer {
@@ -238,14 +317,8 @@ func (s *suggestion) line() fileAnswer {
 	if !s.Alters() {
 		return fileAnswer{"kept", report.Plain, "nothing to recommend" + note, s.json()}
 	}
-	var kinds []string
-	for _, a := range s.Alterations {
-		if !slices.Contains(kinds, string(a.Kind)) {
-			kinds = append(kinds, string(a.Kind))
-		}
-	}
 	for _, row := range s.warningSection().Rows {
 		note += "; WARNING: " + row.Cells[1]
 	}
-	return fileAnswer{"smaller", report.Good, strings.Join(kinds, ", ") + "; states in Spin: " + gainText(s.Gain) + note, s.json()}
+	return fileAnswer{"smaller", report.Good, kindsOf(s.Alterations) + "; states in Spin: " + gainText(s.Gain) + note, s.json()}
 }

@@ -29,7 +29,7 @@ type search struct {
 func (s *server) startSuggesting(a *analysis) *search {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.search != nil || !a.standsAlone() || a.Program.ChannelCount() == 0 || a.settings.suggestTime() == 0 {
+	if a.search != nil || !a.standsAlone() || a.settings.suggestTime() == 0 {
 		return a.search
 	}
 	ctx, cancel := context.WithCancel(a.ctx)

@@ -79,9 +79,10 @@ type Rejection struct {
 	At       source.Span
 }
 
-// TradeOff is a much smaller model that one property alone stands in the way of.
+// TradeOff is a much smaller model that a property stands in the way of.
 type TradeOff struct {
 	Property    string
+	AmongOthers bool     // more properties may stand in the way
 	Unfair      bool     // it stands in the way only under weak fairness, and is among the Others
 	Others      []string // the properties that the smaller model keeps
 	Alterations []Alteration

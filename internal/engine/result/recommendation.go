@@ -16,6 +16,23 @@ type Recommendation struct {
 
 	// Text is made once, so that what Spin confirms is what is saved.
 	Text func() ([]byte, error)
+	// Next is nil unless it was asked for.
+	Next *NextStep
+	// InACopy is what the alterations that discard would gain, where they were left out of the user's own files; or nil.
+	InACopy *TradeOff
+}
+
+// Set is a model for each property.
+type Set struct {
+	// All is the model for all the properties, which none of them need use.
+	All    *Recommendation
+	Models []*Member
+}
+
+// Member is a model, and the properties to check on it. It may be proved for more.
+type Member struct {
+	*Recommendation
+	For []string
 }
 
 // Alters reports whether the recommended model is another than the original.

@@ -120,3 +120,10 @@ func (d *Draft) Changes() []source.Change {
 	}
 	return changes
 }
+
+// SameText reports whether two drafts of one original have the same bytes.
+func (d *Draft) SameText(other *Draft) bool {
+	return slices.Equal(d.formulas, other.formulas) && slices.EqualFunc(d.Changes(), other.Changes(), func(a, b source.Change) bool {
+		return a.Before == b.Before && bytes.Equal(a.After, b.After)
+	})
+}

@@ -22,7 +22,9 @@ type Result struct {
 	// Erred says that Spin would have stopped early, at a failed step, an invalid end state or the
 	// end of the claim, whichever the property is about. Cycles are not looked for.
 	Erred bool
-	Bytes int // of the longest state vector so far
+	// Faulted is set if a step has failed, whatever the property.
+	Faulted bool
+	Bytes   int // of the longest state vector so far
 	// Processes is the most that were alive at once, and Depth the most steps of theirs on the stack.
 	Processes int
 	Depth     int64
@@ -212,7 +214,7 @@ type move struct {
 func (c *Counter) onMove(m *moves.Move) bool {
 	fault := m.Failure.Fault
 	c.result.Erred = c.result.Erred || fault.Fatal() || fault != machine.NoFault && c.system.kind == model.Assertions
-	if fault.Fatal() {
+	if c.result.Faulted = c.result.Faulted || fault != machine.NoFault; fault.Fatal() {
 		return true
 	}
 	made := move{successor: len(c.made), steps: len(m.Steps)}

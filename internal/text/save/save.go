@@ -23,6 +23,15 @@ func File(path string, data []byte) error { return disk{}.file(path, data) }
 // read, and the new content of every one has been written beside it.
 func Replace(changes []source.Change) error { return disk{}.replace(changes) }
 
+// Content is the bytes of a file.
+type Content struct {
+	Path string
+	Data []byte
+}
+
+// Files writes all the files, in order, or leaves each as it was.
+func Files(files []Content) error { return disk{}.files(files) }
+
 // disk is the file system. Tests set its fields to make it fail.
 type disk struct {
 	write  func(f *os.File, data []byte) (int, error)
@@ -62,25 +71,46 @@ func (d disk) replace(changes []source.Change) error {
 	if err := checkUnchanged(changes); err != nil {
 		return err
 	}
-	var all []*staged
+	var before, after []Content
 	for _, c := range changes {
 		if !c.Before.Lossless() {
 			return failure(c.Before.Name, errors.New("it is not well-formed UTF-16, so saving it would change more than the edit; save it as UTF-8 first"))
 		}
-		s, err := d.stage(c.Before.Name, c.After)
+		before, after = append(before, Content{c.Before.Name, append([]byte{}, c.Before.Original...)}), append(after, Content{c.Before.Name, c.After})
+	}
+	// Staging waits for the disk, which is time enough for an editor to save.
+	return d.together(before, after, func() error { return checkUnchanged(changes) })
+}
+
+func (d disk) files(after []Content) error {
+	var before []Content
+	for _, c := range after {
+		old, err := os.ReadFile(c.Path)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return failure(c.Path, err)
+		}
+		before = append(before, Content{c.Path, old})
+	}
+	return d.together(before, after, func() error { return nil })
+}
+
+// together stages every file, asks once more, and renames them. A file that had no Data before was not there.
+func (d disk) together(before, after []Content, mayCommit func() error) error {
+	var all []*staged
+	for _, c := range after {
+		s, err := d.stage(c.Path, c.Data)
 		if err != nil {
-			return failure(c.Before.Name, err)
+			return failure(c.Path, err)
 		}
 		defer s.discard()
 		all = append(all, s)
 	}
-	// Staging waits for the disk, which is time enough for an editor to save.
-	if err := checkUnchanged(changes); err != nil {
+	if err := mayCommit(); err != nil {
 		return err
 	}
 	for i, s := range all {
 		if err := d.commit(s); err != nil {
-			return errors.Join(failure(changes[i].Before.Name, err), d.restore(changes[:i]))
+			return errors.Join(failure(after[i].Path, err), d.restore(before[:i]))
 		}
 	}
 	return nil
@@ -104,11 +134,17 @@ func checkUnchanged(changes []source.Change) error {
 }
 
 // restore takes back changes, so that the files of a model still belong together.
-func (d disk) restore(changes []source.Change) error {
+func (d disk) restore(before []Content) error {
 	var errs []error
-	for _, c := range changes {
-		if err := d.file(c.Before.Name, c.Before.Original); err != nil {
-			errs = append(errs, fmt.Errorf("%s already has its new text, and could not be put back: %w", c.Before.Name, err))
+	for _, c := range before {
+		var err error
+		if c.Data == nil {
+			err = os.Remove(c.Path)
+		} else {
+			err = d.file(c.Path, c.Data)
+		}
+		if err != nil {
+			errs = append(errs, fmt.Errorf("%s already has its new text, and could not be put back: %w", c.Path, err))
 		}
 	}
 	return errors.Join(errs...)

@@ -1,16 +1,25 @@
 package advise
 
 import (
+	"context"
+	"maps"
 	"slices"
 
+	"github.com/chanopt/chanopt/internal/base/budget"
+	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/meaning/structure"
+	"github.com/chanopt/chanopt/internal/reduction"
+	"github.com/chanopt/chanopt/internal/reduction/catalog"
 	"github.com/chanopt/chanopt/internal/search/cost"
+	"github.com/chanopt/chanopt/internal/text/source"
 )
 
 const (
-	// minTradeOff is how much smaller a model must be to be worth a property.
-	minTradeOff = 2
-	// maxTradeOffTrials bounds the structures that are tried again without their culprit.
+	// MinTradeOff is how much smaller a model must be to be worth a property.
+	MinTradeOff = 2
+	// worthACopy is the gain above which an answer for the user's own files tells what it has left out.
+	worthACopy = 1.1
+	// maxTradeOffTrials bounds the structures that are tried again without their culprit, and the properties that are tried alone.
 	maxTradeOffTrials = 4
 )
 
@@ -54,8 +63,112 @@ func (s *search) tradeOff(b blocked) (TradeOff, bool) {
 	}
 	v = without.withHints(v)
 	c, err := s.judge.safety.Compare(s.ctx, v.Model.Program, s.best.Model.Program, gainEffort)
-	if err != nil || c.Verdict == cost.Worse || c.Ratio*minTradeOff > 1 {
+	if err != nil || c.Verdict == cost.Worse || c.Ratio*MinTradeOff > 1 {
 		return TradeOff{}, false
 	}
 	return TradeOff{Property: b.property, Others: without.Properties, Alterations: s.notMade(v.alterations), Ratio: 1 / c.Ratio}, true
+}
+
+// InACopy returns what a recommendation for the user's own files would gain by the kinds that discard; nil if that is little.
+func InACopy(ctx context.Context, from *Advice, options Options) *TradeOff {
+	options.Only = Kinds(nil, func(t reduction.Traits) bool { return t.Discards && !t.Searches })
+	if len(proposals(ctx, from, options)) == 0 {
+		return nil
+	}
+	options.Only = Kinds(nil, needsNoSearch)
+	t := tradeOffOf(Further(ctx, from, options), options, worthACopy)
+	if t == nil || !slices.ContainsFunc(t.Alterations, func(a Alteration) bool { return Discards(a.Kind) }) {
+		return nil
+	}
+	return t
+}
+
+// ForOneProperty returns the much smaller model that edits to statements give for one property alone, or
+// nil. It tries the property for which most is proposed that is not proposed for all.
+func ForOneProperty(ctx context.Context, from *Advice, options Options) *TradeOff {
+	if options.Only = Kinds(options.Only, needsNoSearch); len(options.Properties) < 2 {
+		return nil
+	}
+	looking, stop := budget.WithShare(ctx, 1, 2)
+	defer stop()
+	asked, common := options.Properties, proposals(looking, from, options)
+	var most map[proposal]bool
+	var best []string
+	for _, name := range asked[:min(len(asked), maxTradeOffTrials)] {
+		if options.Properties = Alone(from.Result.Program, name); containsAll(options.Properties, asked) {
+			continue
+		}
+		own := proposals(looking, from, options)
+		if maps.DeleteFunc(own, func(p proposal, _ bool) bool { return common[p] }); len(own) > len(most) {
+			most, best = own, options.Properties
+		}
+	}
+	for _, other := range asked {
+		if len(most) == 0 || ctx.Err() != nil {
+			break
+		}
+		if slices.Contains(best, other) {
+			continue
+		}
+		options.Properties = append(slices.Clone(best), other)
+		both := proposals(ctx, from, options)
+		if !slices.ContainsFunc(slices.Collect(maps.Keys(most)), func(p proposal) bool { return !both[p] }) {
+			continue
+		}
+		options.Properties = best
+		t := tradeOffOf(Further(ctx, from, options), options, MinTradeOff)
+		if t != nil {
+			t.Property, t.AmongOthers = other, true
+		}
+		return t
+	}
+	return nil
+}
+
+// Alone returns the properties that a model for one of them has to keep: spin -run -ltl checks the assertions too.
+func Alone(p *model.Program, name string) []string {
+	if slices.ContainsFunc(p.Properties, func(q *model.Property) bool {
+		return q.Name == name && (q.Kind == model.Formula || q.Kind == model.Claim)
+	}) && name != "assertions" {
+		return []string{"assertions", name}
+	}
+	return []string{name}
+}
+
+func needsNoSearch(t reduction.Traits) bool { return t.OfStatements && !t.Searches }
+
+// proposal is an edit in a form that can be compared.
+type proposal struct {
+	file       *source.File
+	start, end int
+	text       string
+}
+
+// proposals returns the edits that are found for a recommended model. That is far cheaper than to prove and weigh them.
+func proposals(ctx context.Context, from *Advice, options Options) map[proposal]bool {
+	all := map[proposal]bool{}
+	if from.Final == nil {
+		return all
+	}
+	v := &version{Version: reduction.Version{Draft: from.Result, Model: from.Final, Keep: from.Kept}}
+	s := &search{Options: options, original: v, best: v, rounds: 1}
+	for _, r := range catalog.All() {
+		if !s.allows(r.Traits().Kind) || ctx.Err() != nil {
+			continue
+		}
+		for _, c := range r.Find(ctx, v.Version, s.setting()) {
+			for _, e := range c.Edits {
+				all[proposal{e.File, e.Start, e.End, e.New}] = true
+			}
+		}
+	}
+	return all
+}
+
+// tradeOffOf returns a further step if it gains so much, or if its gain is not known.
+func tradeOffOf(more *Advice, options Options, least float64) *TradeOff {
+	if g := more.Gain; len(more.Alterations) == 0 || g.OnlyBytes || g.Ratio > 0 && g.Ratio < least {
+		return nil
+	}
+	return &TradeOff{Others: options.Properties, Alterations: more.Alterations, Ratio: more.Gain.Ratio}
 }
