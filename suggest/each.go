@@ -77,15 +77,18 @@ func searchEach(ctx context.Context, set *result.Set) (err error) {
 		stop()
 	}
 	for i, name := range names {
-		add(set, name, smallest(found, found[i], name))
+		if found[i] == all || found[i].CutShort {
+			found[i] = smallest(found, found[i], all, name)
+		}
+		add(set, name, found[i])
 	}
 	return nil
 }
 
 // smallest prefers a much smaller model that is proved for a property anyway, as a claim's is for the assertions.
-func smallest(found []*result.Recommendation, best *result.Recommendation, name string) *result.Recommendation {
+func smallest(found []*result.Recommendation, best, all *result.Recommendation, name string) *result.Recommendation {
 	for _, r := range found {
-		if r.Gain.ExactAfter && slices.Contains(r.Asked.Properties, name) &&
+		if r != all && r.Gain.ExactAfter && slices.Contains(r.Asked.Properties, name) &&
 			(!best.Gain.ExactAfter || advise.MinTradeOff*r.Gain.StatesAfter <= best.Gain.StatesAfter) {
 			best = r
 		}
