@@ -103,7 +103,12 @@ var witnesses = []witness{
 }
 
 func TestEachConditionIsNeeded(t *testing.T) {
-	for c := onlyEdits; c <= sameLateFailures; c++ {
+	checkWitnesses(t, witnesses, onlyEdits, sameLateFailures)
+}
+
+// checkWitnesses also wants one for each condition from first to last.
+func checkWitnesses(t *testing.T, witnesses []witness, first, last condition) {
+	for c := first; c <= last; c++ {
 		if !slices.ContainsFunc(witnesses, func(w witness) bool { return w.condition == c }) {
 			t.Errorf("condition %d has no witness", c)
 		}

@@ -1,11 +1,11 @@
 package slim
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
-	"github.com/chanopt/chanopt/internal/analysis/flow"
 	"github.com/chanopt/chanopt/internal/analysis/imitate"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/reduction"
@@ -15,11 +15,13 @@ import (
 	"github.com/dustin/go-humanize/english"
 )
 
-// Fuse puts a receive and its handling in one atomic: the reduction of Lipton (1975), with the commit first.
+// Fuse makes one atomic of right movers, a commit and left movers: the reduction of Lipton (1975).
 var Fuse = &Edit{
-	kind: "fuse", reason: "every run that is lost is a reordering of one that is kept",
+	kind: "fuse", reason: reorders,
 	find: (*writer).proposeFusions, may: differences{joinSteps: true},
 }
+
+const reorders = "every run that is lost is a reordering of one that is kept"
 
 // mostInARow keeps a block within what Spin can merge, which is 255 saved values, at two for a statement.
 const mostInARow = 120
@@ -27,104 +29,138 @@ const mostInARow = 120
 // fuser finds the runs of statements that can be one atomic sequence.
 type fuser struct {
 	*writer
-	locality  *imitate.Locality
-	exclusive imitate.Exclusive
-	taken     []source.Range
+	exact, bold *mobility // the second is for handlers
+	locality    *imitate.Locality
+	exclusive   imitate.Exclusive
+	incoming    map[*model.Location][]*model.Edge
+	taken       []source.Range
+	fused       map[*model.Edge]bool // joined by a block that is taken
 }
 
 func (w *writer) proposeFusions(ctx context.Context) []reduction.Candidate {
-	f := &fuser{writer: w, locality: w.newLocality(), exclusive: imitate.Declared(w.program)}
+	changes := w.fusions(ctx, w.assume(false, nil), w.assume(w.setting.OnlyGains, nil))
+	return w.proposals(ctx, changes, func(names []string) string { return "in " + english.WordSeries(names, "and") + " in one atomic" })
+}
+
+func (w *writer) fusions(ctx context.Context, exact, bold *mobility) []*change {
+	f := &fuser{
+		writer: w, exact: exact, bold: bold, locality: w.newLocality(), exclusive: imitate.Declared(w.program),
+		incoming: map[*model.Location][]*model.Edge{}, fused: map[*model.Edge]bool{},
+	}
+	for _, e := range w.program.Edges() {
+		f.incoming[e.To] = append(f.incoming[e.To], e)
+	}
 	var changes []*change
 	// An outer sequence comes before those inside it, so the widest block wins.
-	for _, seq := range w.sequences {
-		for i := 0; i < len(seq.stmts) && ctx.Err() == nil; i++ {
-			if c, length := f.fusionFrom(ctx, seq.owner, seq.stmts[i:]); c != nil {
+	for _, calls := range w.callsOfSequences() {
+		for i := 0; i < len(calls[0].stmts) && ctx.Err() == nil; i++ {
+			if c, length := f.fusionFrom(ctx, calls, i); c != nil {
 				changes, i = append(changes, c), i+length-1
 			}
 		}
 	}
-	return w.proposals(ctx, changes, func(names []string) string { return "in " + english.WordSeries(names, "and") + " in one atomic" })
+	return changes
 }
 
-// fusionFrom returns the longest block that begins with the first statement, and its length.
-func (f *fuser) fusionFrom(ctx context.Context, owner *model.Proctype, stmts []ast.Stmt) (*change, int) {
-	openers := f.openers(stmts[0])
-	if !slices.ContainsFunc(openers, communicates) || slices.ContainsFunc(openers, besideDubiousElse) {
+// callsOfSequences puts together the sequences that have one text, as the calls of an inline do.
+func (w *writer) callsOfSequences() [][]sequence {
+	var groups [][]sequence
+	places := map[source.Range]int{}
+	for _, seq := range w.sequences {
+		at, _ := spelled(seq.stmts[0].Span().To(seq.stmts[len(seq.stmts)-1].Span()))
+		if i, seen := places[at]; seen && len(groups[i][0].stmts) == len(seq.stmts) {
+			groups[i] = append(groups[i], seq)
+		} else if at.File != nil {
+			places[at], groups = len(groups), append(groups, []sequence{seq})
+		}
+	}
+	return slices.DeleteFunc(groups, func(calls []sequence) bool {
+		return slices.ContainsFunc(calls, func(seq sequence) bool { return w.setting.Keep.Proctype(seq.owner) })
+	})
+}
+
+// block is some statements in a row, at one call.
+type block struct {
+	owner           *model.Proctype
+	openers, inside []*model.Edge
+	loops           bool // it begins with a do
+	joined          []*model.Edge
+}
+
+// fusionFrom returns the longest block that begins with a statement and pays, and its length.
+func (f *fuser) fusionFrom(ctx context.Context, calls []sequence, first int) (*change, int) {
+	var blocks []*block
+	var openers []*model.Edge
+	for _, seq := range calls {
+		b := &block{owner: seq.owner}
+		b.openers = f.openers(seq.stmts[first], &b.loops)
+		blocks, openers = append(blocks, b), append(openers, b.openers...)
+	}
+	if len(openers) == 0 || slices.ContainsFunc(openers, besideDubiousElse) {
 		return nil, 0
+	}
+	movers, stmts := f.exact, calls[0].stmts[first:]
+	if slices.ContainsFunc(openers, usesChannel) {
+		movers = f.bold
 	}
 	var best *change
 	var covered source.Range
-	var inside []*model.Edge
+	var fused []*model.Edge
 	length := 0
-	for n := 1; n <= len(stmts) && isWrappable(stmts[n-1]); n++ {
-		inside = append(inside, f.edgesIn(stmts[n-1])...)
-		joined := joinedAmong(inside, openers)
-		if longestRun(inside) > mostInARow || f.checkJoined(ctx, joined) != nil || slices.ContainsFunc(joined, f.mayHandOver) || slices.ContainsFunc(joined, f.leadsToHinted) {
+	for n := 1; n <= len(stmts) && isWrappable(stmts[n-1]) && ctx.Err() == nil; n++ {
+		var joined []*model.Edge
+		for i, b := range blocks {
+			b.inside = append(b.inside, f.edgesIn(calls[i].stmts[first+n-1])...)
+			b.joined = slices.DeleteFunc(b.joins(), func(e *model.Edge) bool { return f.fused[e] })
+			joined = append(joined, b.joined...)
+		}
+		if slices.ContainsFunc(blocks, f.isUnwieldy) || movers.checkJoined(ctx, joined) != nil {
 			break
 		}
-		block, editable := spelled(unlabelled(stmts[0]).Span().To(stmts[n-1].Span()))
-		if !editable || isJump(stmts[n-1]) || f.overlaps(block) || !slices.ContainsFunc(joined, f.isStored) {
+		text, editable := spelled(unlabelled(stmts[0]).Span().To(stmts[n-1].Span()))
+		if !editable || isJump(stmts[n-1]) || f.overlaps(text) || !slices.ContainsFunc(joined, f.isStored) || slices.ContainsFunc(blocks, f.costs) {
 			continue
 		}
 		shorter := best
-		best, covered, length = f.fusion(owner, block, stmts[:n], openers), block, n
+		best, covered, length, fused = f.fusion(blocks, text, stmts[:n]), text, n, joined
 		best.fallback = shorter
 	}
 	if best != nil {
 		f.taken = append(f.taken, covered)
 	}
+	for _, e := range fused {
+		f.fused[e] = true
+	}
 	return best, length
 }
 
-// longestRun returns the most edges that follow each other with no choice, and cannot block after the first.
-func longestRun(edges []*model.Edge) int {
-	longest, run := 0, 0
-	for i, e := range edges {
-		if run++; i == 0 || e.From != edges[i-1].To || len(e.From.Edges) > 1 || e.InDStep || e.Message != nil || e.Action == model.Guard {
-			run = 1
-		}
-		longest = max(longest, run)
-	}
-	return longest
-}
-
-// joinedAmong returns the edges after which a block would keep control, and the original does not.
-func joinedAmong(inside, openers []*model.Edge) []*model.Edge {
+// joins returns the edges after which a block would keep control, and the original does not.
+func (b *block) joins() []*model.Edge {
 	within := map[*model.Location]bool{}
-	for _, e := range inside {
+	for _, e := range b.inside {
 		within[e.From] = true
 	}
-	for _, e := range openers {
-		within[e.From] = false
+	for _, e := range b.openers {
+		within[e.From] = b.loops
 	}
-	return slices.DeleteFunc(slices.Clone(inside), func(e *model.Edge) bool { return e.Control != model.Anyone || !within[e.To] })
+	return slices.DeleteFunc(slices.Clone(b.inside), func(e *model.Edge) bool { return e.Control != model.Anyone || !within[e.To] })
 }
-
-// leadsToHinted reports whether the next statement uses a channel whose other end has an xr or xs,
-// which is unsafe against the middle of an atomic sequence.
-func (f *fuser) leadsToHinted(e *model.Edge) bool {
-	return slices.ContainsFunc(e.To.Edges, func(next *model.Edge) bool {
-		return slices.ContainsFunc(f.channelsAt(next), func(number int) bool {
-			sends := next.Action == model.Send
-			other := f.traffic.Find(number, func(u *flow.Site) bool { return u.Does(otherHalf(next)) })
-			return other != nil && f.exclusive(other.Channel)&imitate.EndOf(!sends) != 0
-		})
-	})
-}
-
-// isStored reports whether Spin stores the state after an edge that some process takes.
-func (f *fuser) isStored(e *model.Edge) bool { return len(f.arcs[e]) > 0 && !f.locality.Merges(e) }
 
 func (f *fuser) overlaps(block source.Range) bool {
 	return slices.ContainsFunc(f.taken, func(r source.Range) bool { return r.File == block.File && r.Start < block.End && block.Start < r.End })
 }
 
-func (f *fuser) fusion(owner *model.Proctype, block source.Range, stmts []ast.Stmt, openers []*model.Edge) *change {
-	name := owner.Name + ", put each send and what follows it"
-	if slices.ContainsFunc(openers, func(e *model.Edge) bool { return e.Action == model.Receive }) {
-		name = owner.Name + ", put each receive and its handling"
+func (f *fuser) fusion(blocks []*block, block source.Range, stmts []ast.Stmt) *change {
+	first, what := blocks[0], "each run of independent steps"
+	if slices.ContainsFunc(first.openers, func(e *model.Edge) bool { return e.Action == model.Receive }) {
+		what = "each receive and its handling"
+	} else if slices.ContainsFunc(first.inside, func(e *model.Edge) bool { return e.Message != nil }) {
+		what = "each message and the steps around it"
 	}
-	c := &change{at: openers[0].Span, groups: []string{name}, channels: f.channelsAtAll(openers)}
+	c := &change{at: first.openers[0].Span, groups: []string{first.owner.Name + ", put " + what}, merges: all(blocks, f.onlyRemoves)}
+	for _, b := range blocks {
+		c.channels = appendNew(c.channels, f.channelsAtAll(b.openers)...)
+	}
 	c.edits = append(c.edits, rewrite.Insert(block.File, block.Start, "atomic { "))
 	for _, s := range stmts {
 		ast.Inspect(s, func(n ast.Node) bool {
@@ -164,33 +200,53 @@ func unwrap(inner *ast.Atomic, block source.Range) []rewrite.Edit {
 	return []rewrite.Edit{rewrite.Replace(opening, ""), rewrite.Replace(closing, separatorAfter(closing))}
 }
 
-// openers returns the edges with which a statement begins.
-func (f *fuser) openers(s ast.Stmt) []*model.Edge {
+// openers returns the edges with which a statement begins, and notes if it comes back to them.
+func (f *fuser) openers(s ast.Stmt, loops *bool) []*model.Edge {
 	switch s := unlabelled(s).(type) {
 	case nil:
 		return nil
 	case *ast.Block:
-		return f.openers(s.Stmts[0])
+		return f.openers(s.Stmts[0], loops)
 	case *ast.Atomic:
-		return f.openers(s.Body)
+		return f.openers(s.Body, loops)
 	case *ast.Call:
-		return f.openers(s.Body)
+		return f.openers(s.Body, loops)
 	case *ast.Choice:
 		var edges []*model.Edge
-		for i := 0; !s.Loop && i < len(s.Options); i++ {
-			edges = append(edges, f.openers(s.Options[i].Stmts[0])...)
+		for _, option := range s.Options {
+			*loops, edges = *loops || s.Loop, append(edges, f.openers(option.Stmts[0], loops)...)
 		}
 		return edges
-	default:
-		return f.edges[s.Span()]
+	case *ast.For:
+		return firstSteps(f.ownEdges(s))
+	case *ast.Select:
+		if !s.Unrolled {
+			return firstSteps(f.ownEdges(s))
+		}
 	}
+	return f.ownEdges(unlabelled(s))
+}
+
+// firstSteps returns those steps of a count that set the counter.
+func firstSteps(edges []*model.Edge) []*model.Edge {
+	return slices.DeleteFunc(slices.Clone(edges), func(e *model.Edge) bool { return e.Text != edges[0].Text })
+}
+
+// ownEdges returns the edges of a statement, without those of the statements within it.
+func (f *fuser) ownEdges(s ast.Node) []*model.Edge {
+	if loop, is := s.(*ast.For); is {
+		return f.edges[loop.Span().To(cmp.Or(loop.In, loop.To).Span())]
+	}
+	return f.edges[s.Span()]
 }
 
 func (f *fuser) edgesIn(s ast.Stmt) []*model.Edge {
 	var edges []*model.Edge
+	seen := map[*model.Edge]bool{}
 	ast.Inspect(s, func(n ast.Node) bool {
-		if _, is := n.(ast.Stmt); is {
-			edges = appendNew(edges, f.edges[n.Span()]...)
+		_, is := n.(ast.Stmt)
+		if own := f.ownEdges(n); is && len(own) > 0 && !seen[own[0]] {
+			seen[own[0]], edges = true, append(edges, own...)
 		}
 		return true
 	})
@@ -203,7 +259,7 @@ func isWrappable(s ast.Stmt) bool {
 	var visit func(n ast.Node, scoped bool)
 	visit = func(n ast.Node, scoped bool) {
 		switch n.(type) {
-		case *ast.For, *ast.Unless, *ast.Exclusive:
+		case *ast.Unless, *ast.Exclusive:
 			wrappable = false
 		case *ast.VarDecl:
 			wrappable = wrappable && scoped
@@ -226,4 +282,4 @@ func isJump(s ast.Stmt) bool {
 	return false
 }
 
-func communicates(e *model.Edge) bool { return e.Message != nil }
+func usesChannel(e *model.Edge) bool { return e.Message != nil || model.Queries.In(e) }

@@ -28,7 +28,10 @@ func (p *proof) checkGaps(ctx context.Context, gaps []*gap) error {
 			joined = append(append(joined, g.lead), g.passed...)
 		}
 	}
-	return p.checkJoined(ctx, joined)
+	if len(joined) == 0 {
+		return nil
+	}
+	return p.movers().checkJoined(ctx, joined)
 }
 
 // checkRests reports whether the edited model keeps control across a gap where the original rests.

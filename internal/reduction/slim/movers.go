@@ -6,157 +6,188 @@ import (
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/analysis/flow"
-	"github.com/chanopt/chanopt/internal/base/bitset"
-	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 )
 
-// sharing says what each instance has in common with the others.
-type sharing struct {
-	written, touched []bitset.Set // by instance: the slots that others write; that anything else reads or writes
-	verdicts         map[*flow.Node]error
-}
-
-func (p *proof) newSharing() *sharing {
-	var touched []bitset.Set
-	for _, in := range p.survey.Instances {
-		touched = append(touched, p.newSlotSet())
-		for access := range in.Accesses() {
-			machine.AddRanges(touched[in.Index], slices.Concat(access.Reads, access.Writes))
-		}
-	}
-	written := p.touchedByOthers(func(arc *flow.Arc) []machine.Range { return arc.Writes })
-	s := &sharing{written: written, touched: p.ofOthers(touched), verdicts: map[*flow.Node]error{}}
-	for _, set := range s.touched {
-		set.Union(p.visible.slots)
-	}
-	return s
-}
+// The conditions of docs/edits.md for the steps before a commit.
+const (
+	// F1. Such a step commutes with all that others can do after it, and they leave it executable.
+	movesRight condition = 'F'<<8 + iota + 1
+	// F2. If it receives while others send, the channel is never full.
+	makesNoRoom
+	// F3. If it can make another process wait, its own process cannot wait after it.
+	noHoldAndWait
+)
 
 // checkJoined proves that a process may keep control after each of these edges, where it did not.
 //
-// Let the model rest at every node that is reached in control from there. At each, the steps of
-// that process are an ample set: invisible, independent of all that others can do first, and on
-// no cycle of such sets. Both models are then partial-order reductions of that one.
-func (p *proof) checkJoined(ctx context.Context, joined []*model.Edge) error {
-	isJoined := map[*model.Edge]bool{}
+// This is Lipton's rule. Take a run of the original. Put off the right movers of a process until its
+// next step; where it has none, leave them out, or take them just before the others stop or time out.
+// Then, from the start, whenever a process has control at a node of left movers, bring its next step
+// forward: those steps are an ample set. The result is a run of the edited model that looks the same.
+func (m *mobility) checkJoined(ctx context.Context, joined []*model.Edge) error {
+	j := &joining{mobility: m, joined: map[*model.Edge]bool{}, entered: map[*flow.Node]bool{}}
+	var steps []step
 	for _, e := range joined {
-		isJoined[e] = true
-	}
-	done := map[*flow.Node]bool{} // false while it is on the path
-	var visit func(s step) error
-	visit = func(s step) error {
-		if finished, seen := done[s.To]; seen && !finished {
-			return p.refuse(finite, s.Edge.Span, "`%s` may be repeated for ever within the atomic sequence", s.Edge.Text)
-		} else if seen {
-			return nil
+		if !j.joined[e] {
+			j.joined[e], steps = true, append(steps, m.arcs[e]...)
 		}
-		done[s.To] = false
-		defer func() { done[s.To] = true }()
-		if err := p.checkMover(ctx, place{s.in, s.To}); err != nil {
+	}
+	committed := j.committed(ctx, steps)
+	for _, s := range steps {
+		if !committed[s.Arc] {
+			j.passed = append(j.passed, j.moves[s.Arc].steps...)
+		} else if err := j.checkOnward(ctx, s); err != nil {
 			return err
 		}
-		return firstError(s.To.Arcs, func(next *flow.Arc) error {
-			if next.Edge.Control == model.Anyone && !isJoined[next.Edge] {
-				return nil
+	}
+	return j.checkFinite(j.passed)
+}
+
+// joining is the check of some joined edges.
+type joining struct {
+	*mobility
+	joined  map[*model.Edge]bool
+	entered map[*flow.Node]bool
+	passed  []step // the movers after which the process keeps control
+}
+
+// committed returns the joined steps that cannot be put off, with all that has come before them in the block.
+func (j *joining) committed(ctx context.Context, steps []step) map[*flow.Arc]bool {
+	committed, late, holding := map[*flow.Arc]bool{}, map[*flow.Node]bool{}, map[*flow.Node]bool{}
+	for changed := true; changed; {
+		changed = false
+		for _, s := range steps {
+			if committed[s.Arc] {
+				continue
 			}
-			return visit(step{s.in, next})
-		})
+			m := j.moveUpTo(ctx, s)
+			holds := m.holds || slices.ContainsFunc(m.steps, func(u step) bool { return holding[u.From] })
+			// Two processes that each held what the other waits for would never both get there.
+			waits := holds && s.To.MayBlock && j.demands(noHoldAndWait)
+			if m.fixed || waits || slices.ContainsFunc(m.steps, func(u step) bool { return late[u.From] }) {
+				committed[s.Arc], late[s.To], changed = true, true, true
+			} else if holds && !holding[s.To] {
+				holding[s.To], changed = true, true
+			}
+		}
 	}
-	return firstError(joined, func(e *model.Edge) error { return firstError(p.arcs[e], visit) })
+	return committed
 }
 
-// checkMover proves that whatever a process can do at a node, it may as well do at once.
-func (p *proof) checkMover(ctx context.Context, at place) error {
-	if p.sharing == nil {
-		p.sharing = p.newSharing()
-	}
-	err, known := p.sharing.verdicts[at.Node]
-	if !known {
-		err = cmp.Or(p.checkTests(at), firstError(at.Arcs, func(arc *flow.Arc) error { return p.checkStep(ctx, step{at.in, arc}) }))
-		if err == nil {
-			err = p.checkChoice(ctx, at)
-		}
-		p.sharing.verdicts[at.Node] = err
-	}
-	return err
+// move is all that the original may do in one move, up to a joined step.
+type move struct {
+	steps []step
+	fixed bool // it is no right mover
+	holds bool // it may make another process wait
 }
 
-func (p *proof) checkTests(at place) error {
-	span := spanOf(at.in.Type, at.Location)
-	if at.Location == at.in.Type.Final {
-		return p.refuse(private, span, "the end of a process changes which processes there are")
+func (m *mobility) moveUpTo(ctx context.Context, last step) *move {
+	if m.moves[last.Arc] != nil {
+		return m.moves[last.Arc]
 	}
-	if p.visible.hasLabel(at.Location) {
-		return p.refuse(invisibleLabel, span, "this label is watched, and would be hidden in the atomic sequence")
-	}
-	if slot, shared := firstIn(p.sharing.written[at.in.Index], at.Tests.Reads); shared {
-		return p.refuse(private, span, "another process writes `%s`", p.survey.Layout.Slots[slot].Var.Name)
-	}
-	return firstError(at.Location.Edges, func(e *model.Edge) error {
-		if e.Spawn != nil || model.Outside.In(e) {
-			return p.refuse(private, e.Span, "`%s` looks at a channel or at other processes, or starts one", e.Text)
+	mv, end := &move{steps: []step{last}}, place{last.in, last.To}
+	m.moves[last.Arc] = mv
+	// A process that arrives in control does not wait for a rendezvous.
+	mv.fixed = m.checkHidden(end) != nil || m.rendezvousReceive(end.Location, func(int) bool { return m.waived != unawaited }) != nil
+	seen := map[*flow.Node]bool{}
+	for i := 0; i < len(mv.steps) && !mv.fixed; i++ {
+		s := mv.steps[i]
+		mv.fixed, mv.holds = m.checkRight(ctx, s, end) != nil, mv.holds || m.mayHoldUp(s)
+		if !seen[s.From] {
+			seen[s.From], mv.steps = true, append(mv.steps, m.inControl[s.From]...)
 		}
+	}
+	return mv
+}
+
+// checkRight proves that a step can wait for whatever the others do while its process rests at the end of the move.
+func (m *mobility) checkRight(ctx context.Context, s step, end place) error {
+	e := s.Edge
+	if m.checkArrival(s.in.Type, e.From) != nil { // to leave a location shows as much as to reach it
+		return m.refuse(invisibleLabel, e.Span, "something can tell when `%s` is taken", e.Text)
+	}
+	err := cmp.Or(m.checkQueries(end, e, true), firstError(e.Yields, func(rival *model.Edge) error {
+		if rival.Message != nil && m.demands(movesRight) {
+			return m.refuse(movesRight, e.Span, "`%s` gives way to `%s`", e.Text, rival.Text)
+		}
+		return m.checkQueries(end, rival, false)
+	}))
+	if err = cmp.Or(err, m.checkData(end, s.Access, e.Span)); err != nil {
+		return err
+	}
+	return m.checkMessage(s, func(number int) error { return m.checkRightEnd(ctx, s, end, number) })
+}
+
+// checkOnward proves that all that follows a step within the block can be brought forward.
+func (j *joining) checkOnward(ctx context.Context, s step) error {
+	if j.passed = append(j.passed, s); j.entered[s.To] {
 		return nil
+	}
+	j.entered[s.To] = true
+	if err := j.checkLeft(ctx, place{s.in, s.To}); err != nil {
+		return err
+	}
+	return firstError(s.To.Arcs, func(next *flow.Arc) error {
+		if next.Edge.Control == model.Anyone && !j.joined[next.Edge] {
+			return nil
+		}
+		return j.checkOnward(ctx, step{s.in, next})
 	})
 }
 
-func (p *proof) checkStep(ctx context.Context, s step) error {
-	e := s.Edge
-	if slot, shared := firstIn(p.sharing.written[s.in.Index], s.Reads); shared {
-		return p.refuse(private, e.Span, "another process writes `%s`", p.survey.Layout.Slots[slot].Var.Name)
-	}
-	if slot, shared := firstIn(p.sharing.touched[s.in.Index], s.Writes); shared {
-		return p.refuse(private, e.Span, "another process or a property uses `%s`", p.survey.Layout.Slots[slot].Var.Name)
-	}
-	if e.Control == model.Deterministic && s.To.MayBlock {
-		return p.refuse(noFault, e.Span, "the d_step may block after `%s`", e.Text)
-	}
-	if err := p.checkArrival(s.in.Type, e.To); err != nil || e.Message == nil {
+// checkLeft proves that whatever a process can do at a node, it may as well do at once.
+func (m *mobility) checkLeft(ctx context.Context, at place) error {
+	err, known := m.left[at.Node]
+	if known {
 		return err
 	}
-	if err := p.checkWellFormed(s.Arc); err != nil {
-		return err
+	err = cmp.Or(m.checkHidden(at), m.checkData(at, at.Tests, spanOf(at.in.Type, at.Location)),
+		firstError(at.Location.Edges, func(e *model.Edge) error { return m.checkQueries(at, e, len(at.Location.Edges) == 1) }))
+	if err == nil {
+		err = firstError(at.Arcs, func(arc *flow.Arc) error { return m.checkLeftStep(ctx, step{at.in, arc}) })
 	}
-	if p.visible.fair {
-		return p.refuse(noStarving, e.Span, "under weak fairness, another process may starve because it is blocked until `%s`", e.Text)
+	if err == nil {
+		err = m.checkChoice(ctx, at)
 	}
-	return firstError(flow.Numbers(p.channelsOf(s.Arc)), func(number int) error { return p.checkEnd(ctx, s, number) })
+	m.left[at.Node] = err
+	return err
 }
 
-// checkEnd proves that a send or receive commutes with all that others do to its channel, and
-// can only enable them.
-func (p *proof) checkEnd(ctx context.Context, s step, number int) error {
-	e, name := s.Edge, p.survey.ChannelName(number)
-	rival := p.traffic.Find(number, func(u *flow.Site) bool { return u.Does(e.Action) && u.By != s.in })
-	sorted := p.traffic.Find(number, func(u *flow.Site) bool { return u.Does(model.Send) && u.Edge.Message.Sorted })
-	tested, asker := p.traffic.Find(number, (*flow.Site).Looks), p.asker(number, otherHalf(e))
-	switch {
-	case p.isRendezvous(number):
-		return p.refuse(soleUser, e.Span, "`%s` is a rendezvous, which moves another process too", e.Text)
-	case rival != nil || s.in.Many:
-		return p.refuse(soleUser, e.Span, "another process may use the same end of `%s`", name)
-	case tested != nil:
-		return p.refuse(untested, tested.Span(), "this can tell when `%s` happens", e.Text)
-	case sorted != nil:
-		return p.refuse(untested, sorted.Span(), "this sorts `%s`, so the order of a send and a receive matters", name)
-	case p.setting.Lossy && !p.neverFull(ctx, number):
-		return p.refuse(untested, e.Span, "the order of a send and a receive decides what `%s` loses", name)
-	case asker != nil && (e.Action == model.Send || !p.neverFull(ctx, number)):
-		return p.refuse(untested, asker.Span(), "whether `%s` blocks decides what happens next, and depends on `%s`", asker.Edge.Text, e.Text)
+// checkHidden makes sure that nothing misses the process at a node where it no longer rests.
+func (m *mobility) checkHidden(at place) error {
+	span := spanOf(at.in.Type, at.Location)
+	if at.Location == at.in.Type.Final {
+		return m.refuse(private, span, "the end of a process changes which processes there are")
+	}
+	if m.visible.hasLabel(at.Location) {
+		return m.refuse(invisibleLabel, span, "this label is watched, and would be hidden in the atomic sequence")
 	}
 	return nil
 }
 
+func (m *mobility) checkLeftStep(ctx context.Context, s step) error {
+	e, at := s.Edge, place{s.in, s.From}
+	if err := m.checkData(at, s.Access, e.Span); err != nil {
+		return err
+	}
+	if e.Control == model.Deterministic && s.To.MayBlock {
+		return m.refuse(noFault, e.Span, "the d_step may block after `%s`", e.Text)
+	}
+	return cmp.Or(m.checkArrival(s.in.Type, e.To), m.checkMessage(s, func(number int) error { return m.checkLeftEnd(ctx, s, number) }))
+}
+
 // checkChoice makes sure that no option is lost by choosing at once: others can change whether an
 // option is executable only while none is.
-func (p *proof) checkChoice(ctx context.Context, at place) error {
-	if len(at.Arcs) < 2 {
+func (m *mobility) checkChoice(ctx context.Context, at place) error {
+	if len(at.Arcs) < 2 || m.hunts {
 		return nil
 	}
 	waits := slices.IndexFunc(at.Arcs, func(arc *flow.Arc) bool {
-		hasRoom := func(number int) bool { return p.neverFull(ctx, number) }
-		return arc.Edge.Action == model.Receive || arc.Edge.Action == model.Send && !all(flow.Numbers(p.channelsOf(arc)), hasRoom)
+		settled := func(number int) bool {
+			return m.beside(at, number, isTransfer) == nil || arc.Edge.Action == model.Send && m.isRoomy(ctx, number)
+		}
+		return arc.Edge.Message != nil && !all(flow.Numbers(m.channelsOf(arc)), settled)
 	})
 	if waits < 0 {
 		return nil
@@ -166,7 +197,7 @@ func (p *proof) checkChoice(ctx context.Context, at place) error {
 		return arc.Edge.Action == e.Action && !arc.Edge.Message.Random && !arc.MayFail && model.Same(arc.Edge.Message.Channel, e.Message.Channel)
 	}
 	if !all(at.Arcs, together) {
-		return p.refuse(settledChoice, e.Span, "`%s` may become executable only later, and another option would be taken first", e.Text)
+		return m.refuse(settledChoice, e.Span, "`%s` may become executable only later, and another option would be taken first", e.Text)
 	}
 	return nil
 }

@@ -14,13 +14,15 @@ const (
 	drains = "\nR { byte z; do :: d?z; assert(z < 9) od }\n"
 )
 
-// proposed are texts in which the marks are exactly what Propose writes.
-var proposed = []struct {
+// proposal is a text in which the marks are exactly what Find writes.
+type proposal struct {
 	name    string
 	kind    *Edit
 	text    string
 	setting reduction.Setting
-}{
+}
+
+var proposed = []proposal{
 	{"after a send", Reset, `P { byte x; do :: c?x; «¦atomic { »d!x«¦; x = 0 }» /* on */ od }` + feeds + `R { do :: d?1 od }`, reduction.Setting{}},
 	{"what Spin clears itself", Reset, `P { byte x; do :: c?x; x == 1 :: c?x od }` + feeds, reduction.Setting{}},
 	{"in an atomic", Reset, `P { byte x; do :: atomic { c?x; assert(x)«¦; x = 0»; d!1 } od }` + feeds, reduction.Setting{}},
@@ -71,11 +73,13 @@ var proposed = []struct {
 	{"a choice", Fuse, `P { byte x; do :: «¦atomic { »c?x; if :: x == 1 -> break :: else -> d!x fi«¦ }» od } R { do :: d?1 od }` + feeds, reduction.Setting{}},
 	{"a choice that may wait", Fuse, `P { byte x; do :: c?x; if :: d!x :: skip fi od } R { do :: d?1 od }` + feeds, reduction.Setting{}},
 	{"a jump to a d_step", Fuse, `P { byte x; «¦atomic { »c?x; if :: x -> goto L :: else -> x++ fi; L: atomic { d_step { x++; g = x } }«¦ }» }` + feeds, reduction.Setting{}},
-	{"more than Spin can merge", Fuse, `P { byte x; «¦atomic { »c?x` + strings.Repeat("; g = g + x", 119) + `«¦ }»` + strings.Repeat("; g = g + x", 200) + ` }` + feeds, reduction.Setting{}},
+	{"more than Spin can merge", Fuse, `P { byte x; «¦atomic { »c?x` + strings.Repeat("; g = g + x", 119) + `«¦ }»; «¦atomic { »g++` + strings.Repeat("; g = g + x", 100) + `«¦ }» }` + feeds, reduction.Setting{}},
 	{"short of an unsafe hint", Fuse, `P { byte x; do :: «¦atomic { »c?x; x++«¦ }»; d!x od } R { xr d; do :: d?1 od }` + feeds, reduction.Setting{}},
 }
 
-func TestPropose(t *testing.T) {
+func TestPropose(t *testing.T) { checkProposals(t, proposed) }
+
+func checkProposals(t *testing.T, proposed []proposal) {
 	for _, c := range proposed {
 		t.Run(c.kind.String()+"/"+c.name, func(t *testing.T) {
 			before, want := both(prelude + c.text)

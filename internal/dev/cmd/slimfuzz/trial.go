@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/dev/generate"
+	"github.com/chanopt/chanopt/internal/dev/generate/families"
 	"github.com/chanopt/chanopt/internal/dev/generate/relay"
 	"github.com/chanopt/chanopt/internal/meaning/load"
 	"github.com/chanopt/chanopt/internal/meaning/model"
@@ -18,8 +20,9 @@ import (
 )
 
 var (
-	stages  = []*slim.Edit{slim.Blank, slim.Mute, slim.Reset, slim.Fuse, slim.Reset}
-	mutants = []*slim.Edit{slim.Blank, slim.Mute, slim.Reset, slim.Fuse, slim.Fuse}
+	stages   = []*slim.Edit{slim.Blank, slim.Mute, slim.Reset, slim.Fuse, slim.Reset}
+	mutants  = []*slim.Edit{slim.Blank, slim.Mute, slim.Reset, slim.Fuse, slim.Fuse, slim.Fuse}
+	keepEnds = []*slim.Edit{slim.Fuse}
 )
 
 // tally counts what a run has done.
@@ -79,6 +82,8 @@ func (tr *trial) start(ctx context.Context) (bool, error) {
 	text := relay.New(tr.random)
 	if tr.seed%5 == 0 {
 		text = generate.New(tr.seed, generate.Focus(tr.random.IntN(int(generate.Trace)+1))).Text()
+	} else if tr.seed%5 > 2 {
+		text = families.Named(one(tr.random, []string{"fuse", "bag"}))(tr.random)
 	}
 	tree, program, err := load.Text("model.pml", text, load.Options{})
 	if valid := err == nil && len(program.Caveats) == 0; !valid {
@@ -181,6 +186,12 @@ func (tr *trial) compare(ctx context.Context, kind *slim.Edit, before, after ver
 			tr.holds++
 		default:
 			tr.fails++
+		}
+	}
+	if slices.Contains(keepEnds, kind) {
+		was, now := ends(before.draft.Program, tr.setting.Lossy), ends(after.draft.Program, tr.setting.Lossy)
+		if was != nil && now != nil && !maps.Equal(was, now) {
+			tr.report(before, after, "%s changes the %d states in which a run ends to %d others", kind, len(was), len(now))
 		}
 	}
 	return ctx.Err()
