@@ -18,7 +18,7 @@ func TestRendezvousIsMadeOnlyIfFairnessAllows(t *testing.T) {
 		fairness             prove.Fairness
 		rendezvous, tradeOff bool
 	}{
-		"the sender can starve":        {sender + busy + "ltl p { <> sent }", prove.FairOrNot, false, true},
+		"the sender can starve":        {sender + busy + "ltl p { <> (sent && busy < 2) }", prove.FairOrNot, false, true},
 		"but pan -f will not be used":  {sender + busy + "ltl p { <> sent }", prove.UnfairOnly, true, false},
 		"it holds without fairness":    {sender + ready + "ltl p { <> sent }", prove.FairOrNot, true, false},
 		"it fails with fairness too":   {sender + busy + "ltl p { [] <> !sent }", prove.FairOrNot, true, false},
@@ -37,7 +37,7 @@ func TestStepsWithAFairProofAreKept(t *testing.T) {
 	advice := suggest(t, read(t, `chan c = [4] of { byte }; bool sent, busy;
 active proctype Sender() { c!1; c!2; sent = true }
 active proctype Reader() { do :: c?_ :: !busy -> busy = true; busy = false od }
-ltl p { <> sent }`), advise.Options{})
+ltl p { <> (sent && busy < 2) }`), advise.Options{})
 	if got := summary(advice.Alterations); !strings.Contains(got, "shorten") || strings.Contains(got, "rendezvous") {
 		t.Error(got)
 	}
