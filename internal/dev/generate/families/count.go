@@ -24,13 +24,16 @@ func (c *crowd) model() string {
 	for i := range pick(c.Rand, 0, 1, 1, 1, 2) {
 		others += fmt.Sprintf("active proctype other%d()\n{\n\tbyte x, k = 1; chan p = %s;\n\t%s;\nlast:\t%s\n}\n", i, pick(c.Rand, "r", "r", "b"), c.body(), c.simple())
 	}
-	body := "{\n\tbyte x;\n\t" + c.body() + "\n}\n"
+	if oneIn(c.Rand, 2) { // it keeps the others moving
+		others += "active proctype server()\n{\nend:\tdo :: r?_ :: r!1 :: b?_ :: s[0]?_,_ :: s[1]?_,_ :: s[0]!ask,1 od\n}\n"
+	}
+	body := "{\n\tbyte x;\n\t" + pick(c.Rand, "", "f = !f; h = g; ", "g = (g + 1) % 3; f = 0; ") + c.body() + "\n}\n"
 	fixed := strings.Replace(body, "byte x;", "byte x, k = 1; chan p = r;", 1)
 	value := func() string { return pick(c.Rand, "1", "1", "1", "2", "7", "8") }
 	equal := ""
 	switch c.IntN(6) {
 	case 0, 1:
-		equal = "active [" + pick(c.Rand, "2", "3") + "] proctype one()\n" + fixed
+		equal = "active [" + pick(c.Rand, "2", "3", "3") + "] proctype one()\n" + fixed
 	case 2:
 		equal = "active proctype one_1()\n" + fixed + "active proctype one_2()\n" + fixed
 	case 3:
@@ -42,7 +45,7 @@ func (c *crowd) model() string {
 	}
 	text += pick(c.Rand, equal+others, others+equal)
 	formulas := []string{"[] (g < 2)", "<> (g == 1)", "[] <> (f == 0)", "[] (f -> <> (h == 1))", "[] (len(b) < 2)", "(g == 0) U (f == 1)", "<> [] (g == h)"}
-	if others != "" {
+	if strings.Contains(others, "other0") {
 		formulas = append(formulas, "[] (other0@last -> g == 0)", "<> other0@last")
 	}
 	if oneIn(c.Rand, 2) {
