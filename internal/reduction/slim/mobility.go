@@ -45,7 +45,7 @@ type mobility struct {
 func (p *proof) movers() *mobility {
 	if p.sharing == nil {
 		p.sharing = p.newSharing()
-		p.assume(p.setting.OnlyGains, nil)
+		p.assume(p.setting.OnlyGains && p.kind.may.joinSteps, nil)
 	}
 	return p.sharing.current
 }

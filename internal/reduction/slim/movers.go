@@ -26,13 +26,7 @@ const (
 // Then, from the start, whenever a process has control at a node of left movers, bring its next step
 // forward: those steps are an ample set. The result is a run of the edited model that looks the same.
 func (m *mobility) checkJoined(ctx context.Context, joined []*model.Edge) error {
-	j := &joining{mobility: m, joined: map[*model.Edge]bool{}, entered: map[*flow.Node]bool{}}
-	var steps []step
-	for _, e := range joined {
-		if !j.joined[e] {
-			j.joined[e], steps = true, append(steps, m.arcs[e]...)
-		}
-	}
+	j, steps := m.join(joined)
 	committed := j.committed(ctx, steps)
 	for _, s := range steps {
 		if !committed[s.Arc] {
@@ -42,6 +36,25 @@ func (m *mobility) checkJoined(ctx context.Context, joined []*model.Edge) error 
 		}
 	}
 	return j.checkFinite(j.passed)
+}
+
+// checkRest proves that what follows some edges may as well be done at once, whatever came before.
+func (p *proof) checkRest(ctx context.Context, edges ...*model.Edge) error {
+	j, steps := p.movers().join(edges)
+	if err := firstError(steps, func(s step) error { return j.checkOnward(ctx, s) }); err != nil {
+		return err
+	}
+	return j.checkFinite(j.passed)
+}
+
+func (m *mobility) join(edges []*model.Edge) (j *joining, steps []step) {
+	j = &joining{mobility: m, joined: map[*model.Edge]bool{}, entered: map[*flow.Node]bool{}}
+	for _, e := range edges {
+		if !j.joined[e] {
+			j.joined[e], steps = true, append(steps, m.arcs[e]...)
+		}
+	}
+	return j, steps
 }
 
 // joining is the check of some joined edges.

@@ -143,11 +143,6 @@ func (m *resumeMatcher) check(ctx context.Context, edited *flow.Survey) error {
 	return cmp.Or(m.checkNumbers(), m.checkPairs(edited), firstError(m.resets, m.checkResets), m.checkRest(ctx, m.joined...))
 }
 
-// checkRest proves that what follows some edges may as well be done at once.
-func (p *proof) checkRest(ctx context.Context, edges ...*model.Edge) error {
-	return p.checkJoined(ctx, edges)
-}
-
 func (p *proof) checkNumbers() error {
 	s := p.survey
 	if s.MixesNumbers() || max(len(s.Layout.Channels), p.program.ChannelCount()) >= mostChannels ||
