@@ -86,6 +86,19 @@ type LateFailure struct{ seen, failing int }
 // LateFailures returns those of a claim, with statements merged as Spin does. Spin reports such a
 // failure even if the claim would have dropped the run, had it seen the state between.
 func (m *Model) LateFailures(property *model.Property, under structure.Structure) map[LateFailure]*model.Edge {
+	late := map[LateFailure]*model.Edge{}
+	for key, pair := range m.latePairs(property, under) {
+		late[key] = pair[1]
+	}
+	return late
+}
+
+// LatePairs returns each as the statement that is seen and the one that may fail, for an edit that changes their places.
+func (m *Model) LatePairs(property *model.Property) [][2]*model.Edge {
+	return slices.Collect(maps.Values(m.latePairs(property, nil)))
+}
+
+func (m *Model) latePairs(property *model.Property, under structure.Structure) map[LateFailure][2]*model.Edge {
 	if len(m.failing()) == 0 {
 		return nil
 	}
@@ -105,7 +118,7 @@ func (m *Model) LateFailures(property *model.Property, under structure.Structure
 			}
 		}
 	}
-	late := map[LateFailure]*model.Edge{}
+	late := map[LateFailure][2]*model.Edge{}
 	for i, first := range seen {
 		reached := map[*model.Edge]bool{}
 		for work := []*model.Edge{first}; len(work) > 0; work = work[1:] {
@@ -118,7 +131,7 @@ func (m *Model) LateFailures(property *model.Property, under structure.Structure
 			}
 			for _, e := range next {
 				if place, fails := failing[e]; fails {
-					late[LateFailure{i, place}] = e
+					late[LateFailure{i, place}] = [2]*model.Edge{first, e}
 				}
 				if !reached[e] {
 					reached[e], work = true, append(work, e)
