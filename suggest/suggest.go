@@ -31,7 +31,8 @@ const (
 	Split      Kind = "split"      // a channel for each pair of ends
 	Exclusive  Kind = "exclusive"  // declare an xr or xs, or remove a bad one
 	Drop       Kind = "drop"       // remove an unused channel
-	Reset      Kind = "reset"      // clear a message variable where it is last used
+	Reset      Kind = "reset"      // clear a variable where it is last used
+	Slice      Kind = "slice"      // leave out what no checked property depends on
 	Blank      Kind = "blank"      // send a constant in a field that nobody reads
 	Mute       Kind = "mute"       // send nothing to a channel that nobody reads
 	Fuse       Kind = "fuse"       // receive and handle a message in one step

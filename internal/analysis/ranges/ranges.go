@@ -21,7 +21,7 @@ type Ranges struct {
 	sent   map[field]interval
 	bodies map[*model.Location]*body // empty if nothing is known
 	grown  bool
-	work int
+	work   int
 }
 
 // at returns what is known at a location, if anything, and whether a process can get there.
@@ -46,6 +46,15 @@ func (r *Ranges) MayFail(e *model.Edge) bool {
 		f.take(e) // an index may read what an earlier store of the statement has written
 	}
 	return fails || e.Action == model.Assert && f.eval(e.Expr).has(0)
+}
+
+// LeavesZero reports whether a variable is surely 0 just after a statement.
+func (r *Ranges) LeavesZero(e *model.Edge, v *model.Var) bool {
+	f, known, possible := r.at(e.From)
+	if known && possible {
+		f, possible = f.enter(e)
+	}
+	return !possible || known && f.take(e).value(v) == exactly(0)
 }
 
 // MayBlock reports whether it may be that no edge of a location is executable.

@@ -14,7 +14,7 @@ const (
 	// maxCells bounds the locations times the variables that are followed through them.
 	maxCells = 1 << 23
 	// maxWork bounds the same for all the edges that are taken, and the expressions that are evaluated.
-	maxWork = 1 << 27
+	maxWork  = 1 << 27
 	evalCost = 4
 )
 

@@ -7,6 +7,7 @@ import (
 	"github.com/chanopt/chanopt/internal/analysis/flow"
 	"github.com/chanopt/chanopt/internal/base/bitset"
 	"github.com/chanopt/chanopt/internal/meaning/machine"
+	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/text/source"
 )
 
@@ -26,11 +27,17 @@ type liveness struct {
 	readers   [][]*reader    // by channel number
 	compared  map[channelField]bool
 	idle      *idleChoices
+	omitted   map[*model.Edge]bool // their guards, indices and divisors need nothing
 	changed   bool
 }
 
 func (p *proof) newLiveness(ctx context.Context) (*liveness, error) {
-	l := &liveness{proof: p, readers: make([][]*reader, len(p.survey.Layout.Channels)+1), compared: p.comparedFields(), idle: newIdleChoices(p)}
+	return p.livenessWithout(ctx, nil)
+}
+
+// livenessWithout is for a model that lacks some statements, which cannot block or fail.
+func (p *proof) livenessWithout(ctx context.Context, omitted map[*model.Edge]bool) (*liveness, error) {
+	l := &liveness{proof: p, omitted: omitted, readers: make([][]*reader, len(p.survey.Layout.Channels)+1), compared: p.comparedFields(), idle: newIdleChoices(p)}
 	bits := int64(0)
 	for _, in := range p.survey.Instances {
 		if bits += int64(len(in.Graph.Nodes)) * int64(len(p.survey.Layout.Slots)); bits > maxLivenessBits {
@@ -38,18 +45,30 @@ func (p *proof) newLiveness(ctx context.Context) (*liveness, error) {
 		}
 		l.addInstance(in)
 	}
+	return l, l.solve(ctx)
+}
+
+// solve can be called again once fewer statements are omitted.
+func (l *liveness) solve(ctx context.Context) error {
+	for _, in := range l.survey.Instances {
+		for _, n := range in.Graph.Nodes {
+			if at := n.Location; !l.idle.at(in.Type, at) && (len(at.Edges) == 0 || !all(at.Edges, func(e *model.Edge) bool { return l.omitted[e] })) {
+				machine.AddRanges(l.own[in.Index][n.ID], n.Tests.Reads)
+			}
+		}
+	}
 	for l.changed = true; l.changed; {
 		l.changed = false
-		l.others = p.ofOthers(l.exposed)
-		for _, in := range p.survey.Instances {
+		l.others = l.ofOthers(l.exposed)
+		for _, in := range l.survey.Instances {
 			if err := ctx.Err(); err != nil {
-				return nil, err
+				return err
 			}
-			l.others[in.Index].Union(p.visible.slots)
+			l.others[in.Index].Union(l.visible.slots)
 			l.sweep(in)
 		}
 	}
-	return l, nil
+	return nil
 }
 
 func (l *liveness) addInstance(in *flow.Instance) {
@@ -57,9 +76,6 @@ func (l *liveness) addInstance(in *flow.Instance) {
 	own, rests, transfers := make([]bitset.Set, len(g.Nodes)), make([]bool, len(g.Nodes)), make([]transfer, len(g.Arcs))
 	for _, n := range g.Nodes {
 		own[n.ID], rests[n.ID] = l.newSlotSet(), n == in.Start
-		if !l.idle.at(in.Type, n.Location) {
-			machine.AddRanges(own[n.ID], n.Tests.Reads)
-		}
 	}
 	for _, arc := range g.Arcs {
 		rests[arc.To.ID] = rests[arc.To.ID] || arc.MayRest(l.mayHandOver(arc.Edge))
@@ -86,7 +102,7 @@ func (l *liveness) sweep(in *flow.Instance) {
 
 // stepBack turns what is needed after an arc into what is needed before it.
 func (l *liveness) stepBack(s step, needed bitset.Set) {
-	e := &l.transfers[s.in.Index][s.ID]
+	e, omitted := &l.transfers[s.in.Index][s.ID], l.omitted[s.Edge]
 	for i := len(e.stores) - 1; i >= 0; i-- {
 		store := &e.stores[i]
 		_, own := firstIn(needed, store.target)
@@ -94,7 +110,9 @@ func (l *liveness) stepBack(s step, needed bitset.Set) {
 		if store.certain {
 			needed.Remove(store.target[0].First)
 		}
-		machine.AddRanges(needed, store.always)
+		if !omitted {
+			machine.AddRanges(needed, store.always)
+		}
 		if own || shared {
 			machine.AddRanges(needed, store.value)
 			l.markStored(e.readers, store.field)
@@ -110,7 +128,9 @@ func (l *liveness) stepBack(s step, needed bitset.Set) {
 			machine.AddRanges(needed, arg.value)
 		}
 	}
-	machine.AddRanges(needed, e.always)
+	if !omitted {
+		machine.AddRanges(needed, e.always)
+	}
 }
 
 func (l *liveness) neededAtStart(in *flow.Instance, slot int) bool {

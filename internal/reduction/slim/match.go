@@ -13,7 +13,8 @@ type difference struct {
 	blanks []blanked
 	muted  []*model.Edge
 	gaps   []*gap
-	own    handshakes
+	slice
+	own handshakes
 }
 
 // blanked is a field of a send that has become a constant.
@@ -44,6 +45,7 @@ type matcher struct {
 	old, edited *model.Proctype
 	pairs       []locationPair
 	paired      map[locationPair]bool
+	parted      []source.Span // where the paths through what a slice leaves out end apart
 }
 
 func (p *proof) match(after *model.Program) (*difference, error) {
@@ -56,7 +58,13 @@ func (p *proof) match(after *model.Program) (*difference, error) {
 	if m.own = (plainHandshakes{m}); p.kind.handshakes != nil {
 		m.own = p.kind.handshakes(m)
 	}
-	if !m.declarations(p.program, m.own.declared(after)) || !slices.EqualFunc(p.visible.properties, properties, m.property) {
+	declared := *p.program
+	if p.kind.may.dropSteps {
+		if declared.Vars, err = m.pairVariables(after); err != nil {
+			return nil, err
+		}
+	}
+	if !m.declarations(&declared, m.own.declared(after)) || !slices.EqualFunc(p.visible.properties, properties, m.property) {
 		return nil, source.Errorf(startOf(after), "the two models differ in their declarations or properties")
 	}
 	for i, t := range p.program.Proctypes {
@@ -69,7 +77,7 @@ func (p *proof) match(after *model.Program) (*difference, error) {
 			}
 		}
 	}
-	return &m.difference, cmp.Or(firstError(m.labels, m.checkLabel), m.checkMerging(after))
+	return &m.difference, cmp.Or(firstError(m.labels, m.checkLabel), m.checkMerging(after), m.finishSlice())
 }
 
 func (m *matcher) matchLocations(pair locationPair) error {
@@ -94,7 +102,7 @@ func (m *matcher) matchLocations(pair locationPair) error {
 
 func (m *matcher) matchEdges(a, b *model.Edge) error {
 	switch {
-	case !sameRank(a, b) || !m.Statement(a, b) && !m.matchBlanks(a, b) && !m.matchMuted(a, b):
+	case !sameRank(a, b) || !m.Statement(a, b) && !m.matchBlanks(a, b) && !m.matchMuted(a, b) && !m.matchDropped(a, b):
 		return m.refuse(onlyEdits, b.Span, "`%s` differs from the original's `%s` by more than a %s", b.Text, a.Text, m.kind)
 	case a.DubiousElse != b.DubiousElse:
 		return m.refuse(sameElse, b.Span, "this `else` is beside a bare channel operation in only one of the models, and Spin searches them differently")
@@ -127,6 +135,10 @@ func (m *matcher) matchMuted(a, b *model.Edge) bool {
 // bridge goes on from two matched statements to the next two locations that must match. Whichever
 // it picks, the gap records all that it has passed, so a poor pick can only fail a proof.
 func (m *matcher) bridge(lead *model.Edge, at locationPair, before, after model.Control) {
+	if m.kind.may.dropSteps {
+		m.passSlice(lead, at, before, after)
+		return
+	}
 	g := &gap{owner: m.old, lead: lead, before: []model.Control{before}, after: []model.Control{after}}
 	if !m.kind.may.blankFields && (m.old.Provided == nil || m.waived == ungated) {
 		seen := map[*model.Location]bool{}
@@ -136,6 +148,10 @@ func (m *matcher) bridge(lead *model.Edge, at locationPair, before, after model.
 	if g.to = at.before; len(g.resets) > 0 || !slices.Equal(g.before, g.after) {
 		m.gaps = append(m.gaps, g)
 	}
+	m.pair(at)
+}
+
+func (m *matcher) pair(at locationPair) {
 	if !m.paired[at] {
 		m.paired[at], m.pairs = true, append(m.pairs, at)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/chanopt/chanopt/internal/analysis/flow"
 	"github.com/chanopt/chanopt/internal/analysis/hints"
+	"github.com/chanopt/chanopt/internal/analysis/ranges"
 	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/proof/prove"
@@ -29,8 +30,12 @@ type proof struct {
 	visible *visibility
 	traffic flow.Traffic
 	asked   map[*model.Edge]machine.Askers
-	live    *liveness
-	sharing *sharing // made when fuse first asks
+	live    *liveness // a slice makes its own
+	ranges  *ranges.Ranges
+	// dropped and originals are those of the last slice that was matched: the edges that it lacks, and for each of its own, the original's.
+	dropped   map[*model.Edge]bool
+	originals map[*model.Edge]*model.Edge
+	sharing   *sharing // made when fuse first asks
 
 	impatient func(*model.Edge) bool // made when first asked for
 }
@@ -69,6 +74,9 @@ func newProof(ctx context.Context, kind *Edit, m *prove.Model, s reduction.Setti
 		return nil, p.visible.timed
 	}
 	p.traffic, p.asked = p.survey.Traffic(p.visible.properties...), machine.Asked(p.program.With(p.visible.properties...))
+	if kind.may.dropSteps {
+		return p, nil
+	}
 	if p.live, err = p.newLiveness(ctx); err != nil {
 		return nil, err
 	}
@@ -97,6 +105,9 @@ func (p *proof) checkProgram(ctx context.Context, after *model.Program) error {
 	if err := p.checkUnderstood(after); err != nil {
 		return err
 	}
+	if p.kind.may.dropSteps && isStopped(after) {
+		return p.checkStopped(ctx, after)
+	}
 	d, err := p.match(after)
 	if err != nil {
 		return err
@@ -106,6 +117,7 @@ func (p *proof) checkProgram(ctx context.Context, after *model.Program) error {
 		firstError(d.muted, func(e *model.Edge) error { return p.checkMute(ctx, e) }),
 		firstError(d.gaps, p.checkResets),
 		p.checkGaps(ctx, d.gaps),
+		p.checkSlice(ctx, d.slice),
 		p.checkHandshakes(ctx, d.own, after),
 		ctx.Err(),
 	)
@@ -162,18 +174,24 @@ func (p *proof) checkDoubts(ctx context.Context, after *prove.Model) error {
 func (p *proof) checkLateFailures(after *prove.Model) error {
 	if after == p.model {
 		return nil
+	} else if p.kind.may.dropSteps {
+		return p.checkLatePairs(after)
 	}
 	for _, property := range p.model.Properties(p.visible.dropping) {
 		late := [2]map[prove.LateFailure]*model.Edge{p.model.LateFailures(property, nil), after.LateFailures(after.Properties([]string{property.Name})[0], nil)}
 		for side, own := range late {
 			for key, e := range own {
 				if late[1-side][key] == nil {
-					return p.refuse(sameLateFailures, e.Span, "`%s` could drop the run before `%s` fails in only one of the models", property.Name, e.Text)
+					return p.refuseLate(property, e)
 				}
 			}
 		}
 	}
 	return nil
+}
+
+func (p *proof) refuseLate(property *model.Property, failing *model.Edge) error {
+	return p.refuse(sameLateFailures, failing.Span, "`%s` could drop the run before `%s` fails in only one of the models", property.Name, failing.Text)
 }
 
 func startOf(p *model.Program) source.Span {

@@ -57,7 +57,7 @@ func (c *comparer) channel(a, b *model.Channel) bool {
 
 func (c *comparer) heading(a, b *model.Proctype) bool {
 	hint := func(x, y *model.Hint) bool { return x.Send == y.Send && c.Expr(x.Channel, y.Channel) }
-	return a.Name == b.Name && a.Priority == b.Priority && a.Deterministic == b.Deterministic && len(a.Params) == len(b.Params) &&
+	return a.Name == b.Name && a.Priority == b.Priority && a.Deterministic == b.Deterministic && slices.EqualFunc(a.Params, b.Params, c.variable) &&
 		c.Expr(a.Provided, b.Provided) && slices.EqualFunc(a.Channels, b.Channels, c.channel) && slices.EqualFunc(a.Hints, b.Hints, hint)
 }
 

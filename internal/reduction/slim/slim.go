@@ -27,12 +27,15 @@ type differences struct {
 	muteSends   bool
 	addResets   bool
 	joinSteps   bool
+	dropSteps   bool
 }
 
 func (e *Edit) String() string { return string(e.kind) }
 
 // Traits implements reduction.Reduction.
-func (e *Edit) Traits() reduction.Traits { return reduction.Traits{Kind: e.kind, OfStatements: true} }
+func (e *Edit) Traits() reduction.Traits {
+	return reduction.Traits{Kind: e.kind, OfStatements: true, Discards: e.may.dropSteps}
+}
 
 // Find returns candidates that never overlap, and that Check accepts together.
 func (e *Edit) Find(ctx context.Context, v reduction.Version, s reduction.Setting) []reduction.Candidate {

@@ -7,6 +7,7 @@ import (
 	"github.com/chanopt/chanopt/internal/analysis/dataflow"
 	"github.com/chanopt/chanopt/internal/analysis/flow"
 	"github.com/chanopt/chanopt/internal/analysis/imitate"
+	"github.com/chanopt/chanopt/internal/analysis/ranges"
 	"github.com/chanopt/chanopt/internal/base/bitset"
 	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
@@ -22,6 +23,7 @@ type stale struct {
 	*writer
 	unstored []*model.Var   // by Spin
 	resets   machine.Resets // that Spin makes itself
+	bounds   *ranges.Ranges
 	locality *imitate.Locality
 	uneven   map[*model.Var]bool // cleared on some paths to a state, and stale on others
 	writers  dataflow.Writers
@@ -30,7 +32,7 @@ type stale struct {
 
 func (w *writer) proposeResets(ctx context.Context) []reduction.Candidate {
 	st := &stale{
-		writer: w, unstored: imitate.Unstored(w.program), resets: imitate.DeadResets(imitate.MergedUnder(w.program, nil)), locality: w.newLocality(), writers: dataflow.WritersOf(w.program),
+		writer: w, bounds: w.rangesOf(ctx), unstored: imitate.Unstored(w.program), resets: imitate.DeadResets(imitate.MergedUnder(w.program, nil)), locality: w.newLocality(), writers: dataflow.WritersOf(w.program),
 		uneven: map[*model.Var]bool{}, offers: map[*site][]*clearing{},
 	}
 	written := w.touchedByOthers(func(arc *flow.Arc) []machine.Range {
@@ -156,7 +158,9 @@ func (st *stale) take(s step, held, foreign bitset.Set) {
 	for _, c := range st.clearingsAt(st.siteOf[s.Edge]) {
 		slots, _ := st.clearedSlots(s, c.targets[s.Edge], nil)
 		if slot, one := single(flow.Merge(slots)); one && held.Has(slot) {
-			if budget := maxLookahead; !st.overwritten(s, slot, &budget) {
+			if st.bounds.LeavesZero(s.Edge, c.targets[s.Edge].Var) {
+				held.Remove(slot)
+			} else if budget := maxLookahead; !st.overwritten(s, slot, &budget) {
 				c.wanted = true
 				held.Remove(slot)
 			}

@@ -14,6 +14,8 @@ import (
 // maxTrials bounds how often one call of Propose reads the model again.
 const maxTrials = 100
 
+const changedOutput = "the output of a trail will change"
+
 // writer finds edits, and keeps those whose text the proof accepts.
 type writer struct {
 	*proof
@@ -30,8 +32,9 @@ type change struct {
 	// groups name what the change belongs to. Changes that share a name make one proposal.
 	groups   []string
 	channels []int
-	prints   bool // what a trail prints may change
-	merges   bool // it can only merge or remove states
+	cuts     []source.Range // the parts that a slice leaves out
+	prints   bool           // what a trail prints may change
+	merges   bool           // it can only merge or remove states
 }
 
 func newWriter(p *proof, d *rewrite.Draft) *writer {
@@ -59,7 +62,7 @@ func (w *writer) accepted(ctx context.Context, kept, changes []*change) []*chang
 func (w *writer) proves(ctx context.Context, changes []*change) bool {
 	w.trials++
 	after, err := w.draft.Apply(editsOf(changes))
-	if err != nil || w.checkProgram(ctx, after.Program) != nil {
+	if err != nil || after.Program.NewlyRejected(w.program) != nil || w.checkProgram(ctx, after.Program) != nil {
 		return false
 	}
 	m, err := prove.NewModel(ctx, after.Program)
@@ -94,7 +97,7 @@ func (w *writer) proposals(ctx context.Context, changes []*change, summary func(
 		for _, c := range group {
 			names, channels = appendNew(names, c.groups...), appendNew(channels, c.channels...)
 			if c.prints {
-				p.Warning = "the output of a trail will change"
+				p.Warning = changedOutput
 			}
 		}
 		slices.Sort(channels)
