@@ -43,7 +43,7 @@ func (p *proof) checkMeets(send *model.Edge) error {
 // position is where a statement stands.
 type position struct {
 	following []ast.Stmt // in its sequence
-	outermost bool       // the sequence is the body of an atomic that stands in no other
+	outermost *ast.Block // the sequence, if it is the body of an atomic that stands in no other
 }
 
 // positions returns those of the statements of all processes.
@@ -52,18 +52,21 @@ func (w *writer) positions() map[source.Span]position {
 	var visit func(n ast.Node, depth int, body bool)
 	visit = func(n ast.Node, depth int, body bool) {
 		var stmts []ast.Stmt
+		var outermost *ast.Block
 		switch n := n.(type) {
 		case *ast.Atomic:
 			visit(n.Body, depth+1, !n.DStep)
 			return
 		case *ast.Block:
-			stmts = n.Stmts
+			if stmts = n.Stmts; body && depth == 1 {
+				outermost = n
+			}
 		case *ast.Option:
 			stmts = n.Stmts
 		}
 		for i, s := range stmts {
 			if s = unlabelled(s); s != nil {
-				found[s.Span()] = position{stmts[i+1:], body && depth == 1}
+				found[s.Span()] = position{stmts[i+1:], outermost}
 			}
 		}
 		for _, child := range ast.Children(n) {
@@ -78,7 +81,7 @@ func (w *writer) positions() map[source.Span]position {
 
 // cutAfter returns the edits that add some text to a statement, and end its atomic sequence there; or nil.
 func cutAfter(s *site, at position, text string) []rewrite.Edit {
-	if !at.outermost || len(at.following) == 0 {
+	if at.outermost == nil || len(at.following) == 0 {
 		return nil
 	}
 	next, editable := spelled(at.following[0].Span())

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/chanopt/chanopt/internal/analysis/dataflow"
 	"github.com/chanopt/chanopt/internal/analysis/imitate"
 	"github.com/chanopt/chanopt/internal/meaning/model"
@@ -47,7 +45,7 @@ func (w *writer) proposeLateChoices(ctx context.Context) []reduction.Candidate {
 		}
 	}
 	return w.proposals(ctx, changes, func(names []string) string {
-		return "test the guards within each rendezvous on " + english.WordSeries(names, "and")
+		return "test the guards within each rendezvous on " + someOf(names)
 	})
 }
 

@@ -123,6 +123,8 @@ var handshakeProposals = []struct {
 			:: atomic { rv!1«¦; resume_ch?_ }»; «¦atomic { »g = 1 } :: rv!2«¦; resume_ch?_» od } ltl f { [] (g < 2) }` + resumes, everything},
 	{"a receiver with work", Resume, resumed + `P { byte x; do :: atomic { rv!x«¦; resume_ch?_»; x++ } od }
 			Q { byte y; do :: atomic { rv?y; if :: y -> g = 1 :: else fi«¦; resume_ch!0» } od }`, everything},
+	{"a receiver that jumps", Resume, resumed + `P { byte x; do :: atomic { rv!x«¦; resume_ch?_»; x++ } od }
+			Q { L: atomic { rv?g«¦; resume_ch!0 }»; goto L «}¦» }`, everything},
 	{"a receiver that may wait", Resume, rendezvous + `P { byte x; do :: atomic { rv!x; x++ } od } Q { byte y; do :: atomic { rv?y; c!y } od }`, everything},
 	{"nothing to finish", Resume, rendezvous + `P { do :: rv!1 od } Q { do :: rv?g od }`, everything},
 }

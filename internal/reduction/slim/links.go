@@ -3,6 +3,8 @@ package slim
 import (
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/text/ast"
 	"github.com/chanopt/chanopt/internal/text/source"
@@ -82,4 +84,13 @@ func (w *writer) isEditable(s *site) bool {
 		}
 		return false
 	})
+}
+
+// someOf lists names briefly.
+func someOf(names []string) string {
+	const most = 3
+	if len(names) > most {
+		names = append(names[:most-1:most-1], english.Plural(len(names)-most+1, "other", ""))
+	}
+	return english.WordSeries(names, "and")
 }

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/chanopt/chanopt/internal/analysis/dataflow"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/reduction"
@@ -49,7 +47,7 @@ func (w *writer) proposeResumptions(ctx context.Context) []reduction.Candidate {
 	}
 	whole.groups = w.declaredNames(whole.channels)
 	return w.proposals(ctx, []*change{whole}, func(names []string) string {
-		return "let the sender finish its step within each rendezvous on " + english.WordSeries(names, "and")
+		return "let senders finish their step on " + someOf(names)
 	})
 }
 
@@ -119,17 +117,26 @@ func (r *resumer) handBack(s *site) []rewrite.Edit {
 	if !use.atomic {
 		return []rewrite.Edit{rewrite.Insert(s.File, s.Start, "atomic { "), rewrite.Insert(s.File, s.End, text+" }")}
 	}
-	last := s.Range
-	for _, next := range r.positions[use.Span()].following {
-		if isJump(next) {
-			break
-		}
+	at, last, jumps := r.positions[use.Span()], s.Range, 0
+	for _, next := range at.following {
 		var editable bool
-		if last, editable = spelled(next.Span()); !editable {
+		if isJump(next) {
+			jumps++
+		} else if last, editable = spelled(next.Span()); !editable || jumps > 0 {
 			return nil
 		}
 	}
-	return []rewrite.Edit{appendAfter(last, text)}
+	// A jump out of an atomic sequence is a step, which would be left pending.
+	leaves := func(e *model.Edge) bool { return e.Jump != model.NoJump && !keepsControl(e) }
+	switch left := slices.DeleteFunc(restOf(use.edges[0]), func(e *model.Edge) bool { return !leaves(e) }); {
+	case len(left) == 0:
+		return []rewrite.Edit{appendAfter(last, text)}
+	case len(left) == 1 && jumps == 1 && at.outermost != nil:
+		if closing, editable := spelled(at.outermost.Close); editable {
+			return []rewrite.Edit{appendAfter(last, text+" }"), rewrite.Replace(closing, "")}
+		}
+	}
+	return nil
 }
 
 // wait has a sender wait to be resumed, and then clear what it has sent and do its private work. If there

@@ -26,9 +26,9 @@ func (m meeting) text() string {
 	field := pick(m.Rand, "byte", "byte", "int", "bit")
 	fmt.Fprintf(&b, "byte g, own0, own1, own2;\nchan r0 = [0] of { %s }; chan r1 = [0] of { %s };\nchan r2 = [%d] of { %s };\nchan q = [1] of { byte };\n",
 		field, field, pick(m.Rand, 0, 0, 0, 0, 1), field)
-	processes := 2 + m.IntN(2)
+	processes := pick(m.Rand, 2, 2, 2, 3)
 	for id := range processes {
-		fmt.Fprintf(&b, "active %sproctype P%d() {\n\tbyte x, y, a[2];\n", pick(m.Rand, "", "", "", "", "", "", "", "[2] "), id)
+		fmt.Fprintf(&b, "active %sproctype P%d() {\n\tbyte x, y, a[2];\n", pick(m.Rand, "", "", "", "", "", "", "", "", "", "", "", "[2] "), id)
 		states := 1 + m.IntN(2)
 		for state := range states {
 			fmt.Fprintf(&b, "%s\tif\n", m.labels(state))
@@ -37,7 +37,7 @@ func (m meeting) text() string {
 		}
 		b.WriteString("}\n")
 	}
-	if m.inTen(7) {
+	if m.inTen(5) {
 		fmt.Fprintf(&b, "active proctype Sink() {\n\tbyte z;\nend:\tdo\n\t:: r%d?z; %s\n\t:: q?_\n\tod\n}\n", m.IntN(processes), pick(m.Rand, "skip", "assert(z < 2)", "g = z"))
 	}
 	if m.inTen(3) {
@@ -79,8 +79,8 @@ func (m meeting) options(b *strings.Builder, id, processes, states int) {
 		for n := 0; n < 2 && m.inTen(m.working); n++ {
 			steps = append(steps, m.work(id))
 		}
-		if m.inTen(7) {
-			steps = append(steps, "x = (x + 1) % 3")
+		if m.inTen(4) {
+			steps = append(steps, pick(m.Rand, "x = (x + 1) % 3", "x = !x"))
 		}
 		option := strings.Join(steps, "; ")
 		if m.inTen(7) {
