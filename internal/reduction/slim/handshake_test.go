@@ -89,12 +89,7 @@ func init() {
 	witnesses, proposed = append(witnesses, handshakeWitnesses...), append(proposed, handshakeProposals...)
 }
 
-var handshakeProposals = []struct {
-	name    string
-	kind    *Edit
-	text    string
-	setting reduction.Setting
-}{
+var handshakeProposals = []proposal{
 	{"one channel", Late, gated + `P { byte x; do :: atomic { «x != 1; ¦»rv!1«¦, (x != 1)» } :: «x -> ¦»rv!2«¦, ((x) != 0)»; x = 0 :: rv!3«¦, true» od }` + hears, everything},
 	{"disjoint guards", Late, gated + `P { byte x; do :: «(x < 2) -> ¦»rv!1«¦, (x < 2)»; x++ :: 2 == x -> x = 0 od }` + hears, everything},
 	{"a global of its own", Late, gated + `P { do :: «g < 2 -> ¦»rv!1«¦, (g < 2)»; g++ od }` + hears, everything},
