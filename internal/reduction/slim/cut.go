@@ -13,8 +13,8 @@ import (
 	"github.com/chanopt/chanopt/internal/text/source"
 )
 
-// Cut ends an atomic sequence at its rendezvous send, where the sender loses control anyway (Holzmann 2003).
-// The runs stay the same, but Spin can now take the rest for local (pangen2.c, scan_seq).
+// Cut ends an atomic sequence at its rendezvous send, where the sender loses control anyway.
+// The runs stay the same, but Spin can now take the rest for local (Holzmann and Peled 1994; pangen2.c, scan_seq).
 var Cut = &Edit{
 	kind: "cut", reason: "an atomic sequence is cut only where it loses control anyway",
 	find: (*writer).proposeCuts, handshakes: func(m *matcher) handshakes { return cutMatcher{plainHandshakes{m}} },
