@@ -7,11 +7,11 @@ import (
 
 	"github.com/chanopt/chanopt/automata"
 	"github.com/chanopt/chanopt/internal/base/budget"
+	"github.com/chanopt/chanopt/internal/engine/advise"
 	"github.com/chanopt/chanopt/internal/engine/result"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/public"
 	"github.com/chanopt/chanopt/internal/search/cost"
-	"github.com/chanopt/chanopt/suggest/internal/advise"
 )
 
 // Set has a model for each property. It never changes, so goroutines may share it.

@@ -12,12 +12,12 @@ import (
 	"github.com/chanopt/chanopt/automata"
 	"github.com/chanopt/chanopt/internal/base/budget"
 	"github.com/chanopt/chanopt/internal/engine"
+	"github.com/chanopt/chanopt/internal/engine/advise"
 	"github.com/chanopt/chanopt/internal/engine/result"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/public"
 	"github.com/chanopt/chanopt/internal/reduction"
 	"github.com/chanopt/chanopt/internal/reduction/rewrite"
-	"github.com/chanopt/chanopt/suggest/internal/advise"
 )
 
 // Kind is a kind of alteration.

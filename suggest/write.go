@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"github.com/chanopt/chanopt/internal/engine"
+	"github.com/chanopt/chanopt/internal/engine/advise"
 	"github.com/chanopt/chanopt/internal/engine/result"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/public"
 	"github.com/chanopt/chanopt/internal/reduction/rewrite"
 	"github.com/chanopt/chanopt/internal/text/save"
-	"github.com/chanopt/chanopt/suggest/internal/advise"
 )
 
 // ErrOtherSettings is wrapped by the error of [Recommendation.WriteInPlace] for a model that macros can configure.

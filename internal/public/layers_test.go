@@ -52,7 +52,7 @@ func TestInternalHasFewFolders(t *testing.T) {
 	}
 }
 
-// Go itself keeps the programs out of suggest/internal. They may name the prover's types, but ask emulation for a proof.
+// The programs may name the prover's types, but ask emulation for a proof.
 func TestProgramsProveThroughEmulation(t *testing.T) {
 	entry := regexp.MustCompile(`\bprove\.(Compare|NewSession)\w*\(`)
 	programs := os.DirFS(testenv.Testdata("..", "cmd"))

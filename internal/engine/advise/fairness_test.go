@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chanopt/chanopt/internal/engine/advise"
 	"github.com/chanopt/chanopt/internal/proof/prove"
-	"github.com/chanopt/chanopt/suggest/internal/advise"
 )
 
 func TestRendezvousIsMadeOnlyIfFairnessAllows(t *testing.T) {

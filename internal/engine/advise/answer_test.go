@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chanopt/chanopt/internal/engine/advise"
 	"github.com/chanopt/chanopt/internal/proof/prove"
-	"github.com/chanopt/chanopt/suggest/internal/advise"
 )
 
 // relay keeps a copy of each message that it has passed on.

@@ -9,12 +9,12 @@ import (
 	"testing"
 
 	"github.com/chanopt/chanopt/internal/dev/testenv"
+	"github.com/chanopt/chanopt/internal/engine/advise"
 	"github.com/chanopt/chanopt/internal/meaning/load"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/reduction/rewrite"
 	"github.com/chanopt/chanopt/internal/search/pan"
 	"github.com/chanopt/chanopt/internal/search/verify"
-	"github.com/chanopt/chanopt/suggest/internal/advise"
 )
 
 var structural = []advise.Kind{advise.Shorten, advise.Rendezvous, advise.Share, "split", advise.Exclusive, "drop"}

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chanopt/chanopt/suggest/internal/advise"
+	"github.com/chanopt/chanopt/internal/engine/advise"
 )
 
 // Spin may miss an error of this model, since it does not try every order of deaths. The first
