@@ -119,7 +119,7 @@ func TestEndedContextStillGivesEveryCommand(t *testing.T) {
 }
 
 // demanding needs more than pan's defaults: a long vector, a deep stack, and many processes under fairness.
-// Its errors are a failed assertion and a deadlock.
+// Its errors are a failed assertion, a deadlock and a cycle with no progress.
 const demanding = `chan jobs = [3] of { byte }; chan hand = [0] of { bit };
 short n; byte wide[1100];
 active proctype counter() { do :: n < 12000 -> n++ :: else -> break od; accept: hand!1; jobs!1; jobs!2; wide[n % 7] = 1; assert(!wide[2]) }
@@ -136,7 +136,7 @@ func TestSpinRunsEveryCommandOfAnIndex(t *testing.T) {
 	written(t, each(t, model), folder)
 	index := contentOf(t, filepath.Join(folder, "index.txt"))
 	errors := map[string]string{
-		"deadlock": "pan:1: invalid end state", "assertions": "pan:1: assertion", "bounded": "pan:1: assertion", "progress": "errors: 0", "acceptance": "errors: 0",
+		"deadlock": "pan:1: invalid end state", "assertions": "pan:1: assertion", "bounded": "pan:1: assertion", "progress": "pan:1: non-progress", "acceptance": "errors: 0",
 	}
 	checks := regexp.MustCompile(`(?m)^# (\w+): .*\n(spin .*)\n(?:# with weak fairness: (spin .*)\n)?`).FindAllStringSubmatch(index, -1)
 	if len(checks) != len(errors) {

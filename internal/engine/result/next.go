@@ -40,10 +40,10 @@ type Check struct {
 	Flags, FairFlags []string
 	Outlook          Outlook
 	Reason           string // why the outlook is open, if not for the size
-	// States is a count if the search Finishes or Errs, and else an estimate, or with AtLeast a lower bound.
+	// States is a count if the search Finishes or Errs, a lower bound if the outlook is Open, and else an estimate.
 	// Memory, in bytes, and Depth go with it. All are 0 if nothing is known.
 	States, Memory, Depth int64
-	AtLeast               bool
+	Perhaps               int64 // an estimate of the states that is too near the limit to tell; 0 if there is none
 	// Verified is the verdict, if a short run of verify has reached one, after so many states.
 	Verified       verify.Verdict
 	VerifiedStates int64
@@ -84,7 +84,11 @@ func (n *NextStep) Prospect(c Check) string {
 	case c.Outlook == Unlikely:
 		return fmt.Sprintf("Spin is unlikely to finish in %s: an estimated %s", limit, roughStates(c.States))
 	}
-	return fmt.Sprintf("Spin may or may not finish in %s: over %s, depth over %s", limit, roughStates(c.States), engine.Rounded(float64(c.Depth)))
+	text := fmt.Sprintf("Spin may or may not finish in %s: over %s", limit, roughStates(c.States))
+	if c.Perhaps > c.States {
+		text += ", perhaps " + engine.Rounded(float64(c.Perhaps))
+	}
+	return text + "; depth over " + engine.Rounded(float64(c.Depth))
 }
 
 func roughStates(n int64) string {

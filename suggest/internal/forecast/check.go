@@ -21,11 +21,14 @@ const (
 	defaultHashBits = 24
 	frameBytes      = 56 // of a step on the stack
 	stateOverhead   = 28
-	collapsedBytes  = 48 // the least that a state takes under -DCOLLAPSE
+	collapsedBytes  = 48 // about the least that a state takes under -DCOLLAPSE
 )
 
-// doubt is the factor by which an estimate must clear the memory, either way, to tell the outcome.
-const doubt = 8
+// The factors by which a figure may be off, and must therefore clear the memory to tell the outcome.
+const (
+	claimDoubt      = 8     // twice the states for deadlock, for a claim
+	tooLow, tooHigh = 50, 4 // an estimate from samples, which miss rare states
+)
 
 // size is a search as Spin will make it.
 type size struct {
@@ -55,7 +58,8 @@ func (s size) grown(states float64) size {
 
 // check goes by the property's own count if that has ended, and else by the search for deadlocks.
 func (f *forecaster) check(p *model.Property, safety, own *search) result.Check {
-	c := result.Check{Property: p.Name, Outlook: result.Open}
+	const most = 1e18
+	c := result.Check{Property: p.Name}
 	if !p.NeedsCycleSearch() {
 		own = safety
 	} else if own == nil {
@@ -68,15 +72,16 @@ func (f *forecaster) check(p *model.Property, safety, own *search) result.Check 
 	case own.Complete:
 		c.Outlook = result.Finishes
 	default:
-		s, c.Outlook, c.AtLeast = f.extrapolated(safety, own)
+		var guess float64
+		s, c.Outlook, guess = f.extrapolated(safety, own)
+		c.Perhaps = int64(min(guess, most))
 	}
 	if p.NeedsCycleSearch() {
 		s.depth *= 2 // the claim takes every other step
 	}
 	if s.counted && s.memory() > float64(f.memory) {
-		c.Outlook, c.AtLeast = result.Open, true
+		c.Outlook = result.Open
 	}
-	const most = 1e18
 	if s.states > 0 {
 		c.States, c.Memory, c.Depth = int64(min(s.states, most)), int64(min(s.memory(), most)), int64(min(s.depth, most))
 	}
@@ -100,31 +105,32 @@ func (s *search) firstError(p *model.Property) pan.Result {
 	return s.erred
 }
 
-// extrapolated sizes a search that was not counted to its end. Where that tells nothing, it gives what was counted.
-func (f *forecaster) extrapolated(safety, own *search) (s size, outlook result.Outlook, atLeast bool) {
+// extrapolated sizes a search that was not counted to its end. Where that tells nothing, it gives what was counted, and a guess or 0.
+func (f *forecaster) extrapolated(safety, own *search) (s size, outlook result.Outlook, guess float64) {
 	s = sizeOf(safety.Result)
 	s.bytes, s.processes = max(s.bytes, own.Bytes), max(s.processes, own.Processes)
-	states, low := safety.states, safety.low
-	if safety.Complete {
-		states, low = s.states, s.states
+	states, doubt := safety.states, 1.0
+	if !safety.exact {
+		doubt = tooLow
 	}
 	if own != safety {
-		states, s.bytes = 2*states, max(s.bytes, safety.Bytes+8) // a claim has a few states, and a place in the vector
+		states, doubt, s.bytes = 2*states, doubt*claimDoubt, max(s.bytes, safety.Bytes+8)
 	}
-	// A count that has overtaken the estimate refutes it.
-	trusted := states >= float64(max(own.States, safety.States))
-	memory, estimated := float64(f.memory), s.grown(states)
-	switch exact := own == safety && f.Gain.ExactAfter; {
-	case trusted && (exact && estimated.memory() < memory || estimated.grown(doubt*states).memory() < memory):
-		return estimated, result.Likely, false
-	case trusted && (low*collapsedBytes > memory || states*collapsedBytes > doubt*memory):
-		return estimated, result.Unlikely, false
+	// An estimate that a count has come near has been refuted, or else the count would have ended.
+	if counted := float64(own.States); states > 2*counted || safety.exact && states*doubt >= counted {
+		guess = max(states, counted)
+	}
+	switch memory := float64(f.memory); {
+	case guess > 0 && s.grown(doubt*guess).memory() < memory:
+		return s.grown(guess), result.Likely, 0
+	case guess*float64(collapsedBytes+s.bytes/4) > tooHigh*memory:
+		return s.grown(guess), result.Unlikely, 0
 	}
 	if own.States > 0 {
 		s.states, s.depth = float64(own.States), float64(own.Depth)
 	}
 	s.counted = false
-	return s, result.Open, true
+	return s, result.Open, guess
 }
 
 // flags returns all that stands between spin and the file. They check the one property, and a claim with
@@ -136,7 +142,7 @@ func (f *forecaster) flags(p *model.Property, s size, outlook result.Outlook, fa
 			flags = append(flags, fmt.Sprintf(format, args...))
 		}
 	}
-	cycles, roomy := p.NeedsCycleSearch(), s.counted || outlook == result.Likely && s.memory() < float64(f.memory)/doubt
+	cycles, roomy := p.NeedsCycleSearch(), s.counted || outlook == result.Likely && s.memory() < float64(f.memory)/claimDoubt
 	fair = fair && cycles
 	bytes, processes := f.widest(s)
 	add(f.Asked.Lossy, "-m")

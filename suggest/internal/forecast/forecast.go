@@ -38,8 +38,9 @@ type search struct {
 	pan.Result
 	// erred and faulted are the count as it was when it was first seen to have the flag of that name.
 	erred, faulted pan.Result
-	// states and low are estimates of the whole; 0 if there are none.
-	states, low float64
+	// states is the whole, by an estimate unless it is exact; 0 if there is none.
+	states float64
+	exact  bool
 }
 
 // Of forecasts the searches for some properties of a recommended model, if Spin has so many bytes.
@@ -126,11 +127,11 @@ func (f *forecaster) searches(ctx context.Context, properties []*model.Property)
 		return safety, claims
 	}
 	if f.Gain.ExactAfter {
-		safety.states, safety.low = float64(f.Gain.StatesAfter), float64(f.Gain.StatesAfter)
+		safety.states, safety.exact = float64(f.Gain.StatesAfter), true
 	} else {
 		f.estimate(ctx, safety)
 	}
-	if safety.low < mostStates {
+	if safety.states < tooHigh*mostStates {
 		safety.count(ctx, counter, mostStates)
 	}
 	return safety, claims
@@ -147,6 +148,9 @@ func (s *search) count(ctx context.Context, counter *pan.Counter, limit int64) {
 			s.faulted = s.Result
 		}
 	}
+	if s.Complete {
+		s.states, s.exact = float64(s.States), true
+	}
 }
 
 // estimate keeps the last of some ever longer samples that there is time for.
@@ -155,9 +159,9 @@ func (f *forecaster) estimate(ctx context.Context, s *search) {
 	defer stop()
 	estimator := cost.New(cost.Options{Properties: []string{"deadlock"}, Lossy: f.Asked.Lossy})
 	defer estimator.Close()
-	for effort := int64(cost.QuickEffort); effort <= sampleSteps; effort *= 2 {
+	for effort := int64(cost.QuickEffort); effort <= sampleSteps; effort *= 4 {
 		if e, err := estimator.Estimate(ctx, f.program, effort); err == nil {
-			s.states, s.low = e.States, e.Low
+			s.states = e.States
 		}
 	}
 }
