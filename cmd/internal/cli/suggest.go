@@ -194,6 +194,8 @@ func (a *app) suggestFor(interrupt context.Context, path string, f *suggestFlags
 	return s, nil
 }
 
+var sideNames = [2]string{"the original", "the recommendation"}
+
 func (s *suggestion) illustrate(ctx context.Context) {
 	ctx, cancel := budget.WithGrace(ctx)
 	defer cancel()
@@ -201,7 +203,11 @@ func (s *suggestion) illustrate(ctx context.Context) {
 		s.topology = topology.Of(s.Original.Survey)
 	}
 	e := &s.evidence
-	e.names, e.Answers = [2]string{"the original", "the recommendation"}, s.Answers
+	e.names, e.Answers = sideNames, s.Answers
+	// Only the ends of one change of structure can be compared run by run, and other edits may lie around that.
+	if s.Unstructured != s.Original || s.Structured != s.Final {
+		e.names = [2]string{"the model before its last change of structure", "the model after it"}
+	}
 	if s.Alters() && s.Unstructured != nil && s.Structured != nil && s.Unstructured != s.Structured {
 		e.Request = prove.Request{Initial: s.Unstructured, Candidate: s.Structured, Lossy: s.flags.lossy}
 		if s.flags.json || s.flags.graph != "" || s.flags.show.report != "" {
@@ -259,12 +265,16 @@ func (a *app) printSuggestion(s *suggestion) {
 
 func (s *suggestion) graph() string { return s.drawn(s.flags.show.draw.value) }
 
-// drawn gives the topology alone where the structure stays as it is.
+// drawn gives one topology where the recommendation has the same.
 func (s *suggestion) drawn(kind string) string {
-	if kind == drawTopology && !s.evidence.HasModels() && s.topology != nil {
-		return picture.Topology(shortName(s.Model), s.topology).DOT()
+	if kind != drawTopology || s.topology == nil {
+		return s.evidence.picture(kind)
 	}
-	return s.evidence.picture(kind)
+	before, after := picture.Topology(shortName(s.Model), s.topology).DOT(), topology.Of(s.Final.Survey)
+	if before == picture.Topology(shortName(s.Model), after).DOT() {
+		return before
+	}
+	return picture.BeforeAndAfter(sideNames, [2]*topology.Topology{s.topology, after})
 }
 
 func (s *suggestion) writeReport() error {

@@ -186,7 +186,7 @@ func (s *suggestion) tradeOffSection() report.Section {
 		if t.Ratio > 0 {
 			return "about " + timesFewer(t.Ratio) + " states again (estimate)"
 		}
-		return "a smaller model"
+		return "a smaller model, of unknown size"
 	}
 	for _, t := range s.TradeOffs {
 		switch folder = cmp.Or(folder, s.folderCommand(t)); {

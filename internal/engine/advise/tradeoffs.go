@@ -76,7 +76,7 @@ func InACopy(ctx context.Context, from *Advice, options Options) *TradeOff {
 		return nil
 	}
 	options.Only = Kinds(nil, needsNoSearch)
-	t := tradeOffOf(Further(ctx, from, options), options, worthACopy)
+	t := gainOf(ctx, from, options, worthACopy)
 	if t == nil || !slices.ContainsFunc(t.Alterations, func(a Alteration) bool { return Discards(a.Kind) }) {
 		return nil
 	}
@@ -116,7 +116,7 @@ func ForOneProperty(ctx context.Context, from *Advice, options Options) *TradeOf
 			continue
 		}
 		options.Properties = best
-		t := tradeOffOf(Further(ctx, from, options), options, MinTradeOff)
+		t := gainOf(ctx, from, options, MinTradeOff)
 		if t != nil {
 			t.Property, t.AmongOthers = other, true
 		}
@@ -165,9 +165,10 @@ func proposals(ctx context.Context, from *Advice, options Options) map[proposal]
 	return all
 }
 
-// tradeOffOf returns a further step if it gains so much, or if its gain is not known.
-func tradeOffOf(more *Advice, options Options, least float64) *TradeOff {
-	if g := more.Gain; len(more.Alterations) == 0 || g.OnlyBytes || g.Ratio > 0 && g.Ratio < least {
+// gainOf returns a further step if it gains so much, or if the model is too large to tell.
+func gainOf(ctx context.Context, from *Advice, options Options, least float64) *TradeOff {
+	more := Further(ctx, from, options)
+	if g := more.Gain; len(more.Alterations) == 0 || g.OnlyBytes || g.Ratio < least && (g.Ratio > 0 || from.Gain.ExactAfter) {
 		return nil
 	}
 	return &TradeOff{Others: options.Properties, Alterations: more.Alterations, Ratio: more.Gain.Ratio}

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	bulkSteps, bulkSpacing = 32_000, 4
+	bulkSteps, bulkSpacing = 16_000, 2
 	fewestSamples          = 200
 	mostParts              = 5
 )

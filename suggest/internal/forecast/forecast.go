@@ -50,7 +50,7 @@ func Of(ctx context.Context, r *result.Recommendation, names []string, memory in
 	m := engine.Drafted(r.Result, r.Final)
 	properties, _ := m.Select(names)
 	next := &result.NextStep{Memory: memory}
-	counting, stop := budget.WithShare(ctx, 1, 2)
+	counting, stop := budget.WithShare(ctx, 2, 5)
 	defer stop()
 	safety, claims := f.searches(counting, properties)
 	var open []*model.Property
@@ -64,13 +64,20 @@ func Of(ctx context.Context, r *result.Recommendation, names []string, memory in
 		next.Checks = append(next.Checks, c)
 	}
 	if safety.States > small || len(open) > 0 && !safety.Complete {
-		sampling, stop := budget.WithShare(ctx, 1, 3)
+		sampling, stop := budget.WithShare(ctx, 1, 5)
 		defer stop()
 		next.Bulk, next.Samples = f.bulk(sampling)
 	}
-	if len(open) > 0 && ctx.Err() == nil {
-		f.verify(ctx, m, open, next.Checks)
+	// The searches without a claim are the smaller, so they do not take turns with the others.
+	plain := slices.DeleteFunc(slices.Clone(open), (*model.Property).NeedsCycleSearch)
+	if open = slices.DeleteFunc(open, func(p *model.Property) bool { return !p.NeedsCycleSearch() }); len(open) == 0 {
+		f.verify(ctx, m, plain, next.Checks)
+		return next
 	}
+	first, stop := budget.WithShare(ctx, 2, 3)
+	defer stop()
+	f.verify(first, m, plain, next.Checks)
+	f.verify(ctx, m, open, next.Checks)
 	return next
 }
 
@@ -168,6 +175,9 @@ func (f *forecaster) estimate(ctx context.Context, s *search) {
 
 // verify notes the verdicts that a short run of our own checker reaches.
 func (f *forecaster) verify(ctx context.Context, m *engine.Model, properties []*model.Property, checks []result.Check) {
+	if len(properties) == 0 || ctx.Err() != nil {
+		return
+	}
 	o := verify.Options{Fair: f.options().Fair, Lossy: f.Asked.Lossy, Merge: verify.Merged, MaxStates: max(mostStates/int64(len(properties)), small)}
 	for i, r := range m.Verify(ctx, properties, o) {
 		// A pass of a model for finding bugs says nothing of the original.
