@@ -40,22 +40,29 @@ func (p *proof) interchangeable(holders []*model.Var, values []int32) []int32 {
 			s.follow(e)
 		}
 	}
-	p.program.Walk(func(e *model.Expr) {
-		if e.Op == model.OpEq || e.Op == model.OpNe {
-			for i, operand := range e.Args {
-				if s.carries(operand) {
-					s.compare(e.Args[1-i])
-				}
-			}
-		}
-		if e.Op == model.OpPoll {
-			s.message(e.Message, false)
-		}
-	})
+	p.program.Walk(s.operate)
 	if model.Contains(p.program, func(e *model.Expr) bool { return s.vars[e.Var] && !s.harmless[e] }) {
 		return nil
 	}
 	return s.alike
+}
+
+// operate drops the values that an operator can tell apart.
+func (s *spread) operate(e *model.Expr) {
+	if e.Op == model.OpPoll {
+		s.message(e.Message, false)
+	}
+	e.Operands(func(operand *model.Expr) {
+		switch {
+		case !s.carries(operand):
+		case e.Op != model.OpEq && e.Op != model.OpNe:
+			s.alike = nil
+		case operand == e.Args[0]:
+			s.compare(e.Args[1])
+		default:
+			s.compare(e.Args[0])
+		}
+	})
 }
 
 // carries reports whether an expression is just a variable that may hold such a value, and allows it there.

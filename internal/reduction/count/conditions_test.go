@@ -26,8 +26,9 @@ type witness struct {
 
 var witnesses = []witness{
 	{sameStart, "an argument that is compared", "assertions", `proctype p(byte k) { g++; b!k } init { run p(1); run p(2); b?h; assert(h != «2¦3») }`, false},
-	{sameStart, "one that is matched", "deadlock", `proctype p(byte k) { g++; b!k } init { run p(1); run p(2); «b??2¦b??_» }`, false},
+	{sameStart, "one that is matched", "deadlock", `proctype p(byte k) { g++; b!k } init { run p(1); run p(2); «b??2¦b??_»; b?_ }`, false},
 	{sameStart, "one that is computed with", "assertions", `proctype p(byte k) { g++; h = k«+1¦» } init { run p(1); run p(2); assert(h != 3) }`, false},
+	{sameStart, "one that is counted up", "assertions", `proctype p(byte k) { g++; «k++; ¦»h = k } init { run p(1); run p(2); assert(h != 3) }`, false},
 	{sameStart, "two that meet", "assertions", `proctype p(byte k) { g++; b!k } init { byte x; run p(1); run p(2); b?x; b?h; assert(x != «h¦0») }`, false},
 	{sameStart, "one that is cut short", "assertions", `proctype p(byte k) { g++; h = k } init { «bit¦byte» x; run p(2); run p(3); x = h; assert(x != 1) }`, false},
 	{sameStart, "one that is sorted", "assertions", `chan c = [3] of { byte, byte }; proctype p(byte k) { g++; c!«!¦»k,0 } init { run p(1); run p(3); len(c) == 2; c!«!¦»2,1; c?_,_; c?_,_; c?_,h; assert(h) }`, false},
@@ -35,13 +36,15 @@ var witnesses = []witness{
 	{anonymous, "another's pid", "assertions", `proctype p() { g++; g-- } proctype q() { «assert(_pid != 3)¦printf("%d", _pid)» } init { atomic { run p(); run p(); run q() } }`, false},
 	{anonymous, "a remote label", "f", `TWO { g++; here: g-- } Q { g++; here: g-- ; skip } ltl f { [] !«p[0]¦q»@here }`, false},
 	{anonymous, "their number", "deadlock", `Q { «_nr_pr == 1¦g == 0» } TWO { g++; g-- }`, false},
+	{anonymous, "messages that die with their channel", "deadlock", `Q { chan own = [1] of { byte }; own!1«¦; end: false» } TWO { g++; g-- }`, false},
 	{unlabelled, "a progress label", "progress", `TWO { do :: g = 1; «progress: ¦»g = 0 od } Q { h == 1; progress: h = 0 }`, false},
 	{unlabelled, "an accept label", "acceptance", `TWO { do :: g = 1; «accept: ¦»g = 0 od } Q { h == 1; accept: h = 0 }`, false},
 	{unfair, "one that starves", "f", `TWO { g++; do :: h = 1 - h od } ltl f { «<>¦[]» (g == 2) }`, true},
 	{plainRendezvous, "an else beside a receive", "assertions", `TWO { r!1; g++ } Q { if :: atomic { r?_ } «:: else -> assert(false)¦» fi }`, false},
 	{plainRendezvous, "a send within an atomic", "assertions", `TWO { atomic { g = 1; if :: r!1 «:: r!2¦» fi } } Q { do :: atomic { r?_; g = 0 } :: assert(g == 0) od }`, false},
 	{unhurried, "a receiver that is late", "assertions", `TWO { byte x; g++; «x = g; ¦»atomic { r?_; h = 0 } } Q { g == 2; atomic { h = 1; r!1 } } active proctype w() { do :: atomic { h == 1 && g == 2 -> assert(false) } od }`, false},
-	{exactEnds, "a timeout that frees them", "deadlock", `TWO { h++; g == 1 } Q { «timeout¦h == 2»; g = 1 }`, false},
+	{exactEnds, "a timeout that frees them", "deadlock", `TWO { h++; g == 1 } Q { timeout; «g = 1¦false» }`, false},
+	{exactEnds, "one that frees them by a label", "deadlock", `active [2] proctype p() { h++; «q@there¦h == 3»; if :: g == 1 :: g == 0 -> do :: h = 1 - h od fi } Q { timeout; there: false }`, false},
 }
 
 var marked = regexp.MustCompile(`«([^¦]*)¦([^»]*)»`)
@@ -75,7 +78,7 @@ func TestEachConditionIsNeeded(t *testing.T) {
 			if err := (Processes{}).check(t.Context(), before.Model, after.Model, s); !errors.As(err, &refusal) || refusal.Span.IsZero() {
 				t.Errorf("check = %v, want a refusal with a place", err)
 			}
-			if old := search(t, before, w.changes, s).Verdict; old == search(t, after, w.changes, s).Verdict {
+			if old := search(t, before, w.changes, s, true).Verdict; old == search(t, after, w.changes, s, true).Verdict {
 				t.Errorf("%s is %v in both models:\n%s", w.changes, old, after.Draft.Bytes())
 			}
 		})
@@ -122,7 +125,7 @@ func TestOnlyTheQuotientIsAccepted(t *testing.T) {
 		if err := (Processes{waived: isQuotient}).check(t.Context(), before.Model, wrong.Model, reduction.Setting{}); err != nil {
 			t.Errorf("without N1, %q is still refused: %v", spoilt.new, err)
 		}
-		if name := spoilt.changes; name != "" && search(t, before, name, reduction.Setting{}).Verdict == search(t, wrong, name, reduction.Setting{}).Verdict {
+		if name := spoilt.changes; name != "" && search(t, before, name, reduction.Setting{}, true).Verdict == search(t, wrong, name, reduction.Setting{}, true).Verdict {
 			t.Errorf("%q in the place of %q leaves %s as it is", spoilt.new, spoilt.old, name)
 		}
 	}

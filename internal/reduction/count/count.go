@@ -6,7 +6,6 @@ package count
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/chanopt/chanopt/internal/analysis/dataflow"
 	"github.com/chanopt/chanopt/internal/analysis/flow"
@@ -15,7 +14,6 @@ import (
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/reduction"
-	"github.com/chanopt/chanopt/internal/reduction/rewrite"
 	"github.com/chanopt/chanopt/internal/reduction/slim"
 	"github.com/chanopt/chanopt/internal/text/source"
 )
@@ -65,26 +63,14 @@ func (r Processes) Find(ctx context.Context, v reduction.Version, s reduction.Se
 			continue
 		}
 		for _, idle := range []bool{false, true} {
-			if candidate := q.candidate(v.Draft, idle); q.accepts(ctx, v.Draft, candidate.Edits) {
+			candidate := q.candidate(v.Draft, idle)
+			if candidate.Edits = q.accepted(ctx, v.Draft, candidate.Edits); candidate.Edits != nil {
 				candidates = append(candidates, candidate)
 				break
 			}
 		}
 	}
 	return candidates
-}
-
-// accepts reads the text again, as labels, scopes and macros can make it mean something else than was meant.
-func (q *quotient) accepts(ctx context.Context, d *rewrite.Draft, edits []rewrite.Edit) bool {
-	if slices.ContainsFunc(edits, func(e rewrite.Edit) bool { return e.File == nil || !d.MayEdit(e.File) }) {
-		return false
-	}
-	edited, err := d.Apply(edits)
-	if err != nil {
-		return false
-	}
-	after, err := prove.NewModel(ctx, edited.Program)
-	return err == nil && q.check(ctx, after) == nil
 }
 
 // Prove implements reduction.Reduction.

@@ -61,9 +61,9 @@ func whyNot(t testing.TB, r Processes, v reduction.Version, s reduction.Setting)
 	return errors.Join(q.check(t.Context(), surveyed(t, d).Model), errors.New("nothing is proposed"))
 }
 
-// search checks a property as pan does, with all else that it reports in the same search.
-func search(t testing.TB, v reduction.Version, property string, s reduction.Setting) verify.Result {
+// search checks a property, with or without pan -q.
+func search(t testing.TB, v reduction.Version, property string, s reduction.Setting, emptyEnds bool) verify.Result {
 	t.Helper()
-	options := verify.Options{NoReduce: true, Fair: s.Fair, Jobs: 1, MaxStates: 100_000}
+	options := verify.Options{NoReduce: true, Fair: s.Fair, Jobs: 1, EmptyEnds: property == "deadlock" && emptyEnds, MaxStates: 100_000}
 	return verify.Check(t.Context(), v.Model.Program, v.Model.Properties([]string{property})[0], options)
 }

@@ -61,6 +61,9 @@ func (q *quotient) executable(e *model.Edge, locals []int32) *model.Expr {
 }
 
 func poll(receive *model.Message) *model.Expr {
+	if !slices.ContainsFunc(receive.Fields, func(f model.Field) bool { return f.Value != nil }) {
+		return apply(model.OpNotEmpty, receive.Channel)
+	}
 	m := &model.Message{Channel: receive.Channel, Random: receive.Random}
 	for _, f := range receive.Fields {
 		m.Fields = append(m.Fields, model.Field{Value: f.Value})

@@ -150,6 +150,7 @@ func choiceText(options []string) string {
 	return "if :: " + strings.Join(options, " :: ") + " fi"
 }
 
-func (s *step) isStraight() bool {
-	return len(s.next) == 0 || len(s.next) == 1 && s.next[0].isStraight()
+// fitsDStep reports whether there is no choice, which a d_step would decide, and nothing that Spin rejects in one.
+func (s *step) fitsDStep() bool {
+	return !model.Remotes.In(s) && (len(s.next) == 0 || len(s.next) == 1 && s.next[0].fitsDStep())
 }

@@ -233,6 +233,11 @@ func (q *quotient) addEnds() {
 			q.stuck = or(q.stuck, atLeast(1, s))
 		}
 	}
+	for _, in := range q.survey.Instances {
+		if q.validEnd && in.Mortal && slices.ContainsFunc(in.Type.Channels, func(c *model.Channel) bool { return c.Capacity > 0 }) {
+			q.err = cmp.Or(q.err, q.refuse(anonymous, in.Type.Span.First(), "`pan -q` sees the messages of `%s` only until it dies, which waits for younger processes", in.Type.Name))
+		}
+	}
 	if !q.validEnd || isFalse(q.stuck) {
 		q.stuck = nil
 		return
@@ -240,7 +245,9 @@ func (q *quotient) addEnds() {
 	q.stuck = and(apply(model.OpTimeout), q.stuck)
 	for _, t := range append(slices.Clone(q.remains), q.of) {
 		for _, e := range t.Edges {
-			if model.OpTimeout.In(e) && (e.Action != model.Guard || e.Spawn != nil || !isInvalidEnd(e.To)) {
+			// Such a timeout only confirms the deadlock.
+			final := e.Action == model.Guard && e.Spawn == nil && isInvalidEnd(e.To) && !q.shared.HasLabel(e.From) && !q.shared.HasLabel(e.To)
+			if model.OpTimeout.In(e) && !final {
 				q.err = cmp.Or(q.err, q.refuse(exactEnds, e.Span, "with this `timeout`, the counters cannot tell a deadlock from a valid end"))
 			}
 		}

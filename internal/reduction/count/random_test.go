@@ -24,7 +24,7 @@ func TestRandomModelsKeepTheirVerdicts(t *testing.T) {
 		}
 		made++
 		for _, property := range before.Model.Program.Properties {
-			old, edited := search(t, before, property.Name, reduction.Setting{}), search(t, after, property.Name, reduction.Setting{})
+			old, edited := search(t, before, property.Name, reduction.Setting{}, seed%2 == 0), search(t, after, property.Name, reduction.Setting{}, seed%2 == 0)
 			if old.Verdict != edited.Verdict && old.Verdict != verify.Unknown {
 				t.Fatalf("seed %d: %s is %v, and then %v (%s), in\n%s\n%s", seed, property.Name, old.Verdict, edited.Verdict, edited.Reason, text, after.Draft.Bytes())
 			}

@@ -1,12 +1,15 @@
 package count
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/chanopt/chanopt/internal/analysis/hints"
 	"github.com/chanopt/chanopt/internal/meaning/model"
+	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/reduction"
 	"github.com/chanopt/chanopt/internal/reduction/rewrite"
 	"github.com/chanopt/chanopt/internal/text/ast"
@@ -58,6 +61,41 @@ func (q *quotient) candidate(d *rewrite.Draft, idle bool) reduction.Candidate {
 		Detail:  fmt.Sprintf("%s moves them between %d counters", process, len(q.states)),
 		Warning: "a trail will not say which of them moves, or show what they print",
 	}
+}
+
+// accepted reads the text again, as labels, scopes and macros can make it mean something else than was
+// meant. It returns nil, or the edits with those that remove each xr and xs which they make unsafe.
+func (q *quotient) accepted(ctx context.Context, d *rewrite.Draft, edits []rewrite.Edit) []rewrite.Edit {
+	read := func() *prove.Model {
+		if slices.ContainsFunc(edits, func(e rewrite.Edit) bool { return e.File == nil || !d.MayEdit(e.File) }) {
+			return nil
+		}
+		edited, err := d.Apply(edits)
+		if err != nil || len(edited.Program.Proctypes) < len(q.program.Proctypes) {
+			return nil
+		}
+		after, _ := prove.NewModel(ctx, edited.Program) // nil once the context is done
+		return after
+	}
+	after := read()
+	if after != nil && q.program.HasHints() {
+		var spoilt []*model.Hint
+		for _, problem := range hints.Check(after.Survey, hints.Options{Properties: q.setting.Properties, Fair: q.setting.Fair}) {
+			for _, t := range q.program.Proctypes {
+				if i := slices.Index(after.Program.Proctypes[t.ID].Hints, problem.Hint); i >= 0 && !slices.Contains(spoilt, t.Hints[i]) {
+					spoilt = append(spoilt, t.Hints[i])
+				}
+			}
+		}
+		if removals, err := rewrite.Undeclare(d, spoilt); err == nil && removals != nil {
+			edits = slices.Concat(edits, removals)
+			after = read()
+		}
+	}
+	if after == nil || q.check(ctx, after) != nil {
+		return nil
+	}
+	return edits
 }
 
 func (w *writer) fresh(stem string) string {
@@ -174,7 +212,7 @@ func (w *writer) process(name string) string {
 	for _, s := range w.moves {
 		// A d_step is faster, but Spin does not restore a hidden variable after one.
 		keyword := "atomic"
-		if s.isStraight() && !slices.ContainsFunc(w.program.Globals, func(v *model.Var) bool { return v.Hidden }) {
+		if s.fitsDStep() && !slices.ContainsFunc(w.program.Globals, func(v *model.Var) bool { return v.Hidden }) {
 			keyword = "d_step"
 		}
 		lines = append(lines, fmt.Sprintf(":: %s { %s }", keyword, stepText(s)))
