@@ -62,7 +62,7 @@ const (
 
 	// For what else pan reports in the same search.
 
-	// 23. A model with a muted send has no valid end.
+	// 23. With a muted send, pan -q finds a message at a valid end in both models or in neither.
 	noLeftovers
 	// 24. If a claim can drop a run, the same failures share a move with a step that it sees.
 	sameLateFailures

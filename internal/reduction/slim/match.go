@@ -12,6 +12,7 @@ import (
 type difference struct {
 	blanks []blanked
 	muted  []*model.Edge
+	tokens []*model.Edge // of the edited model
 	gaps   []*gap
 	slice
 	own handshakes
@@ -164,6 +165,8 @@ func (m *matcher) pass(g *gap, at *locationPair, seen map[*model.Location]bool) 
 	case a != nil && doesNothing(a):
 		b = nil
 	case b != nil && doesNothing(b):
+	case b != nil && m.mayStartWithToken(g, b) && !m.offers(at.before, b):
+		m.tokens = append(m.tokens, b)
 	case m.kind.may.muteSends && a != nil && a.Action == model.Send && !m.offers(at.after, a):
 		m.muted, b = append(m.muted, a), nil
 	case m.kind.may.addResets && b != nil && storesConstant(b) && (!m.offers(at.before, b) || g.onlyOriginalRests()):

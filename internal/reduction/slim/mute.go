@@ -10,6 +10,7 @@ import (
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/reduction"
 	"github.com/chanopt/chanopt/internal/reduction/rewrite"
+	"github.com/chanopt/chanopt/internal/search/verify"
 	"github.com/chanopt/chanopt/internal/text/ast"
 )
 
@@ -42,19 +43,13 @@ func (p *proof) checkUnheard(ctx context.Context, send *model.Edge, number int) 
 		return p.refuse(unheard, tested.Span(), "this may look at `%s`", name)
 	case p.isRendezvous(number) || !p.setting.Lossy && !p.neverFull(ctx, number):
 		return p.refuse(neverBlocks, send.Span, "`%s` may block, as `%s` is not proved to have room", send.Text, name)
-	case !slices.ContainsFunc(p.survey.Instances, neverEnds):
-		return p.refuse(noLeftovers, send.Span, "the model may end with messages in `%s`, which pan -q reports", name)
 	}
 	return nil
 }
 
-// neverEnds reports whether a process is always there, and never at a valid end.
-func neverEnds(in *flow.Instance) bool {
-	return in.Parent == nil && !slices.ContainsFunc(in.Graph.Nodes, func(n *flow.Node) bool { return n.Location.End })
-}
-
 func (w *writer) proposeMutes(ctx context.Context) []reduction.Candidate {
 	var changes []*change
+	var muted []*model.Edge
 	for _, s := range w.sites {
 		if _, is := s.uses[0].Stmt.(*ast.Send); !is {
 			continue
@@ -64,10 +59,14 @@ func (w *writer) proposeMutes(ctx context.Context) []reduction.Candidate {
 			return e.Action == model.Send && !besideDubiousElse(e) && w.checkMute(ctx, e) == nil
 		}
 		if channels := w.channelsAtAll(edges); len(channels) > 0 && all(edges, mutable) {
+			muted = append(muted, edges...)
 			changes = append(changes, &change{
 				at: edges[0].Span, edits: []rewrite.Edit{rewrite.Replace(s.Range, "skip")}, groups: w.declaredNames(channels), channels: channels,
 			})
 		}
+	}
+	if len(changes) > 0 && w.withEmptyEnds(ctx) == verify.Fails {
+		changes = w.addToken(changes, muted)
 	}
 	return w.proposals(ctx, changes, func(names []string) string { return "leave out the sends to " + english.WordSeries(names, "and") })
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/reduction"
+	"github.com/chanopt/chanopt/internal/search/verify"
 	"github.com/chanopt/chanopt/internal/text/source"
 )
 
@@ -27,11 +28,12 @@ type proof struct {
 	arcs    map[*model.Edge][]step
 	runners map[bool]*machine.Runner // by whether _pid is known
 
-	visible *visibility
-	traffic flow.Traffic
-	asked   map[*model.Edge]machine.Askers
-	live    *liveness // a slice makes its own
-	ranges  *ranges.Ranges
+	visible   *visibility
+	traffic   flow.Traffic
+	asked     map[*model.Edge]machine.Askers
+	live      *liveness // a slice makes its own
+	ranges    *ranges.Ranges
+	emptyEnds verify.Verdict // that of pan -q, once a mute has asked
 	// dropped and originals are those of the last slice that was matched: the edges that it lacks, and for each of its own, the original's.
 	dropped   map[*model.Edge]bool
 	originals map[*model.Edge]*model.Edge
@@ -115,6 +117,7 @@ func (p *proof) checkProgram(ctx context.Context, after *model.Program) error {
 	return cmp.Or(
 		firstError(d.blanks, p.checkBlank),
 		firstError(d.muted, func(e *model.Edge) error { return p.checkMute(ctx, e) }),
+		p.checkLeftovers(ctx, d),
 		firstError(d.gaps, p.checkResets),
 		p.checkGaps(ctx, d.gaps),
 		p.checkSlice(ctx, d.slice),

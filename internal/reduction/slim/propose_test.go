@@ -64,6 +64,9 @@ var proposed = []proposal{
 
 	{"a log", Mute, `P { «d!1¦skip»; printf("x"); if :: printf("y"); «d!2¦skip»; g = 1 fi; do :: g = !g od }`, reduction.Setting{}},
 	{"a log that pan -q would find", Mute, `P { d!1; g = 1 }`, reduction.Setting{}},
+	{"one message for pan -q", Mute, `P { «¦d!1; /* for pan -q, in place of all that would be left */ »g = 1; «d!1¦skip»; g = 2; «d!g¦skip» }`, reduction.Setting{}},
+	{"a log, if deadlocks may be lost", Mute, `P { «d!1¦skip»; g = 1 }`, reduction.Setting{LosesDeadlocks: true}},
+	{"a log of a run that never ends", Mute, `P { if :: «d!1¦skip»; do :: g = !g od :: g = 1 fi }`, reduction.Setting{}},
 	{"a log that fills up", Mute, `P { do :: d!1; g = !g od }`, reduction.Setting{}},
 	{"a log that loses", Mute, `P { do :: «d!1¦skip»; g = !g od }`, reduction.Setting{Lossy: true}},
 

@@ -90,14 +90,21 @@ func (w *writer) proposeStop(ctx context.Context) []reduction.Candidate {
 	}
 	c := &change{at: startOf(w.program), groups: []string{"all"}, merges: true, prints: w.mayPrint()}
 	for _, proc := range w.processes() {
-		first := slices.IndexFunc(proc.Body.Stmts, func(s ast.Stmt) bool { return !isDeclaration(s) })
-		if first < 0 || !slices.Contains(w.program.Startup, proc.owner) {
-			continue
+		if slices.Contains(w.program.Startup, proc.owner) {
+			c.edits = append(c.edits, proc.startingWith("end_of_slice: false; /* nothing in this model can fail */ ")...)
 		}
-		at := proc.Body.Stmts[first].Span().First().Outermost()
-		c.edits = append(c.edits, rewrite.Insert(at.File, at.Start, "end_of_slice: false; /* nothing in this model can fail */ "))
 	}
 	return w.proposals(ctx, []*change{c}, func([]string) string { return "stop each process at its start, as nothing in the model can fail" })
+}
+
+// startingWith returns the edit that puts a text before the first statement, if there is one.
+func (proc process) startingWith(text string) []rewrite.Edit {
+	first := slices.IndexFunc(proc.Body.Stmts, func(s ast.Stmt) bool { return !isDeclaration(s) })
+	if first < 0 {
+		return nil
+	}
+	at := proc.Body.Stmts[first].Span().First().Outermost()
+	return []rewrite.Edit{rewrite.Insert(at.File, at.Start, text)}
 }
 
 func isDeclaration(s ast.Stmt) bool {

@@ -25,7 +25,7 @@ func fuzz(t *testing.T, models int) *tally {
 
 func TestNoVerdictChanges(t *testing.T) {
 	all := fuzz(t, 150)
-	for _, kind := range []*slim.Edit{slim.Reset, slim.Blank, slim.Mute, slim.Fuse} {
+	for _, kind := range []*slim.Edit{slim.Slice, slim.Reset, slim.Blank, slim.Mute, slim.Fuse} {
 		if all.proposed[kind] == 0 || all.mutated[kind] == 0 {
 			t.Errorf("no %s was tried: %v", kind, all)
 		}

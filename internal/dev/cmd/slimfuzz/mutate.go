@@ -2,6 +2,7 @@ package main
 
 import (
 	"math/rand/v2"
+	"strings"
 
 	"github.com/chanopt/chanopt/internal/reduction/rewrite"
 	"github.com/chanopt/chanopt/internal/reduction/slim"
@@ -50,6 +51,9 @@ func (m *mutator) edits(kind *slim.Edit) []rewrite.Edit {
 	switch {
 	case kind == slim.Blank && len(m.sends) > 0:
 		return replace(one(m.Rand, one(m.Rand, m.sends).Args).Span(), one(m.Rand, []string{"0", "0", "1"}))
+	case kind == slim.Slice && len(m.sequences) > 0:
+		cut := m.run(1 + m.IntN(2))
+		return replace(cut, one(m.Rand, []string{"", "skip", `printf("")`})+strings.Repeat("\n", strings.Count(cut.Text(), "\n")))
 	case kind == slim.Mute && len(m.sends) > 0:
 		return replace(one(m.Rand, m.sends).Span(), "skip")
 	case kind == slim.Reset && len(m.targets) > 0:

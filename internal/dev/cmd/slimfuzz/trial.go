@@ -20,8 +20,8 @@ import (
 )
 
 var (
-	stages   = []*slim.Edit{slim.Blank, slim.Mute, slim.Reset, slim.Fuse, slim.Reset}
-	mutants  = []*slim.Edit{slim.Blank, slim.Mute, slim.Reset, slim.Fuse, slim.Fuse, slim.Fuse}
+	stages   = []*slim.Edit{slim.Slice, slim.Blank, slim.Mute, slim.Reset, slim.Fuse, slim.Reset}
+	mutants  = []*slim.Edit{slim.Slice, slim.Slice, slim.Slice, slim.Blank, slim.Mute, slim.Reset, slim.Fuse, slim.Fuse, slim.Fuse}
 	keepEnds = []*slim.Edit{slim.Fuse}
 )
 
@@ -82,6 +82,8 @@ func (tr *trial) start(ctx context.Context) (bool, error) {
 	text := relay.New(tr.random)
 	if tr.seed%5 == 0 {
 		text = generate.New(tr.seed, generate.Focus(tr.random.IntN(int(generate.Trace)+1))).Text()
+	} else if tr.seed%5 == 2 {
+		text = families.Named("slice")(tr.random)
 	} else if tr.seed%5 > 2 {
 		text = families.Named(one(tr.random, []string{"fuse", "bag"}))(tr.random)
 	}
