@@ -19,10 +19,17 @@ import (
 type observed struct {
 	received map[source.Range]bool
 	fullest  map[source.Range]int // by the name in the declaration
+	used     map[use]bool
+}
+
+// use is a buffer that has grown or shrunk: the rule that this refutes, and the name as a finding would spell it.
+type use struct {
+	declared   source.Range
+	rule, name string
 }
 
 func observe(p *model.Program, limit int) observed {
-	o := observed{map[source.Range]bool{}, map[source.Range]int{}}
+	o := observed{map[source.Range]bool{}, map[source.Range]int{}, map[use]bool{}}
 	r := machine.New(p, machine.Options{}).NewRunner(machine.View{})
 	if r.Start().Fault != machine.NoFault {
 		return o
@@ -34,7 +41,7 @@ func observe(p *model.Program, limit int) observed {
 			if m.Failure.Fault != machine.NoFault {
 				return true
 			}
-			o.add(r, m)
+			o.add(r, m, pending[0])
 			if key := string(moves.AppendKey(nil, r.State())); !seen[key] {
 				seen[key], pending = true, append(pending, slices.Clone(r.State()))
 			}
@@ -44,7 +51,7 @@ func observe(p *model.Program, limit int) observed {
 	return o
 }
 
-func (o observed) add(r *machine.Runner, m *moves.Move) {
+func (o observed) add(r *machine.Runner, m *moves.Move, before machine.State) {
 	for _, step := range m.Steps {
 		if step.Kind == machine.Statement && step.Edge.Action == model.Receive {
 			o.received[step.Edge.Span.Range()] = true
@@ -54,13 +61,17 @@ func (o observed) add(r *machine.Runner, m *moves.Move) {
 		c := &r.Layout().Channels[i]
 		name := c.Decl.Span.First().Range()
 		o.fullest[name] = max(o.fullest[name], r.Len(c))
+		if len(before) == len(r.State()) && int(before[c.Base]) != r.Len(c) {
+			rule := map[bool]string{true: "never-sent", false: "never-received"}[int(before[c.Base]) < r.Len(c)]
+			o.used[use{name, rule, "`" + c.Decl.Name() + "`"}], o.used[use{name, rule, "`" + lastName(c.Decl) + "`"}] = true, true
+		}
 	}
 }
 
 // refute fails the test for each finding that a run contradicts, and counts those that it could have.
 func refute(t *testing.T, result *Result, limit int, tested map[string]int) {
 	testable := slices.DeleteFunc(slices.Clone(result.Diagnostics), func(d Diagnostic) bool {
-		return !slices.Contains([]string{"unmatched", "oversized", "unused"}, d.Rule)
+		return !slices.Contains([]string{"unmatched", "oversized", "unused", "never-sent", "never-received"}, d.Rule)
 	})
 	if len(testable) == 0 {
 		return
@@ -72,7 +83,11 @@ func refute(t *testing.T, result *Result, limit int, tested map[string]int) {
 		if _, rest, found := strings.Cut(d.Message, "more than "); found {
 			_, _ = fmt.Sscan(rest, &bound)
 		}
-		if d.Rule == "unmatched" && o.received[d.At] || o.fullest[d.At] > bound {
+		contradicted := d.Rule == "unmatched" && o.received[d.At] || !strings.HasPrefix(d.Rule, "never-") && o.fullest[d.At] > bound
+		for u := range o.used {
+			contradicted = contradicted || u.declared == d.At && u.rule == d.Rule && strings.Contains(d.Message, u.name)
+		}
+		if contradicted {
 			t.Errorf("a run contradicts %s\n%s", spell([]Diagnostic{d}), d.At.File.Text)
 		}
 	}
