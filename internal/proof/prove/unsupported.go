@@ -10,6 +10,7 @@ import (
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/meaning/structure"
 	"github.com/chanopt/chanopt/internal/search/verify"
+	"github.com/chanopt/chanopt/internal/text/source"
 )
 
 // liftingStates bounds a search that is to show a quirk of Spin harmless.
@@ -20,6 +21,8 @@ type Side struct {
 	Model     *Model
 	Structure structure.Structure
 	Property  *model.Property
+	// Awaited are the sends whose receiver is known to be waiting already, so that it cannot be late.
+	Awaited map[source.Span]bool
 }
 
 // Unsupported returns what keeps chanopt from following Spin on these properties of a model, whatever
@@ -76,7 +79,7 @@ func (s Side) mayBeMisread(ctx context.Context, lossy bool) *Stop {
 func mayBeMissed(ctx context.Context, lossy bool, sides ...Side) (stop *Stop) {
 	for _, s := range sides {
 		for _, f := range s.Model.Quirks().Under(s.Structure, s.Property) {
-			if f.Effect == quirk.Misses && stop == nil {
+			if f.Effect == quirk.Misses && stop == nil && (f.Channel == nil || !s.Awaited[f.At]) {
 				stop = stopAt(f)
 			}
 		}
@@ -100,7 +103,7 @@ func mayBeMissed(ctx context.Context, lossy bool, sides ...Side) (stop *Stop) {
 // doubt is Doubt for a question that has been proved. Where the two models have one graph, and Spin sorts
 // their statements alike, its searches are the same and miss the same.
 func (c *comparison) doubt(ctx context.Context, q *question) *Stop {
-	initial, candidate := Side{c.Initial, nil, q.Of[0]}, Side{c.Candidate, c.Structure, q.Of[1]}
+	initial, candidate := Side{Model: c.Initial, Property: q.Of[0]}, Side{Model: c.Candidate, Structure: c.Structure, Property: q.Of[1]}
 	alike := q.answer.Method == Fits && c.wiring != nil && (c.rendezvousOf(0) == nil) == (c.rendezvousOf(1) == nil) &&
 		!c.Initial.Program.HasHints() && !c.Candidate.Program.HasHints()
 	if alike || c.OnlyGains {

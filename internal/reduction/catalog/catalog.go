@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/reduction"
+	"github.com/chanopt/chanopt/internal/reduction/calls"
 	"github.com/chanopt/chanopt/internal/reduction/channels"
 	"github.com/chanopt/chanopt/internal/reduction/slim"
 )
@@ -15,6 +16,7 @@ func All() []reduction.Reduction { return slices.Concat(Pruning(), Reshaping()) 
 // Pruning returns those that only take away data or statements, and so make every other proof easier.
 func Pruning() []reduction.Reduction {
 	return []reduction.Reduction{
+		calls.Inline{},
 		channels.Drop{},
 		slim.Blank,
 		slim.Mute,

@@ -65,7 +65,7 @@ func (c *catalog) layoutEdits(d *declaration, l layout, at source.Spelling) []Ed
 		case i == 0:
 			edits = own
 		default:
-			edits = append(edits, Insert(at.File, item.End, separator+edited(item, own)))
+			edits = append(edits, Insert(at.File, item.End, separator+Edited(item, own)))
 		}
 	}
 	return edits

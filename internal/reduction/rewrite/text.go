@@ -49,8 +49,8 @@ func between(a, b source.Range) source.Range {
 	return source.Range{File: a.File, Start: a.End, End: b.Start}
 }
 
-// edited returns the text of a range after edits that lie inside it, in order.
-func edited(r source.Range, edits []Edit) string {
+// Edited returns the text of a range after edits that lie inside it, in order.
+func Edited(r source.Range, edits []Edit) string {
 	var text strings.Builder
 	done := r.Start
 	for _, e := range edits {

@@ -22,6 +22,8 @@ type Watch struct {
 	Lengths map[*model.Channel]int
 	// WithClaim watches the runs that the model has while a claim counts in _nr_pr.
 	WithClaim bool
+
+	taken map[*model.Edge]*atomic.Bool // if set, notes each edge that is taken
 }
 
 // Sighting is a breach of a Watch: an edge that is taken once too often, or a channel that gets too long.
@@ -61,12 +63,30 @@ func Never(ctx context.Context, p *model.Program, w Watch, o Options) (*Sighting
 	return nil, out.err
 }
 
+// Taken returns the edges that runs take, with a claim or without. After an error there may be more.
+func Taken(ctx context.Context, p *model.Program, o Options) (taken map[*model.Edge]bool, err error) {
+	w := Watch{taken: map[*model.Edge]*atomic.Bool{}}
+	for _, e := range p.Edges() {
+		w.taken[e] = new(atomic.Bool)
+	}
+	if _, err = Never(ctx, p, w, o); err == nil && model.OpProcessCount.In(p) {
+		w.WithClaim = true
+		_, err = Never(ctx, p, w, o)
+	}
+	taken = map[*model.Edge]bool{}
+	for e, mark := range w.taken {
+		taken[e] = mark.Load()
+	}
+	return taken, err
+}
+
 // watch is a Watch in terms of the program that is searched, which may be a merged copy.
 type watch struct {
 	edges   map[*model.Edge]*model.Edge // to those of the Watch
 	times   int
 	lengths map[int]*model.Channel // by ID
 	most    map[*model.Channel]int
+	taken   map[*model.Edge]*atomic.Bool
 	seen    atomic.Pointer[Sighting]
 }
 
@@ -77,6 +97,10 @@ func newWatch(w Watch, written, searched *model.Program) *watch {
 		for _, e := range t.Edges {
 			copies[e] = searched.Proctypes[i].Edges[e.ID]
 		}
+	}
+	own.taken = map[*model.Edge]*atomic.Bool{}
+	for e, mark := range w.taken {
+		own.taken[copies[e]] = mark
 	}
 	for _, e := range w.Edges {
 		own.edges[copies[e]] = e
@@ -110,6 +134,9 @@ func (x *expander) count(m *moves.Move) bool {
 		x.Err, x.work = cmp.Or(x.Err, budget.Spend(x.Moves.Context, x.work)), 0
 	}
 	for _, s := range m.Steps {
+		if mark := w.taken[s.Edge]; mark != nil && !mark.Load() {
+			mark.Store(true)
+		}
 		if e := w.edges[s.Edge]; e != nil {
 			if taken++; taken > w.times {
 				w.seen.CompareAndSwap(nil, &Sighting{Edge: e})
