@@ -36,6 +36,9 @@ const (
 	Blank      Kind = "blank"      // send a constant in a field that nobody reads
 	Mute       Kind = "mute"       // send nothing to a channel that nobody reads
 	Fuse       Kind = "fuse"       // receive and handle a message in one step
+	Late       Kind = "late"       // test a guard within the rendezvous that follows it
+	Resume     Kind = "resume"     // let a sender finish its step within a rendezvous
+	Cut        Kind = "cut"        // end an atomic sequence at its rendezvous send
 )
 
 // Kinds returns every kind, in the order in which answers list them.

@@ -17,7 +17,7 @@ import (
 	"github.com/chanopt/chanopt/internal/spin"
 )
 
-var stages = []*Edit{Blank, Mute, Reset, Fuse, Reset}
+var stages = []*Edit{Blank, Mute, Late, Reset, Fuse, Resume, Cut, Reset}
 
 // slimmed makes every edit that is proposed, stage by stage, unless a quirk of Spin leaves a doubt.
 func slimmed(t *testing.T, path string, s reduction.Setting) *rewrite.Draft {
