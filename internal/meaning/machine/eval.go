@@ -128,7 +128,7 @@ func (r *Runner) unary(e *model.Expr) int32 {
 
 func (r *Runner) arithmetic(e *model.Expr, a, b int32) int32 {
 	divides := e.Op == model.OpDiv || e.Op == model.OpMod
-	if divides && (b == 0 || r.unknown(b)) {
+	if divides && (b == 0 || r.unknown(b) && !r.view.Harmless[e]) {
 		r.fail(DivisionByZero, &e.Span)
 		return b
 	}

@@ -42,7 +42,7 @@ func (r *Runner) storeWatched(e *model.Edge, c *Channel, values []int32) {
 		case f.Value != nil:
 			back = r.eval(f.Value)
 		}
-		right = right && (m.Copy || c.Decl.Fields[i].Truncate(back) == values[i])
+		right = right && (m.Copy || c.Decl.Fields[i].Truncate(back) == values[i] && !r.unknown(back) && !r.unknown(values[i]))
 	}
 	right = right && (m.Copy || r.channelValue(m.Channel) == c.Number) && r.failure == failure
 	if r.places, r.failure = r.places[:base], failure; !right {

@@ -28,7 +28,9 @@ func (r *Runner) locate(e *model.Expr) (slots Range, exact, ok bool) {
 		indices = indices[1:]
 		low, high := int(index), int(index)
 		if index < 0 || low >= segment.Len {
-			r.fail(BadIndex, &e.Span)
+			if !r.unknown(index) || !r.view.Harmless[e] {
+				r.fail(BadIndex, &e.Span)
+			}
 			low, high, exact = 0, segment.Len-1, false
 			ok = ok && r.unknown(index)
 		}

@@ -22,6 +22,8 @@ type View struct {
 	Alone bool
 	// AnyPid makes _pid unknown.
 	AnyPid bool
+	// Harmless are the references and divisions that are known not to fail for an unknown index or divisor.
+	Harmless map[*model.Expr]bool
 }
 
 // Tracked is a set of variables and of arguments of sends.

@@ -20,6 +20,7 @@ type Packer struct {
 	omitted   []bool        // by Var.ID
 	unread    []int         // more slots to leave out, in order
 	constants machine.State // the globals that never change
+	forgets   func(*machine.Layout) []int
 	portable  bool
 	formats   []*format // by layout ID
 	bytes     int64     // of the formats
@@ -39,7 +40,8 @@ type format struct {
 	fields []field // by slot
 	packed []field // those that take bits
 	// owners has, for each bit of a key, the index in packed of the field that it belongs to.
-	owners []int32
+	owners    []int32
+	forgotten []int // slots, in order
 }
 
 // field never straddles two words of 64 bits, so one aligned access reads or writes it.
@@ -79,6 +81,13 @@ func (p *Packer) Omitting(slots []int) *Packer {
 	return p
 }
 
+// Forgetting leaves out the slots that a function gives for each layout. They come
+// back as machine.Unknown. It must come before any call but Omitting.
+func (p *Packer) Forgetting(slots func(*machine.Layout) []int) *Packer {
+	p.forgets = slots
+	return p
+}
+
 // Bytes returns the memory of the packer's tables, which grows with each layout that it meets.
 func (p *Packer) Bytes() int64 { return p.bytes }
 
@@ -89,7 +98,7 @@ func (p *Packer) format(id int32) *format {
 	if p.formats[id] == nil {
 		f := p.newFormat(p.machine.LayoutByID(id))
 		p.formats[id] = f
-		p.bytes += int64((cap(f.fields)+cap(f.packed))*int(unsafe.Sizeof(field{})) + 4*len(f.owners))
+		p.bytes += int64((cap(f.fields)+cap(f.packed))*int(unsafe.Sizeof(field{})) + 4*len(f.owners) + 8*len(f.forgotten))
 	}
 	return p.formats[id]
 }
@@ -97,9 +106,13 @@ func (p *Packer) format(id int32) *format {
 func (p *Packer) newFormat(l *machine.Layout) *format {
 	f := &format{layout: l, header: p.header(l), fields: make([]field, len(l.Slots))}
 	used := append(slices.Repeat([]int{64}, len(f.header)/8), len(f.header)%8*8) // the bits taken of each word
+	if p.forgets != nil {
+		f.forgotten = slices.Sorted(slices.Values(p.forgets(l)))
+	}
 	for i, slot := range l.Slots {
 		_, unread := slices.BinarySearch(p.unread, i)
-		if unread || i == machine.ProcessTable || slot.Bits == 0 || slot.Var != nil && p.omitted[slot.Var.ID] {
+		_, forgotten := slices.BinarySearch(f.forgotten, i)
+		if unread || forgotten || i == machine.ProcessTable || slot.Bits == 0 || slot.Var != nil && p.omitted[slot.Var.ID] {
 			continue
 		}
 		at, width := field{slot: int32(i)}, int(slot.Bits)
@@ -192,6 +205,9 @@ func (p *Packer) Unpack(key []byte) (machine.State, []byte) {
 	if f != p.baseFormat {
 		p.state = append(append(p.state[:0], p.constants...), make(machine.State, len(f.fields)-len(p.constants))...)
 		p.state[machine.ProcessTable] = f.layout.ID
+		for _, slot := range f.forgotten {
+			p.state[slot] = machine.Unknown
+		}
 		p.base, p.baseFormat = append(p.base[:0], make([]byte, f.size+8)...), f
 		p.previous = append(p.previous[:0], p.base...)
 		copy(p.base, f.header)
