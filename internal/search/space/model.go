@@ -45,10 +45,16 @@ func (m *Model) Open(key []byte) bool {
 	m.Runner.Load(state)
 	m.State, m.Rest, m.Violation = key[:len(key)-len(rest)], rest, nil
 	m.Accepting = m.AcceptLabels && m.Runner.Accepting()
-	if m.Clear(); m.Packer.Bytes() > m.packerBytes && m.reserve(m.Packer.Bytes()-m.packerBytes) == nil {
-		m.packerBytes = m.Packer.Bytes()
-	}
+	m.Clear()
+	m.reserveFor(m.Packer, &m.packerBytes)
 	return true
+}
+
+// reserveFor reserves what a packer's tables have grown by.
+func (n *Node) reserveFor(p *store.Packer, reserved *int64) {
+	if p.Bytes() > *reserved && n.reserve(p.Bytes()-*reserved) == nil {
+		*reserved = p.Bytes()
+	}
 }
 
 // Expand implements System.

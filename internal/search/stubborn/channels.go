@@ -108,12 +108,29 @@ func (s *scene) mayMeanLaterChannel(p *process, use *flow.Use) bool {
 }
 
 func (s *scene) siteOf(p *process, channel *model.Expr) flow.ChannelSet {
-	if p.instance != nil {
-		if set := p.instance.At(channel); set != nil {
+	return siteOf(s.survey, p.pid, channel)
+}
+
+func siteOf(survey *flow.Survey, pid int, channel *model.Expr) flow.ChannelSet {
+	if survey.Exact() && pid >= 0 && pid < len(survey.Instances) {
+		if set := survey.Instances[pid].At(channel); set != nil {
 			return set
 		}
 	}
-	return s.survey.At(channel)
+	return survey.At(channel)
+}
+
+// Assumed returns the numbers of the channels that the sets take an expression to mean, with 0 for
+// none. The pid is -1 for a property. It is all that they assume of the states that can be reached.
+func Assumed(survey *flow.Survey, l *machine.Layout, pid int, channel *model.Expr) (numbers []int) {
+	set := siteOf(survey, pid, channel)
+	if set.Has(0) {
+		numbers = append(numbers, 0)
+	}
+	for _, c := range liveChannels(survey, l, set) {
+		numbers = append(numbers, int(c.Number))
+	}
+	return numbers
 }
 
 // waitingAt returns the readiness of each rendezvous channel that a process may wait on at a location.

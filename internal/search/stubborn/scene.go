@@ -35,8 +35,7 @@ type process struct {
 	*machine.Process
 	pid          int
 	graph        *flow.Graph
-	instance     *flow.Instance // nil unless the survey knows which it is
-	actions      []*action      // by arc ID, as far as needed
+	actions      []*action // by arc ID, as far as needed
 	death        *action
 	nextAccesses []*nextAccess // by node ID, as far as needed
 	futures      []*future     // by node ID, as far as needed
@@ -53,13 +52,8 @@ func (a *Analysis) scene(l *machine.Layout) *scene {
 	s := &scene{Analysis: a, layout: l, visible: a.visibility.Slots(l), offsprings: map[*model.Proctype]*action{}}
 	a.spend(int64(8*len(s.visible) + processBytes*len(l.Processes)))
 	s.hasRendezvous = slices.ContainsFunc(l.Channels, func(c machine.Channel) bool { return c.Capacity == 0 })
-	exact := a.survey.Exact()
 	for pid := 0; pid < len(l.Processes) && !a.full; pid++ {
-		p := &process{Process: &l.Processes[pid], pid: pid, graph: a.graph(l, pid)}
-		if exact && pid < len(a.survey.Instances) {
-			p.instance = a.survey.Instances[pid]
-		}
-		s.processes = append(s.processes, p)
+		s.processes = append(s.processes, &process{Process: &l.Processes[pid], pid: pid, graph: a.graph(l, pid)})
 	}
 	a.scenes[l] = s
 	return s

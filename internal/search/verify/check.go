@@ -3,6 +3,7 @@ package verify
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 
@@ -51,6 +52,12 @@ func (p *problem) check(ctx context.Context) Result {
 	result := Result{Verdict: Unknown}
 	if o.found != nil {
 		result, o.err = p.confirm(ctx, reduced, o.found)
+		// A run that had to do without deaths may not be one of the model, and a cycle may need too many rounds.
+		if reduced.group != nil && errors.Is(o.err, errNoReplay) {
+			again := *p
+			again.options.asymmetric = true
+			return again.check(ctx)
+		}
 	} else if o.err == nil && o.doubt == "" && !p.options.Compact {
 		o.doubt, o.err = reduced.beyondMonitor(ctx)
 	}
@@ -134,7 +141,10 @@ func (p *problem) confirm(ctx context.Context, reduced *problem, f *finding) (Re
 	// A violation that has been found in time is worth the time to tell it.
 	telling, stop := budget.WithGrace(ctx)
 	defer stop()
-	result, err := p.replay(telling, reduced, f)
+	result, err := Result{}, errNoReplay
+	if f = reduced.lift(telling, f); f != nil {
+		result, err = p.replay(telling, reduced, f)
+	}
 	switch {
 	case err != nil && telling.Err() != nil:
 		return result, budget.Err(ctx)

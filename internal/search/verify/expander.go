@@ -37,9 +37,12 @@ const (
 	passedAccept                   // it passed an accept label
 )
 
+func (p *problem) newPacker() *store.Packer {
+	return store.NewPacker(p.machine, p.view, p.ignored...).Omitting(p.unread)
+}
+
 func (p *problem) newExpander() *expander {
-	packer := store.NewPacker(p.machine, p.view, p.ignored...).Omitting(p.unread)
-	x := &expander{problem: p, Model: space.NewModel(p.machine.NewRunner(p.view), packer)}
+	x := &expander{problem: p, Model: space.NewModel(p.machine.NewRunner(p.view), p.newPacker())}
 	x.OnMove, x.Moves.HaltAtFailure = x.onMove, p.asserts()
 	if m := p.monitor; m != nil {
 		x.Stutters, x.AcceptLabels, x.marked = !m.endless, m.labels, m.inner || m.atEnd != nil

@@ -76,3 +76,14 @@ func (p places) last(node digest) int {
 	}
 	return int(p.order[i])
 }
+
+// furthest returns the last place past at that a successor has, and that successor or -1.
+func (p places) furthest(n *space.Node, at int) (place, successor int) {
+	successor = -1
+	for i := range n.Len() {
+		if later := p.last(digestOf(n.Key(i))); later > at {
+			at, successor = later, i
+		}
+	}
+	return at, successor
+}

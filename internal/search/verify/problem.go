@@ -7,6 +7,7 @@ import (
 
 	"github.com/chanopt/chanopt/internal/analysis/dataflow"
 	"github.com/chanopt/chanopt/internal/analysis/flow"
+	"github.com/chanopt/chanopt/internal/analysis/symmetry"
 	"github.com/chanopt/chanopt/internal/base/budget"
 	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
@@ -23,10 +24,11 @@ type problem struct {
 	watch    *watch          // nil but for Never
 	machine  *machine.Machine
 	view     machine.View
-	ignored  []*model.Var // hidden variables that need not be stored
-	unread   []int        // likewise, slots
-	plan     *plan        // nil if every move is explored
-	memory   int64        // the limit of the budget
+	ignored  []*model.Var    // hidden variables that need not be stored
+	unread   []int           // likewise, slots
+	plan     *plan           // nil if every move is explored
+	group    *symmetry.Group // nil if no state stands for another
+	memory   int64           // the limit of the budget
 }
 
 // newProblem returns an exact problem, which keeps all the data and all the moves.
@@ -73,6 +75,7 @@ func (p *problem) reduced(ctx context.Context, layouts *budget.Account) (*proble
 	if r.plan = r.choosePlan(survey); p.block == nil {
 		r.unread = unreadSlots(survey, p.property)
 	}
+	r.addSymmetry(ctx, survey)
 	return &r, budget.Err(ctx)
 }
 
@@ -80,9 +83,9 @@ func (p *problem) reduced(ctx context.Context, layouts *budget.Account) (*proble
 func (p *problem) newSystem(s *search) space.System {
 	x := p.newExpander()
 	if x.Moves.Context = s.ctx; s.reduces {
-		return x.watched(newReducer(x, s))
+		return x.watched(p.quotient(newReducer(x, s)))
 	}
-	return x.watched(x)
+	return x.watched(p.quotient(x))
 }
 
 func (p *problem) slice(buffers dataflow.Buffers) *machine.Tracked {

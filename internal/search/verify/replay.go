@@ -57,6 +57,7 @@ func (p *problem) replay(ctx context.Context, reduced *problem, f *finding) (Res
 	} else {
 		// Data that has no bearing on the property need not come back to its old values, so it is
 		// the steps that must repeat.
+		r.bury()
 		recorder.BeginCycle()
 		violates = r.loopsBadly(f.cycle)
 		r.recorder = nil
@@ -101,12 +102,8 @@ func (r *replayer) prefix(f *finding) {
 			f.violation, f.cycle = r.guide.Violation, nil
 			return
 		}
-		best := -1
-		for i := range r.guide.Len() {
-			if place := along.last(digestOf(r.guide.Key(i))); place > at {
-				at, best = place, i
-			}
-		}
+		var best int
+		at, best = along.furthest(r.guide.Found(), at)
 		r.take(best)
 	}
 }
@@ -142,8 +139,16 @@ func (r *replayer) see() []int {
 	return m.automaton.Successors(nil, r.state, r.letter(nil, m.timeout != nil && r.timedOut(), r.ended))
 }
 
-// follow makes a move, if it is possible in its turn.
+// follow makes a move of the guide.
 func (r *replayer) follow(steps []machine.Step) {
+	if steps[0].Timeout {
+		r.bury()
+	}
+	r.make(steps)
+}
+
+// make makes a move, if it is possible in its turn.
+func (r *replayer) make(steps []machine.Step) {
 	if r.lost = r.lost || r.failure.Fault.Fatal() || !r.Runner.AtRest(); r.lost {
 		return
 	}
@@ -182,6 +187,7 @@ func (r *replayer) note(m *moves.Move) {
 func sameStep(a, b machine.Step) bool { return a.SameStatement(b) && a.Place == b.Place }
 
 func (r *replayer) stuck() bool {
+	r.bury()
 	return r.Moves.Each(func(*moves.Move) bool { return false }) == machine.No
 }
 

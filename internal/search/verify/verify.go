@@ -2,6 +2,7 @@
 package verify
 
 import (
+	"github.com/chanopt/chanopt/internal/analysis/symmetry"
 	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/meaning/structure"
@@ -39,7 +40,7 @@ type Options struct {
 	// failed assertion of a process, as pan does unless it is run with -A.
 	WithTrace, WithAssertions bool
 	EmptyEnds                 bool // an end with a message in a channel is a deadlock (pan -q)
-	// NoReduce explores every state: no stubborn sets, no resets of dead variables, and no slice.
+	// NoReduce explores every state: no stubborn sets, no symmetry, no resets of dead variables, and no slice.
 	NoReduce bool
 	// Thorough finds stubborn sets by the costly fixpoint from the start. Otherwise a search that
 	// does so runs beside a large one, on a share of the time.
@@ -51,7 +52,9 @@ type Options struct {
 	Jobs      int    // 0 for every core
 	MaxStates int64  // 0 for no limit
 
-	withClaim bool // see Watch
+	withClaim  bool // see Watch
+	asymmetric bool // no symmetry is used
+	waived     symmetry.Condition
 }
 
 // Verdict is the answer for a property.

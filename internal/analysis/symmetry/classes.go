@@ -1,0 +1,40 @@
+package symmetry
+
+import (
+	"slices"
+
+	"github.com/chanopt/chanopt/internal/analysis/flow"
+)
+
+// classOf names what some generators move. The pids are nil unless those are the swaps of a family.
+func (g *Group) classOf(f *finder, generators []mapping, pids []int) Class {
+	class := Class{Full: pids != nil, Size: float64(len(generators) + 1)}
+	if class.Full {
+		class.Size = factorial(len(pids))
+	}
+	moves := func(a term) bool { return slices.ContainsFunc(generators, func(m mapping) bool { return m[a] != a }) }
+	for pid, p := range f.layout.Processes {
+		if moves(f.processes[pid]) {
+			class.Processes = append(class.Processes, flow.InstanceName(p.Type, pid))
+		}
+	}
+	for i := range f.layout.Channels {
+		if moves(f.channels[i]) {
+			class.Channels = append(class.Channels, flow.ChannelName(f.layout, &f.layout.Channels[i]))
+		}
+	}
+	for _, c := range g.cells {
+		if c.of == nil {
+			continue
+		}
+		name := c.of.Name
+		if c.of.Owner != nil {
+			name = c.of.Owner.Name + ":" + name
+		}
+		if !slices.Contains(class.Variables, name) &&
+			(c.of.Owner == nil && moves(c.atom) || slices.ContainsFunc(generators, func(m mapping) bool { return g.renames(m, c.sort) })) {
+			class.Variables = append(class.Variables, name)
+		}
+	}
+	return class
+}
