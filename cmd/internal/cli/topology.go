@@ -5,7 +5,9 @@ import (
 
 	"github.com/chanopt/chanopt/cmd/internal/picture"
 	"github.com/chanopt/chanopt/cmd/internal/report"
+	"github.com/chanopt/chanopt/internal/analysis/symmetry"
 	"github.com/chanopt/chanopt/internal/analysis/topology"
+	"github.com/chanopt/chanopt/internal/base/budget"
 )
 
 func newTopologyCommand(a *app) *cobra.Command {
@@ -30,16 +32,24 @@ func (a *app) topology(path string, f *questionFlags) error {
 		return err
 	}
 	analysed, err := m.Analysed(ctx)
-	if stop(); err != nil {
+	if err != nil {
 		return err
 	}
+	var alike []symmetry.Class
+	if group := symmetry.Find(ctx, symmetry.ForAssertions(analysed.Survey)); group != nil {
+		alike = group.Classes
+	}
+	if err := budget.Err(ctx); err != nil {
+		return err
+	}
+	stop()
 	t := topology.Of(analysed.Survey)
 	traffic := topology.TrafficOf(analysed.Survey, t)
 	if f.json {
-		a.stdout.json(newTopologyJSON(t, traffic))
+		a.stdout.json(newTopologyJSON(t, traffic, alike))
 	} else {
 		page := &report.Page{Title: m.Name(), Summary: topologySize(t)}
-		page.Add(channelSection(t), handedOnSection(t), unreachedSection(t), matrixSection(traffic), measureSection(traffic))
+		page.Add(channelSection(t), handedOnSection(t), unreachedSection(t), symmetrySection(alike), matrixSection(traffic), measureSection(traffic))
 		a.stdout.page(page)
 	}
 	return a.writeGraph(f.graph, func() string { return picture.Topology(shortName(m), t).DOT() })

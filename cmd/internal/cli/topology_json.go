@@ -3,6 +3,7 @@ package cli
 import (
 	"slices"
 
+	"github.com/chanopt/chanopt/internal/analysis/symmetry"
 	"github.com/chanopt/chanopt/internal/analysis/topology"
 	"github.com/chanopt/chanopt/internal/base/matrix"
 )
@@ -18,6 +19,17 @@ type topologyJSON struct {
 	Matrix          matrix.Matrix `json:"matrix"`
 	Complexity      float64       `json:"complexity"`
 	WildcardRatio   float64       `json:"wildcard_ratio"`
+
+	Symmetry []symmetryJSON `json:"symmetry"`
+}
+
+type symmetryJSON struct {
+	Full          bool     `json:"full"`
+	Permutations  float64  `json:"permutations"`
+	UnlessBlocked bool     `json:"unless_blocked"`
+	Processes     []string `json:"processes"`
+	Channels      []string `json:"channels"`
+	Variables     []string `json:"variables"`
 }
 
 type channelJSON struct {
@@ -49,10 +61,14 @@ func newMentionJSON(m topology.Mention) mentionJSON {
 	return mentionJSON{variableName(m), m.Role.String(), m.By, newPlaceJSON(m.At)}
 }
 
-func newTopologyJSON(t *topology.Topology, traffic topology.Traffic) topologyJSON {
+func newTopologyJSON(t *topology.Topology, traffic topology.Traffic, alike []symmetry.Class) topologyJSON {
 	j := topologyJSON{
 		Channels: []channelJSON{}, Instances: []instanceJSON{}, Variables: []mentionJSON{}, Unreached: []mentionJSON{}, Complete: t.Complete,
 		MatrixProcesses: orEmpty(traffic.Processes), Matrix: traffic.Matrix, Complexity: traffic.Matrix.Complexity(), WildcardRatio: traffic.WildcardRatio,
+		Symmetry: []symmetryJSON{},
+	}
+	for _, c := range alike {
+		j.Symmetry = append(j.Symmetry, symmetryJSON{c.Full, c.Size, c.Hopeful, c.Processes, orEmpty(c.Channels), orEmpty(c.Variables)})
 	}
 	for i := range t.Channels {
 		j.Channels = append(j.Channels, newChannelJSON(t, i))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/chanopt/chanopt/cmd/internal/report"
+	"github.com/chanopt/chanopt/internal/analysis/symmetry"
 	"github.com/chanopt/chanopt/internal/analysis/topology"
 )
 
@@ -132,6 +133,27 @@ func unreachedSection(t *topology.Topology) report.Section {
 	s := report.Section{Title: "Never reached, or only with no channel in the variable"}
 	for _, m := range unreached(t) {
 		s.Add(m.By, m.Role.String(), m.Variable.Name, place(m.At))
+	}
+	return s
+}
+
+func symmetrySection(alike []symmetry.Class) report.Section {
+	s := report.Section{Title: "Symmetry"}
+	for _, c := range alike {
+		how := "in any order"
+		if !c.Full {
+			how = fmt.Sprintf("in %.0f orders", c.Size)
+		}
+		if c.Hopeful {
+			s.Note = "That is so unless a send inside an atomic sequence blocks, which verify watches for."
+		}
+		s.Add(how, strings.Join(c.Processes, ", "))
+		if len(c.Channels) > 0 {
+			s.Add("  with channels", strings.Join(c.Channels, ", "))
+		}
+		if len(c.Variables) > 0 {
+			s.Add("  with variables", strings.Join(c.Variables, ", "))
+		}
 	}
 	return s
 }

@@ -27,7 +27,7 @@ func rules() []*rule {
 		syntaxRule, semanticsRule,
 		unusedRule, neverSentRule, neverReceivedRule, uninitialisedRule,
 		fieldCountRule, fieldTypeRule, truncatedRule, wideBitRule, unmatchedRule, staleEvalRule, unreadFieldRule,
-		oversizedRule, badExclusiveRule, missingExclusiveRule,
+		oversizedRule, badExclusiveRule, missingExclusiveRule, nearSymmetryRule,
 		dubiousElseRule, rendezvousElseRule, rendezvousQueryRule, rendezvousPollRule, rendezvousDStepRule,
 		rendezvousAtomicRule, rendezvousEscapeRule, rendezvousRefusedRule,
 		formulaConstantRule, formulaGroupingRule, endOnGuardRule, remoteLabelRule, acceptLabelRule, processCountRule,

@@ -24,12 +24,13 @@ var (
 type explorer struct {
 	*machine.Runner
 	moves *moves.Enumerator
+	group *Group
 }
 
 func newExplorer(s *Setting, g *Group) *explorer {
 	running := s.Machine
 	running.Resets, running.Immortal = s.Survey.Liveness.Resets, g.Immortal
-	x := &explorer{Runner: machine.New(s.Survey.Program, running).NewRunner(s.View)}
+	x := &explorer{group: g, Runner: machine.New(s.Survey.Program, running).NewRunner(s.View)}
 	x.moves = moves.New(x.Runner)
 	x.moves.HaltAtFailure = true
 	x.Start()
@@ -43,7 +44,9 @@ func (x *explorer) successors(s machine.State) (found []machine.State, facts str
 	x.Load(s)
 	fails := false
 	x.moves.Each(func(m *moves.Move) bool {
-		if fails = fails || m.Failure.Fault != machine.NoFault; m.Failure.Fault == machine.NoFault {
+		if m.Failure.Fault != machine.NoFault || x.group.Disappoints(x.Runner, m.Steps) {
+			fails = true
+		} else {
 			found = append(found, slices.Clone(x.State()))
 		}
 		return true

@@ -89,6 +89,7 @@ type Group struct {
 	Classes  []Class
 
 	scene              *scene
+	hoped              map[stand]bool
 	bounded, constants []cell
 	// The cells that some permutation changes. The first coded of them hold atoms while they are permuted.
 	cells  []cell
@@ -105,11 +106,16 @@ type Group struct {
 type permutation struct {
 	from    []int32
 	renamed mapping
+	coded   int32   // as in the group
 	changed []int32 // the cells that it may change
 }
 
+// newGroup returns nil if nothing was found.
 func newGroup(f *finder) *Group {
-	g := &Group{Immortal: f.DeathsUnseen && f.ends, scene: f.scene, values: make([]int32, len(f.colours))}
+	if f == nil || f.size() == 1 {
+		return nil
+	}
+	g := &Group{hoped: f.hoped, Immortal: f.DeathsUnseen && f.ends, scene: f.scene, values: make([]int32, len(f.colours))}
 	generators := slices.Clone(f.turns)
 	for _, family := range f.families {
 		generators = append(generators, family.swaps...)
@@ -181,7 +187,7 @@ func (g *Group) chooseCells(all []cell, generators []mapping) {
 }
 
 func (g *Group) permutationOf(m mapping) *permutation {
-	p := &permutation{from: make([]int32, len(g.cells)), renamed: m}
+	p := &permutation{from: make([]int32, len(g.cells)), renamed: m, coded: int32(g.coded)}
 	for i, c := range g.cells {
 		to := g.index[address{m[c.atom], c.offset}]
 		if p.from[to] = int32(i); int(to) != i || i < g.coded && g.renames(m, c.sort) {
@@ -195,9 +201,9 @@ func (g *Group) permutationOf(m mapping) *permutation {
 const unused = -1
 
 // content returns what a cell holds once the permutation is applied to a code.
-func (g *Group) content(p *permutation, code []int32, cell int32) int32 {
+func (p *permutation) content(code []int32, cell int32) int32 {
 	c := code[p.from[cell]]
-	if int(cell) < g.coded && c != unused {
+	if cell < p.coded && c != unused {
 		return int32(p.renamed[c])
 	}
 	return c
@@ -221,6 +227,17 @@ func (g *Group) Covers(l *machine.Layout, s machine.State) bool {
 		}
 	}
 	return true
+}
+
+// Disappoints reports whether a move, which the runner has just made, ends at a send that was hoped
+// not to block. The group is then none. It is one of the model in which such a move is an error, so a
+// search that would find any error has the right to rely on it until it meets this one.
+func (g *Group) Disappoints(r *machine.Runner, steps []machine.Step) bool {
+	if len(g.hoped) == 0 || len(steps) == 0 || g.scene.Waived == Unblocked {
+		return false
+	}
+	last := steps[len(steps)-1]
+	return last.Kind == machine.Cut && g.hoped[stand{last.Pid, r.Location(last.Pid)}]
 }
 
 // encode is for a state that is covered.

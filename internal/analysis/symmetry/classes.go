@@ -8,7 +8,7 @@ import (
 
 // classOf names what some generators move. The pids are nil unless those are the swaps of a family.
 func (g *Group) classOf(f *finder, generators []mapping, pids []int) Class {
-	class := Class{Full: pids != nil, Size: float64(len(generators) + 1)}
+	class := Class{Full: pids != nil, Size: float64(len(generators) + 1), Hopeful: f.hopeful}
 	if class.Full {
 		class.Size = factorial(len(pids))
 	}
@@ -29,7 +29,7 @@ func (g *Group) classOf(f *finder, generators []mapping, pids []int) Class {
 		}
 		name := c.of.Name
 		if c.of.Owner != nil {
-			name = c.of.Owner.Name + ":" + name
+			name = c.of.Owner.Name + "." + name
 		}
 		if !slices.Contains(class.Variables, name) &&
 			(c.of.Owner == nil && moves(c.atom) || slices.ContainsFunc(generators, func(m mapping) bool { return g.renames(m, c.sort) })) {

@@ -1,20 +1,18 @@
 package symmetry
 
 import (
-	"context"
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/meaning/model"
 )
 
-// mostWork bounds the terms that are made for one description, in all passes.
-const mostWork = 1 << 23
+// mostTerms bounds the memory of a description.
+const mostTerms = 1 << 18
 
 // description is a scene as a table of facts. Each process is described by itself, with its constants put in.
 type description struct {
 	*scene
 	table
-	ctx context.Context
 
 	processes []term  // by pid
 	points    []*sort // by pid: the locations at which it may rest or block
@@ -25,9 +23,20 @@ type description struct {
 	joins map[*model.Location]*model.Location
 	timed map[*model.Location]bool // a statement there reads timeout
 
+	// If it is hopeful, the sends at some locations are described as if it were an error to block
+	// there. If not, mayHope says whether there are such.
+	hopeful, mayHope bool
+	hoped            map[stand]bool
+
 	pass    int
 	changed bool // a sort has grown in this pass
 	refused bool // something has no description
+}
+
+// stand is a location of one process.
+type stand struct {
+	pid int
+	at  *model.Location
 }
 
 // sortName is a variable, a fieldOf or a site.
@@ -49,9 +58,9 @@ const (
 
 // describe returns nil if the scene has something that it cannot describe, or is too large. It goes
 // over the text until no sort grows, so the scene's states lead only to states that keep to the sorts.
-func describe(ctx context.Context, c *scene) *description {
+func describe(work *effort, c *scene, hopeful bool) *description {
 	d := &description{
-		scene: c, ctx: ctx, table: table{index: map[string]term{}, dry: true}, slots: make([]term, len(c.first)), named: map[sortName]*sort{},
+		scene: c, hopeful: hopeful, hoped: map[stand]bool{}, table: table{effort: work, index: map[string]term{}, dry: true}, slots: make([]term, len(c.first)), named: map[sortName]*sort{},
 		joins: map[*model.Location]*model.Location{}, timed: map[*model.Location]bool{},
 	}
 	d.addAtoms()
@@ -69,7 +78,7 @@ func describe(ctx context.Context, c *scene) *description {
 	return nil
 }
 
-func (d *description) exhausted() bool { return d.work > mostWork || d.ctx.Err() != nil }
+func (d *description) exhausted() bool { return d.isSpent() || len(d.nodes) > mostTerms }
 
 func (d *description) sortOf(name sortName, of model.Type) *sort {
 	if d.named[name] == nil {
@@ -129,7 +138,7 @@ func (d *description) addProcess(pid int) {
 	all := func(variable) bool { return true }
 	for i := 0; i < len(d.points[pid].values) && !d.exhausted(); i++ {
 		fuel, at := longestWalk, t.Locations[d.points[pid].values[i]]
-		w := &walk{description: d, pid: pid, at: at, control: model.Atomic, fuel: &fuel}
+		w := &walk{description: d, pid: pid, at: at, fuel: &fuel}
 		var ways []*way
 		if w.step() { // so that the first statement may change places too
 			ways = []*way{{walk: w, first: w.nothing()}}

@@ -6,8 +6,6 @@ import (
 )
 
 const (
-	// mostRefinement bounds the parts of terms that are visited in finding the generators of one scene.
-	mostRefinement = 1 << 28
 	// mostGuesses bounds the atoms that are paired by a guess, for one generator.
 	mostGuesses = 16
 	// mostTurns bounds the permutations that are listed one by one.
@@ -51,7 +49,6 @@ type finder struct {
 	down, up []uint64 // by term: the hash of all below it, and of all above
 	moved    []bool   // by pid
 	fixed    []int    // the pids of the families
-	visited  int
 }
 
 func findGenerators(d *description) *finder {
@@ -83,18 +80,8 @@ func (f *finder) size() float64 {
 	return size
 }
 
-// isComplete reports whether every process that has the shape of another is moved.
 func (f *finder) isComplete() bool {
-	count := map[shape]int{}
-	for _, p := range f.layout.Processes {
-		count[shapeOf(p.Type)]++
-	}
-	for pid, p := range f.layout.Processes {
-		if !f.moved[pid] && count[shapeOf(p.Type)] > 1 {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(f.lookalikes(), func(pid int) bool { return !f.moved[pid] })
 }
 
 // alike returns the other processes of the same colour that nothing moves yet.
@@ -180,7 +167,7 @@ func (f *finder) extend(images map[int]int) mapping {
 		single(f.processes[from], f.processes[to])
 	}
 	for range mostGuesses {
-		if f.visited > mostRefinement || f.ctx.Err() != nil {
+		if f.isSpent() {
 			break
 		}
 		f.refine(left)
@@ -209,6 +196,7 @@ func (f *finder) pair(left, right []uint64) (m mapping, guessed term) {
 			return cmp.Or(cmp.Compare(stays(a), stays(b)), cmp.Compare(a, b))
 		})
 	}
+	f.spend(2 * termCost * len(f.atoms))
 	from, to := byColour(left), byColour(right)
 	m, guessed = identity(len(left)), -1
 	for i, a := range from {
@@ -225,7 +213,7 @@ func (f *finder) pair(left, right []uint64) (m mapping, guessed term) {
 // refine colours each atom by the facts that it occurs in, until that tells no more atoms apart.
 func (f *finder) refine(colours []uint64) {
 	seen := make(map[uint64]struct{}, len(f.atoms))
-	for count := -1; len(seen) > count && f.visited <= mostRefinement; {
+	for count := -1; len(seen) > count && !f.isSpent(); {
 		count = len(seen)
 		f.hashDown(colours)
 		f.hashUp()
@@ -234,7 +222,7 @@ func (f *finder) refine(colours []uint64) {
 			colours[a] = mix(colours[a] + f.up[a])
 			seen[colours[a]] = struct{}{}
 		}
-		f.visited += 16 * len(f.atoms)
+		f.spend(4 * len(f.atoms))
 	}
 }
 
@@ -248,7 +236,8 @@ func (f *finder) hashDown(colours []uint64) {
 				hash = mix(hash)
 			}
 		}
-		f.down[t], f.visited = mix(hash), f.visited+2*len(n.parts)
+		f.down[t] = mix(hash)
+		f.spend(1 + len(n.parts))
 	}
 }
 

@@ -25,11 +25,12 @@ type opening struct {
 
 // scenes yields the scene that follows the last run. Then comes a smaller one, in which each process has
 // come to its loop: the first of a ring often does something more before it, such as to make the token.
-func scenes(ctx context.Context, s *Setting) iter.Seq[*scene] {
+func scenes(work *effort, s *Setting) iter.Seq[*scene] {
 	return func(yield func(*scene) bool) {
 		running := s.Machine
 		running.Resets, running.Immortal, running.Room = nil, true, nil
-		o := newOpening(ctx, machine.New(s.Survey.Program, running).NewRunner(s.View))
+		o := newOpening(work.ctx, machine.New(s.Survey.Program, running).NewRunner(s.View))
+		defer func() { work.spend(stepCost * o.steps) }()
 		if o.Start().Fault.Fatal() {
 			return
 		}

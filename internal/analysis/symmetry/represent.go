@@ -55,11 +55,12 @@ func (r *Representer) Represent(dst, s machine.State) (_ machine.State, differs 
 }
 
 func (r *Representer) apply(p *permutation) {
+	code, spare := r.code, r.spare[:len(p.changed)]
 	for i, cell := range p.changed {
-		r.spare[i] = r.content(p, r.code, cell)
+		spare[i] = p.content(code, cell)
 	}
 	for i, cell := range p.changed {
-		r.code[cell] = r.spare[i]
+		code[cell] = spare[i]
 	}
 	if r.applied != nil {
 		r.applied(p)
@@ -78,7 +79,10 @@ func (r *Representer) colour() {
 		} else if i < r.coded || content == 0 {
 			continue
 		}
-		// The roles of a value include those of its variable, but not those of an element.
+		if len(value) == 0 && len(cell.roles) == 1 { // the usual case
+			r.colours[cell.roles[0].member] += mix(hash + cell.roles[0].hash)
+			continue
+		}
 		for j, a := range cell.roles {
 			r.colours[a.member] += mix(hash + a.hash)
 			r.linkTo(a, cell.roles[j+1:], hash)
@@ -153,7 +157,12 @@ func (r *Representer) sortFamily(swaps []*permutation, colours []uint64) bool {
 	for i, colour := range colours {
 		less, equal := 0, 0
 		for _, other := range colours {
-			less, equal = less+int(flags(other < colour)), equal+int(flags(other == colour))
+			if other < colour {
+				less++
+			}
+			if other == colour {
+				equal++
+			}
 		}
 		if r.order = append(r.order, -1); less <= i && i < less+equal {
 			r.order[i] = i
@@ -187,9 +196,9 @@ func (r *Representer) leastTurn() (least *permutation) {
 	for _, turn := range r.turns {
 		for i, best := range r.code {
 			if least != nil {
-				best = r.content(least, r.code, int32(i))
+				best = least.content(r.code, int32(i))
 			}
-			if content := r.content(turn, r.code, int32(i)); content != best {
+			if content := turn.content(r.code, int32(i)); content != best {
 				if content < best {
 					least = turn
 				}
@@ -209,7 +218,7 @@ type Lifter struct {
 // NewLifter returns a lifter that is at the first state.
 func (g *Group) NewLifter() *Lifter {
 	l := &Lifter{Representer: g.NewRepresenter()}
-	l.back = permutation{from: newPartition(len(g.cells)), renamed: identity(len(g.values))}
+	l.back = permutation{coded: int32(g.coded), from: newPartition(len(g.cells)), renamed: identity(len(g.values))}
 	l.applied = l.undo
 	return l
 }
@@ -234,7 +243,7 @@ func (l *Lifter) Follow(successor machine.State) machine.State {
 	next := slices.Clone(successor)
 	l.encode(l.code, successor)
 	for i := range l.spare {
-		l.spare[i] = l.content(&l.back, l.code, int32(i))
+		l.spare[i] = l.back.content(l.code, int32(i))
 	}
 	l.decode(next, l.spare)
 	l.Represent(nil, successor)

@@ -100,6 +100,7 @@ func (y *way) isSure() bool { return y.executable == machine.Yes && y.yields == 
 func (w *walk) ways() []*way {
 	all, open := map[*model.Edge]*way{}, []*way(nil)
 	for _, e := range w.at.Edges {
+		w.spend(stepCost)
 		y := &way{walk: w.fork()}
 		y.first, y.executable = y.statement(e)
 		y.at, y.control, all[e] = e.To, e.Control, y
@@ -147,7 +148,7 @@ func (w *walk) step() bool {
 	switch {
 	case len(ways) == 0, slices.ContainsFunc(ways, func(y *way) bool { return y.rendezvous }):
 		return false
-	case len(ways) == 1 && (ways[0].isSure() || inDStep && ways[0].yields == nil):
+	case len(ways) == 1 && (ways[0].isSure() || ways[0].yields == nil && (inDStep || w.hopes())):
 		y := ways[0]
 		w.items = append(w.items, y.items...) // a store that the statement could not put off, which only a lone way has
 		if w.at, w.control, w.known = y.at, y.control, y.known; y.first != w.nothing() {
@@ -156,6 +157,17 @@ func (w *walk) step() bool {
 		return true
 	}
 	return (inDStep || slices.ContainsFunc(ways, (*way).isSure) || machine.Exhaustive(w.at.Edges)) && w.branch()
+}
+
+// hopes reports whether the lone statement at the location is a send that is taken not to block.
+func (w *walk) hopes() bool {
+	if w.control != model.Atomic || len(w.at.Edges) > 1 || w.at.Edges[0].Action != model.Send {
+		return false
+	}
+	if w.mayHope = true; w.hopeful {
+		w.hoped[stand{w.pid, w.at}] = true
+	}
+	return w.hopeful
 }
 
 // branch takes all ways from the location to where they meet again, if none may block before that.
@@ -206,7 +218,7 @@ func (d *description) joinOf(from *model.Location) *model.Location {
 	}
 	for _, candidate := range aheadBy(from, func(e *model.Edge) bool { return e.Control != model.Anyone })[1:] {
 		before := aheadBy(from, func(e *model.Edge) bool { return e.Control != model.Anyone && e.To != candidate })
-		if d.work += len(before); d.exhausted() {
+		if d.spend(termCost * len(before)); d.exhausted() {
 			break
 		}
 		if !slices.ContainsFunc(before, leaves) {
@@ -236,7 +248,7 @@ func (w *walk) sequence() term {
 				level = max(level, c.top+1)
 			}
 		}
-		if w.work += len(it.touched); w.Waived == Order {
+		if w.spend(termCost * len(it.touched)); w.Waived == Order {
 			level = 1
 		}
 		for _, t := range it.touched {

@@ -19,7 +19,7 @@ import (
 	"github.com/chanopt/chanopt/internal/meaning/model"
 )
 
-// Condition is one of Y1 to Y10, on which it rests that a state may stand for its images.
+// Condition is one of Y1 to Y11, on which it rests that a state may stand for its images.
 type Condition uint8
 
 // The conditions.
@@ -27,6 +27,7 @@ const (
 	Arithmetic  Condition = iota + 1 // order and arithmetic give the same for a value and its image
 	SortedSend                       // so does the order of a sorted send
 	Order                            // statements change places only where they commute, and nothing comes between
+	Unblocked                        // a send that was hoped not to block never does
 	Started                          // no run is still to come
 	Covered                          // the state has the scene's constants, and keeps to its sorts
 	Deaths                           // a process that may die stays in its place, unless no death can be seen
@@ -52,6 +53,8 @@ type Setting struct {
 	Fair       bool
 	// DeathsUnseen allows the search to leave out all deaths. See Group.Immortal.
 	DeathsUnseen bool
+	// Hopeful lets a buffered send inside an atomic sequence be taken not to block, which the search must watch. See Group.Disappoints.
+	Hopeful bool
 	// Assumed, if set, gives the channels that the search takes an expression of a process or of the
 	// property to mean, with 0 for none. That may be true only of reachable states, and the image of one need not be reachable.
 	Assumed func(l *machine.Layout, pid int, channel *model.Expr) []int
@@ -65,7 +68,7 @@ type Setting struct {
 // ForAssertions returns the setting of a search for deadlocks and failed assertions.
 func ForAssertions(s *flow.Survey) *Setting {
 	return &Setting{
-		Survey: s, Machine: machine.Options{Strict: true}, Asserts: true, DeathsUnseen: facts.DeathsAreInvisible(s, nil),
+		Survey: s, Machine: machine.Options{Strict: true}, Asserts: true, Hopeful: true, DeathsUnseen: facts.DeathsAreInvisible(s, nil),
 		View: machine.View{Tracked: dataflow.DependencesOf(s.Program, s.Buffers(nil)).StrictSlice(&model.Property{Kind: model.Assertions})},
 	}
 }
@@ -76,25 +79,63 @@ func (s *Setting) tracks(v *model.Var) bool {
 
 // Find returns the symmetry of a model, or nil if it finds none in the time that it allows itself.
 func Find(ctx context.Context, s *Setting) *Group {
-	if best := search(ctx, s); best != nil && best.size() > 1 {
-		return newGroup(best)
-	}
-	return nil
+	return newGroup(search(&effort{ctx, fullEffort}, s))
 }
 
+// Glance is Find for a few milliseconds, and reports whether those were enough.
+func Glance(ctx context.Context, s *Setting) (g *Group, done bool) {
+	work := &effort{ctx, slightEffort}
+	if best := search(work, s); !work.isSpent() {
+		return newGroup(best), true
+	}
+	return nil, false
+}
+
+// The full effort is enough for about a hundred processes.
+const (
+	slightEffort = 1 << 22
+	fullEffort   = 1 << 28
+)
+
+// effort is the work that may yet be done, in parts of terms that are hashed. It gives the same
+// answers on every machine.
+type effort struct {
+	ctx  context.Context
+	left int
+}
+
+// What other things cost in those units.
+const (
+	termCost = 16
+	stepCost = 32
+)
+
+func (e *effort) spend(units int) { e.left -= units }
+func (e *effort) isSpent() bool   { return e.left < 0 || e.ctx.Err() != nil }
+
 // search returns the best of the findings for each scene, or nil.
-func search(ctx context.Context, s *Setting) (best *finder) {
+func search(work *effort, s *Setting) (best *finder) {
 	if !s.allowsSymmetry() {
 		return nil
 	}
-	for c := range scenes(ctx, s) {
-		if d := describe(ctx, c); d != nil {
+	for c := range scenes(work, s) {
+		if c.lookalikes() == nil {
+			break
+		}
+		for _, hopeful := range []bool{false, true} {
+			d := describe(work, c, hopeful)
+			if d == nil {
+				return best
+			}
 			if f := findGenerators(d); best == nil || f.size() > best.size() {
 				best = f
 			}
-		}
-		if best == nil || best.isComplete() {
-			break
+			if best.isComplete() {
+				return best
+			}
+			if !s.Hopeful || !d.mayHope {
+				break
+			}
 		}
 	}
 	return best
@@ -113,26 +154,54 @@ func (s *Setting) sharesBuffer(c *model.Channel) bool {
 	return under != nil && (under[c.ID].Carrier != c.ID || under[c.ID].Tagged)
 }
 
-// shape is the same for a proctype and a copy of it.
-type shape struct{ locations, edges, locals int }
-
-func shapeOf(t *model.Proctype) shape { return shape{len(t.Locations), len(t.Edges), t.LocalSize} }
+// shapes returns a hash for each proctype that is the same for a copy of it, whatever its names and constants.
+func shapes(p *model.Program) []uint64 {
+	all := make([]uint64, len(p.Proctypes))
+	for i, t := range p.Proctypes {
+		for _, e := range t.Edges {
+			hash := uint64(e.Action)
+			e.Operands(func(x *model.Expr) {
+				if x != nil && x.Op != model.OpConst && x.Op != model.OpVar {
+					hash += mix(uint64(x.Op))
+				}
+			})
+			all[i] += mix(hash)
+		}
+	}
+	return all
+}
 
 // HasAlikeProcesses is the quick test without which nothing is looked for.
 func HasAlikeProcesses(s *flow.Survey) bool {
-	seen := map[shape]bool{}
+	shape, seen := shapes(s.Program), map[uint64]bool{}
 	return slices.ContainsFunc(s.Instances, func(in *flow.Instance) bool {
-		again := seen[shapeOf(in.Type)]
-		seen[shapeOf(in.Type)] = true
+		again := seen[shape[in.Type.ID]]
+		seen[shape[in.Type.ID]] = true
 		return again || in.Many
 	})
+}
+
+// lookalikes returns the processes that need not stay in their place, and have the shape of another such.
+func (c *scene) lookalikes() (pids []int) {
+	shape, count := shapes(c.Survey.Program), map[uint64]int{}
+	for _, p := range c.layout.Processes[:c.lasting] {
+		count[shape[p.Type.ID]]++
+	}
+	for pid, p := range c.layout.Processes[:c.lasting] {
+		if count[shape[p.Type.ID]] > 1 {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
 }
 
 // Class is some processes that are alike, and what moves with them.
 type Class struct {
 	// Full is set if they may be permuted in any way. Otherwise there are only Size permutations, as in a ring.
-	Full      bool
-	Size      float64
+	Full bool
+	Size float64
+	// Hopeful is set if they are alike only as long as some sends inside atomic sequences never block.
+	Hopeful   bool
 	Processes []string
 	Channels  []string
 	Variables []string // whose elements move, or whose values are renamed

@@ -52,9 +52,9 @@ type table struct {
 	facts []term
 	used  []term // the facts and their parts, in order, but for atoms
 	// dry is set while the values of the sorts are being found. A term is then a mere hash.
-	dry  bool
-	work int
-	key  []byte
+	dry bool
+	*effort
+	key []byte
 }
 
 func (t *table) atom(k kind, number int64) term {
@@ -64,7 +64,7 @@ func (t *table) atom(k kind, number int64) term {
 }
 
 func (t *table) make(k kind, number int64, parts ...term) term {
-	if t.work += 1 + len(parts); t.dry {
+	if t.spend(termCost + 4*len(parts)); t.dry {
 		hash := mix(uint64(k)<<56 + uint64(number))
 		for _, part := range parts {
 			hash = mix(hash + uint64(part))
@@ -130,6 +130,7 @@ func (t *table) isAutomorphism(ofAtoms []term) bool {
 		image[a], taken[to] = to, true
 	}
 	var parts []term
+	t.spend(4 * len(t.used))
 	for _, i := range t.used {
 		n := &t.nodes[i]
 		parts = parts[:0]

@@ -3,7 +3,6 @@ package verify
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 
@@ -48,18 +47,16 @@ func (p *problem) check(ctx context.Context) Result {
 	if err != nil {
 		return unknown(ctx, err)
 	}
-	o := reduced.solve(ctx)
+	o := reduced.solveWithSymmetry(ctx)
 	result := Result{Verdict: Unknown}
 	if o.found != nil {
 		result, o.err = p.confirm(ctx, reduced, o.found)
-		// A run that had to do without deaths may not be one of the model, and a cycle may need too many rounds.
-		if reduced.group != nil && errors.Is(o.err, errNoReplay) {
-			again := *p
-			again.options.asymmetric = true
-			return again.check(ctx)
-		}
 	} else if o.err == nil && o.doubt == "" && !p.options.Compact {
 		o.doubt, o.err = reduced.beyondMonitor(ctx)
+	}
+	if again := p.withLessSymmetry(reduced, o.err); again != nil {
+		layouts.Close()
+		return again.check(ctx)
 	}
 	if o.err == nil && (o.doubt == "" || o.found != nil) {
 		o.doubt, o.err = reduced.hiddenMisleads(ctx, result)
@@ -143,7 +140,7 @@ func (p *problem) confirm(ctx context.Context, reduced *problem, f *finding) (Re
 	defer stop()
 	result, err := Result{}, errNoReplay
 	if f = reduced.lift(telling, f); f != nil {
-		result, err = p.replay(telling, reduced, f)
+		result, err = p.replay(telling, reduced.withoutGroup(), f)
 	}
 	switch {
 	case err != nil && telling.Err() != nil:

@@ -146,6 +146,10 @@ func (x *expander) onMove(m *moves.Move) bool {
 	if m.Failure.Fault != machine.NoFault && !x.survives(m.Failure, m.Steps) {
 		return x.Violation == nil
 	}
+	if x.group != nil && x.group.Disappoints(x.Runner, m.Steps) {
+		x.Err = errBlocked
+		return false
+	}
 	if x.options.Fair {
 		x.Movers = append(x.Movers, moversOf(m.Steps))
 	}

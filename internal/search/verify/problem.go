@@ -24,11 +24,12 @@ type problem struct {
 	watch    *watch          // nil but for Never
 	machine  *machine.Machine
 	view     machine.View
-	ignored  []*model.Var    // hidden variables that need not be stored
-	unread   []int           // likewise, slots
-	plan     *plan           // nil if every move is explored
-	group    *symmetry.Group // nil if no state stands for another
-	memory   int64           // the limit of the budget
+	ignored  []*model.Var      // hidden variables that need not be stored
+	unread   []int             // likewise, slots
+	plan     *plan             // nil if every move is explored
+	group    *symmetry.Group   // nil if no state stands for another
+	unsought *symmetry.Setting // set if it would take long to look for one
+	memory   int64             // the limit of the budget
 }
 
 // newProblem returns an exact problem, which keeps all the data and all the moves.

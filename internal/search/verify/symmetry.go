@@ -3,6 +3,7 @@ package verify
 import (
 	"bytes"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/analysis/dataflow"
@@ -22,7 +23,7 @@ func (p *problem) addSymmetry(ctx context.Context, survey *flow.Survey) {
 	}
 	s := &symmetry.Setting{
 		Survey: survey, Machine: p.machine.Options, View: p.view, Omitted: p.omitted(),
-		Properties: []*model.Property{p.property}, Asserts: p.asserts(), Fair: p.options.Fair, Waived: p.options.waived,
+		Properties: []*model.Property{p.property}, Asserts: p.asserts(), Fair: p.options.Fair, Hopeful: !p.options.wary, Waived: p.options.waived,
 	}
 	m := p.monitor
 	if m != nil {
@@ -36,7 +37,49 @@ func (p *problem) addSymmetry(ctx context.Context, survey *flow.Survey) {
 			return stubborn.Assumed(survey, l, pid, channel)
 		}
 	}
-	if p.group = symmetry.Find(ctx, s); p.group != nil && p.group.Immortal {
+	if g, done := symmetry.Glance(ctx, s); done {
+		p.use(g)
+	} else {
+		p.unsought = s
+	}
+}
+
+// briefSearch is the states that a search must outgrow before more than a glance is spent on symmetry.
+const briefSearch = 1 << 15
+
+// solveWithSymmetry is solve, but may first give the problem a group.
+func (p *problem) solveWithSymmetry(ctx context.Context) outcome {
+	if limit := p.options.MaxStates; p.unsought != nil && (limit == 0 || limit > briefSearch) {
+		brief := *p
+		if brief.options.MaxStates = briefSearch; !p.wantsShortest() {
+			if o := brief.solve(ctx); o.found != nil || !errors.Is(o.err, ErrMaxStates) {
+				return o
+			}
+		}
+		p.use(symmetry.Find(ctx, p.unsought))
+	}
+	return p.solve(ctx)
+}
+
+var errBlocked = errors.New("a send has blocked that the symmetry needs to go through")
+
+// withLessSymmetry returns the problem to check instead, if an error comes of the symmetry. A run
+// that was found without deaths may be none of the model, and a cycle may need too many rounds.
+func (p *problem) withLessSymmetry(reduced *problem, err error) *problem {
+	again := *p
+	switch {
+	case errors.Is(err, errBlocked):
+		again.options.wary = true
+	case errors.Is(err, errNoReplay) && reduced.group != nil:
+		again.options.asymmetric = true
+	default:
+		return nil
+	}
+	return &again
+}
+
+func (p *problem) use(g *symmetry.Group) {
+	if p.group = g; g != nil && g.Immortal {
 		running := p.machine.Options
 		running.Immortal = true
 		p.machine = machine.New(p.machine.Program, running)
@@ -82,7 +125,7 @@ func (p *problem) lift(ctx context.Context, f *finding) *finding {
 	if p.group == nil {
 		return f
 	}
-	l := &lifter{Lifter: p.group.NewLifter(), x: p.newExpander(), y: p.newExpander()}
+	l := &lifter{Lifter: p.group.NewLifter(), x: p.withoutGroup().newExpander(), y: p.newExpander()}
 	l.whole, l.quotient = l.x.watched(l.x), l.y.watched(p.quotient(l.y))
 	if l.at = l.quotient.First(); l.at == nil {
 		return f
@@ -121,6 +164,12 @@ func (p *problem) lift(ctx context.Context, f *finding) *finding {
 		return nil
 	}
 	return &finding{path: lifted.path, violation: l.x.Violation}
+}
+
+func (p *problem) withoutGroup() *problem {
+	whole := *p
+	whole.group = nil
+	return &whole
 }
 
 // goesOn expands the node of the quotient, and reports whether it is no violation.

@@ -54,6 +54,7 @@ type Options struct {
 
 	withClaim  bool // see Watch
 	asymmetric bool // no symmetry is used
+	wary       bool // none that rests on a hope
 	waived     symmetry.Condition
 }
 

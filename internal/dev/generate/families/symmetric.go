@@ -33,6 +33,7 @@ var (
 		"atomic { peer = ME; for (i : LO .. HI) { if :: i != peer -> ptr[i] = peer :: else fi } }", "{ flag[ME] = 1; TEST; flag[ME] = 0 } unless { TEST }",
 		"atomic { i = ME; TEST; ptr[i] = last; last = i }", "atomic { if :: TEST -> peer = ME :: else -> count = 1 fi; ptr[peer] = ME }",
 		"atomic { for (i : LO .. HI) { if :: flag[i] -> flag[i] = 0 :: skip fi } }", "atomic { for (i : LO .. HI) { if :: box[i]!ME :: else fi } }",
+		"atomic { (EACH{len(box[K]) + }0 < 1 + count) -> for (i : LO .. HI) { box[i]!ME } }", "select(peer : LO .. HI)",
 	}
 	alikeTests = []string{
 		"flag[ID]", "!flag[ID]", "ID == ID", "ID != ID", "owner != ID", "owner == NOBODY", "count != 2", "count == 0", "len(q) == 0", "len(box[ID]) == 0",
