@@ -193,3 +193,5 @@ func TestACycleIsRepeatedUntilThePermutationsCancel(t *testing.T) {
 		t.Errorf("%s with %d states: %+v", r.Verdict, r.States, r.Trail)
 	}
 }
+
+func init() { symmetric = true }
