@@ -39,6 +39,7 @@ const (
 	Late       Kind = "late"       // test a guard within the rendezvous that follows it
 	Resume     Kind = "resume"     // let a sender finish its step within a rendezvous
 	Cut        Kind = "cut"        // end an atomic sequence at its rendezvous send
+	Count      Kind = "count"      // replace equal processes by a counter for each of their states
 )
 
 // Kinds returns every kind, in the order in which answers list them.
