@@ -1,4 +1,4 @@
-// Package ranges bounds each variable by an interval, with no search (Cousot and Cousot 1977). From
+// Package ranges bounds each variable by an interval, with no search. From
 // that it proves that an index is in range, that a choice cannot block, and that a loop ends. Where
 // the survey knows a few values exactly, this knows something of all, also of those that are shared.
 package ranges

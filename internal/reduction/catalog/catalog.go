@@ -18,6 +18,7 @@ func Pruning() []reduction.Reduction {
 	return []reduction.Reduction{
 		calls.Inline{},
 		channels.Drop{},
+		slim.Slice,
 		slim.Blank,
 		slim.Mute,
 	}

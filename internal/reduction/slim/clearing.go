@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/chanopt/chanopt/internal/analysis/dataflow"
+	"github.com/chanopt/chanopt/internal/analysis/imitate"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/reduction/rewrite"
 	"github.com/chanopt/chanopt/internal/text/ast"
@@ -74,8 +75,22 @@ func (st *stale) canFollow(use *statement) bool {
 		if st.mayHandOver(e) {
 			return !escapable && st.checkArrival(use.owner, e.To) == nil
 		}
-		return !escapable && (use.atomic || !besideDubiousElse(e))
+		return !escapable && (use.atomic || !besideDubiousElse(e) && !st.mayMergeUpToWatched(use.owner, e.To))
 	})
+}
+
+// mayMergeUpToWatched reports whether the statements from a location on, which Spin may merge into
+// the end of an atomic, lead to a place where the arrival is watched.
+func (st *stale) mayMergeUpToWatched(t *model.Proctype, at *model.Location) bool {
+	for range maxLookahead {
+		if len(at.Edges) != 1 || at.Edges[0].Message != nil || usesShared(at.Edges[0]) || at.Edges[0].Action == model.Guard && !imitate.IsJump(at.Edges[0]) {
+			return false
+		}
+		if at = at.Edges[0].To; st.checkArrival(t, at) != nil {
+			return true
+		}
+	}
+	return false
 }
 
 type namedTarget struct {

@@ -11,8 +11,7 @@ import (
 )
 
 // Slice leaves out the statements that bear on no checked property (Weiser 1984). A process gets
-// through them in a few steps that nothing sees, so the models differ by stuttering alone
-// (Ranganath et al. 2007).
+// through them in a few steps that nothing sees, so the models differ by stuttering alone.
 var Slice = &Edit{
 	kind: "slice", reason: "what is left out always ends, cannot fail, and writes only values that nothing reads",
 	find: (*writer).proposeSlice, may: differences{dropSteps: true},

@@ -49,7 +49,7 @@ func (p *proof) checkFaultless(ctx context.Context) error {
 		switch {
 		case in.Many:
 			return p.refuse(faultless, t.Span, "there may be too many processes of `%s`", t.Name)
-		case in.Mortal && len(t.Channels) > 0:
+		case in.Mortal && len(t.Channels) > 0 && in.Index > 0: // the first process dies last
 			return p.refuse(faultless, t.Span, "a channel of `%s` may be used after its end", t.Name)
 		case model.OpRemoteVar.In(t), machine.MayFail(t.Provided), slices.ContainsFunc(t.Locals, func(v *model.Var) bool { return machine.MayFail(v.Init...) }):
 			return p.refuse(faultless, t.Span, "a remote reference, an initialiser or the clause of `%s` may be an error", t.Name)
