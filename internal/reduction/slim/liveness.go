@@ -78,7 +78,7 @@ func (l *liveness) addInstance(in *flow.Instance) {
 		own[n.ID], rests[n.ID] = l.newSlotSet(), n == in.Start
 	}
 	for _, arc := range g.Arcs {
-		rests[arc.To.ID] = rests[arc.To.ID] || arc.MayRest(l.mayHandOver(arc.Edge))
+		rests[arc.To.ID] = rests[arc.To.ID] || !l.untaken[arc.Edge] && arc.MayRest(l.mayHandOver(arc.Edge))
 		transfers[arc.ID] = l.transferOf(step{in, arc})
 	}
 	exposed := l.newSlotSet()
@@ -90,6 +90,9 @@ func (l *liveness) sweep(in *flow.Instance) {
 	own, needed := l.own[in.Index], l.newSlotSet()
 	for _, n := range slices.Backward(in.Graph.Nodes) {
 		for _, arc := range n.Arcs {
+			if l.untaken[arc.Edge] {
+				continue
+			}
 			copy(needed, own[arc.To.ID])
 			l.stepBack(step{in, arc}, needed)
 			l.changed = own[n.ID].Union(needed) || l.changed

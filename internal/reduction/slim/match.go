@@ -14,6 +14,7 @@ type difference struct {
 	muted  []*model.Edge
 	tokens []*model.Edge // of the edited model
 	gaps   []*gap
+	pairs  []locationPair // the locations that correspond
 	slice
 	own handshakes
 }
@@ -44,7 +45,6 @@ type matcher struct {
 	namedAfter map[*model.Location]bool
 
 	old, edited *model.Proctype
-	pairs       []locationPair
 	paired      map[locationPair]bool
 	parted      []source.Span // where the paths through what a slice leaves out end apart
 }

@@ -39,6 +39,10 @@ type proof struct {
 	originals map[*model.Edge]*model.Edge
 	sharing   *sharing // made when fuse first asks
 
+	// For a scrub, live leaves out the untaken edges, and plain does not.
+	untaken map[*model.Edge]bool
+	plain   *liveness
+
 	impatient func(*model.Edge) bool // made when first asked for
 }
 

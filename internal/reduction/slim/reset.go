@@ -56,9 +56,13 @@ func (p *proof) clearedSlots(s step, target *model.Expr, cleared []*model.Expr) 
 }
 
 func (p *proof) deadAfter(s step, slots []machine.Range) bool {
+	return p.untaken[s.Edge] || p.live.deadAfter(s, slots)
+}
+
+func (l *liveness) deadAfter(s step, slots []machine.Range) bool {
 	for _, r := range slots {
 		for slot := r.First; slot <= r.Last; slot++ {
-			if p.live.isLive(place{s.in, s.To}, slot) {
+			if l.isLive(place{s.in, s.To}, slot) {
 				return false
 			}
 		}

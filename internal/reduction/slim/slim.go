@@ -68,7 +68,11 @@ func checkWithout(ctx context.Context, kind *Edit, before, after *prove.Model, s
 	if err != nil {
 		return err
 	}
-	if r := after.Program.NewlyRejected(before.Program); r != nil {
+	return p.check(ctx, after)
+}
+
+func (p *proof) check(ctx context.Context, after *prove.Model) error {
+	if r := after.Program.NewlyRejected(p.program); r != nil {
 		return source.Errorf(r.Span, "%s", r.Reason)
 	}
 	if err := p.checkProgram(ctx, after.Program); err != nil {

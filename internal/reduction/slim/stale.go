@@ -72,6 +72,9 @@ func (st *stale) follow(in *flow.Instance, foreign bitset.Set) {
 	after := st.newSlotSet()
 	for pending := []*flow.Node{in.Start}; len(pending) > 0; pending = pending[1:] {
 		for _, arc := range pending[0].Arcs {
+			if st.untaken[arc.Edge] {
+				continue
+			}
 			copy(after, held[arc.From.ID])
 			st.take(step{in, arc}, after, foreign)
 			first := held[arc.To.ID] == nil
@@ -109,7 +112,7 @@ func (st *stale) findUneven(in *flow.Instance, held []bitset.Set, foreign bitset
 		}
 	}
 	for _, arc := range in.Graph.Arcs {
-		if s := (step{in, arc}); held[arc.From.ID] != nil && !st.goesOn(s) {
+		if s := (step{in, arc}); held[arc.From.ID] != nil && !st.untaken[arc.Edge] && !st.goesOn(s) {
 			copy(after, held[arc.From.ID])
 			st.take(s, after, foreign)
 			for slot := range after.All() {
@@ -157,7 +160,7 @@ func (st *stale) take(s step, held, foreign bitset.Set) {
 	}
 	for _, c := range st.clearingsAt(st.siteOf[s.Edge]) {
 		slots, _ := st.clearedSlots(s, c.targets[s.Edge], nil)
-		if slot, one := single(flow.Merge(slots)); one && held.Has(slot) {
+		if slot, one := single(flow.Merge(slots)); one && held.Has(slot) && (st.plain == nil || !st.plain.deadAfter(s, slots)) {
 			if st.bounds.LeavesZero(s.Edge, c.targets[s.Edge].Var) {
 				held.Remove(slot)
 			} else if budget := maxLookahead; !st.overwritten(s, slot, &budget) {
