@@ -7,6 +7,7 @@ import (
 	"github.com/chanopt/chanopt/internal/reduction"
 	"github.com/chanopt/chanopt/internal/reduction/calls"
 	"github.com/chanopt/chanopt/internal/reduction/channels"
+	"github.com/chanopt/chanopt/internal/reduction/count"
 	"github.com/chanopt/chanopt/internal/reduction/slim"
 )
 
@@ -30,5 +31,6 @@ func Reshaping() []reduction.Reduction {
 		channels.Split{},
 		slim.Reset,
 		slim.Fuse,
+		count.Processes{}, // last, as it makes the steps of its processes global
 	}
 }
