@@ -11,6 +11,7 @@ import (
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/reduction/rewrite"
+	"github.com/chanopt/chanopt/internal/search/pan"
 )
 
 // search is the state of one call of Suggest.
@@ -53,6 +54,11 @@ type search struct {
 // Suggest searches until it is done or the context ends, and returns the best that it has proved.
 // The error is for options that do not fit the model.
 func Suggest(ctx context.Context, draft *rewrite.Draft, options Options) (*Advice, error) {
+	return suggest(ctx, draft, options, pan.Result{})
+}
+
+// suggest is spared a count of the model if that is known.
+func suggest(ctx context.Context, draft *rewrite.Draft, options Options, counted pan.Result) (*Advice, error) {
 	if err := checkOptions(draft.Program, options); err != nil {
 		return nil, err
 	}
@@ -68,6 +74,7 @@ func Suggest(ctx context.Context, draft *rewrite.Draft, options Options) (*Advic
 		meters: newMeters(), exhausted: map[Kind]*version{}, abandoned: map[Kind]bool{},
 	}
 	defer s.judge.close()
+	s.judge.safety.Know(estimates, draft.Program, counted)
 	defer func() { s.trials.close() }()
 	s.notes.obstacle = prove.Unsupported(searches, original.Model, options.Lossy, options.Properties...)
 	if s.notes.obstacle == nil && !slices.Equal(options.Properties, []string{"assertions"}) {
@@ -119,6 +126,7 @@ func (s *search) advice() *Advice {
 	}
 	a.CutShort = s.hurried || s.ctx.Err() != nil
 	a.Gain = s.judge.gain(s.original, best)
+	a.Counted, a.DeadlocksSoon = s.judge.safety.Counted(best.Model.Program), s.errsSoon
 	if a.TradeOffs = s.notes.tradeOffs; !s.Hunt {
 		a.TradeOffs = append(a.TradeOffs, s.tradeOffs()...)
 	}

@@ -12,7 +12,7 @@ import (
 // alteration. The answer is about the step from there; Joined makes it one about the original.
 func Further(ctx context.Context, from *Advice, options Options) *Advice {
 	options.Keep = from.Kept
-	more, err := Suggest(ctx, from.Result, options)
+	more, err := suggest(ctx, from.Result, options, from.Counted)
 	if err != nil || from.Original == nil {
 		return &Advice{Result: from.Result}
 	}
@@ -30,6 +30,7 @@ func Joined(first, second *Advice) *Advice {
 	both.Alterations = (&version{alterations: slices.Concat(first.Alterations, second.Alterations)}).sortedAlterations()
 	both.Answers, both.Result, both.Final, both.Kept, both.TradeOffs = second.Answers, second.Result, second.Final, second.Kept, nil
 	both.FairNeedsNoReduce, both.CutShort = first.FairNeedsNoReduce || second.FairNeedsNoReduce, second.CutShort
+	both.Counted, both.DeadlocksSoon = second.Counted, second.DeadlocksSoon
 	both.Rejected, both.Doubtful, both.Untouched = second.Rejected, second.Doubtful, second.Untouched
 	if both.Gain = second.Gain; len(first.Alterations) > 0 {
 		g, was := &both.Gain, first.Gain

@@ -86,7 +86,7 @@ func InACopy(ctx context.Context, from *Advice, options Options) *TradeOff {
 // ForOneProperty returns the much smaller model that edits to statements give for one property alone, or
 // nil. It tries the property for which most is proposed that is not proposed for all.
 func ForOneProperty(ctx context.Context, from *Advice, options Options) *TradeOff {
-	if options.Only = Kinds(options.Only, needsNoSearch); len(options.Properties) < 2 {
+	if options.Only = Kinds(options.Only, needsNoSearch); len(options.Properties) < 2 || from.DeadlocksSoon || from.Counted.Complete && from.Counted.States <= trifling {
 		return nil
 	}
 	looking, stop := budget.WithShare(ctx, 1, 2)
@@ -94,7 +94,11 @@ func ForOneProperty(ctx context.Context, from *Advice, options Options) *TradeOf
 	asked, common := options.Properties, proposals(looking, from, options)
 	var most map[proposal]bool
 	var best []string
-	for _, name := range asked[:min(len(asked), maxTradeOffTrials)] {
+	trials := maxTradeOffTrials
+	if from.Counted.Complete && from.Counted.States <= small {
+		trials = 1
+	}
+	for _, name := range asked[:min(len(asked), trials)] {
 		if options.Properties = Alone(from.Result.Program, name); containsAll(options.Properties, asked) {
 			continue
 		}
@@ -168,7 +172,7 @@ func proposals(ctx context.Context, from *Advice, options Options) map[proposal]
 // gainOf returns a further step if it gains so much, or if the model is too large to tell.
 func gainOf(ctx context.Context, from *Advice, options Options, least float64) *TradeOff {
 	more := Further(ctx, from, options)
-	if g := more.Gain; len(more.Alterations) == 0 || g.OnlyBytes || g.Ratio < least && (g.Ratio > 0 || from.Gain.ExactAfter) {
+	if g := more.Gain; len(more.Alterations) == 0 || g.OnlyBytes || g.Ratio < least && (g.Ratio > 0 || from.Counted.Complete) {
 		return nil
 	}
 	return &TradeOff{Others: options.Properties, Alterations: more.Alterations, Ratio: more.Gain.Ratio}

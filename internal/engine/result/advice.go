@@ -4,6 +4,7 @@ import (
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/reduction"
 	"github.com/chanopt/chanopt/internal/reduction/rewrite"
+	"github.com/chanopt/chanopt/internal/search/pan"
 	"github.com/chanopt/chanopt/internal/text/source"
 )
 
@@ -32,6 +33,10 @@ type Advice struct {
 	// Unstructured in nothing else. They are for drawing, and for showing a difference sub-trace.
 	Unstructured, Structured *prove.Model
 	Gain                     Gain
+	// Counted is how far Spin's search for deadlocks in Result has been counted.
+	Counted pan.Result
+	// DeadlocksSoon is set if Spin soon finds the deadlock that is asked for, so that little work is worth while.
+	DeadlocksSoon bool
 	// Rejected are tempting alterations that were not proved, or that cost more than they save.
 	Rejected []Rejection
 	// Doubtful are proved, but left out because their benefit is not known.

@@ -110,14 +110,14 @@ func (f *forecaster) extrapolated(safety, own *search) (s size, outlook result.O
 	s = sizeOf(safety.Result)
 	s.bytes, s.processes = max(s.bytes, own.Bytes), max(s.processes, own.Processes)
 	states, doubt := safety.states, 1.0
-	if !safety.exact {
+	if !safety.Complete {
 		doubt = tooLow
 	}
 	if own != safety {
 		states, doubt, s.bytes = 2*states, doubt*claimDoubt, max(s.bytes, safety.Bytes+8)
 	}
 	// An estimate that a count has come near has been refuted, or else the count would have ended.
-	if counted := float64(own.States); states > 2*counted || safety.exact && states*doubt >= counted {
+	if counted := float64(own.States); states > 2*counted || safety.Complete && states*doubt >= counted {
 		guess = max(states, counted)
 	}
 	switch memory := float64(f.memory); {

@@ -20,8 +20,8 @@ import (
 const (
 	// small is what Spin searches in less time than its verifier takes to compile.
 	small       = 100_000
-	glance      = 4000
-	claimStates = 60_000 // for all claims together
+	glance      = 1000
+	claimStates = 20_000 // for all claims together
 	sampleSteps = 64_000
 	mostStates  = 2_000_000 // of a count, and of verify for all properties
 )
@@ -38,9 +38,8 @@ type search struct {
 	pan.Result
 	// erred and faulted are the count as it was when it was first seen to have the flag of that name.
 	erred, faulted pan.Result
-	// states is the whole, by an estimate unless it is exact; 0 if there is none.
+	// states is the whole, by an estimate unless the count is complete; 0 if there is none.
 	states float64
-	exact  bool
 }
 
 // Of forecasts the searches for some properties of a recommended model, if Spin has so many bytes.
@@ -58,12 +57,12 @@ func Of(ctx context.Context, r *result.Recommendation, names []string, memory in
 		c := f.check(p, safety, claims[p])
 		if refusals := f.refusals(ctx, m, p); refusals != "" {
 			c = result.Check{Property: c.Property, Flags: c.Flags, FairFlags: c.FairFlags, Outlook: result.Open, Reason: refusals}
-		} else if c.Outlook != result.Finishes && c.Outlook != result.Errs && (safety.States > small || c.Outlook != result.Likely) {
+		} else if c.Outlook != result.Finishes && c.Outlook != result.Errs && !r.DeadlocksSoon && (safety.States > small || c.Outlook != result.Likely) {
 			open = append(open, p)
 		}
 		next.Checks = append(next.Checks, c)
 	}
-	if safety.States > small || len(open) > 0 && !safety.Complete {
+	if safety.States > small && !r.DeadlocksSoon || len(open) > 0 && !safety.Complete {
 		sampling, stop := budget.WithShare(ctx, 1, 5)
 		defer stop()
 		next.Bulk, next.Samples = f.bulk(sampling)
@@ -114,7 +113,15 @@ func (f *forecaster) searches(ctx context.Context, properties []*model.Property)
 	}
 	early, stop := budget.WithShare(ctx, 1, 3)
 	defer stop()
-	safety.count(early, counter, small)
+	switch known := f.Counted; {
+	case known.Complete: // all but where its first errors lie
+		safety.countUntil(early, counter, small, func() bool { return safety.Erred == known.Erred && safety.Faulted == known.Faulted })
+		safety.take(known)
+	case f.DeadlocksSoon:
+		safety.countUntil(early, counter, small, func() bool { return safety.Erred && safety.States > glance })
+	default:
+		safety.count(early, counter, small)
+	}
 	cycles := slices.DeleteFunc(slices.Clone(properties), func(p *model.Property) bool { return !p.NeedsCycleSearch() })
 	early, stop = budget.WithShare(ctx, 1, 4)
 	defer stop()
@@ -130,33 +137,38 @@ func (f *forecaster) searches(ctx context.Context, properties []*model.Property)
 		c := f.check(p, safety, claims[p])
 		return c.Outlook != result.Finishes && c.Outlook != result.Errs
 	})
-	if safety.Complete || !unsettled {
+	if safety.Complete || !unsettled || f.DeadlocksSoon {
 		return safety, claims
 	}
-	if f.Gain.ExactAfter {
-		safety.states, safety.exact = float64(f.Gain.StatesAfter), true
-	} else {
-		f.estimate(ctx, safety)
-	}
+	f.estimate(ctx, safety)
 	if safety.states < tooHigh*mostStates {
 		safety.count(ctx, counter, mostStates)
 	}
 	return safety, claims
 }
 
-// count goes on in growing stretches, to know about where the first errors lie.
 func (s *search) count(ctx context.Context, counter *pan.Counter, limit int64) {
-	for err := error(nil); err == nil && !s.Complete && s.States <= limit; {
-		s.Result, err = counter.Run(ctx, min(s.States+s.States/4+100, limit))
-		if s.Erred && !s.erred.Erred {
-			s.erred = s.Result
-		}
-		if s.Faulted && !s.faulted.Faulted {
-			s.faulted = s.Result
-		}
+	s.countUntil(ctx, counter, limit, func() bool { return false })
+}
+
+// countUntil goes on in growing stretches, to know about where the first errors lie.
+func (s *search) countUntil(ctx context.Context, counter *pan.Counter, limit int64, enough func() bool) {
+	for err := error(nil); err == nil && !s.Complete && s.States <= limit && !enough(); {
+		var r pan.Result
+		r, err = counter.Run(ctx, min(s.States+s.States/4+100, limit))
+		s.take(r)
 	}
-	if s.Complete {
-		s.states, s.exact = float64(s.States), true
+}
+
+func (s *search) take(r pan.Result) {
+	if s.Result = r; r.Erred && !s.erred.Erred {
+		s.erred = r
+	}
+	if r.Faulted && !s.faulted.Faulted {
+		s.faulted = r
+	}
+	if r.Complete {
+		s.states = float64(r.States)
 	}
 }
 
