@@ -152,7 +152,7 @@ func (t *trial) options() verify.Options {
 	return o
 }
 
-// search checks each property without reduction, and again in another way that must agree.
+// search checks each property without reduction, and again in other ways that must agree, the last with data forgotten.
 func (t *trial) search(ctx context.Context) Outcome {
 	none := Outcome{Status: Skipped, Kind: "no property"}
 	for _, p := range t.program.Properties {
@@ -166,8 +166,8 @@ func (t *trial) search(ctx context.Context) Outcome {
 		}
 		o.NoReduce, o.MaxStates = false, 4*maxStates
 		other := []verify.Search{verify.BFS, verify.DFID, verify.Random}[plain.States%3]
-		for i, search := range []verify.Search{verify.DFS, other} {
-			o.Search, o.Thorough = search, i == 0 && plain.Transitions%2 == 0
+		for i, search := range []verify.Search{verify.DFS, other, verify.DFS} {
+			o.Search, o.Thorough, o.Forgetful = search, i == 0 && plain.Transitions%2 == 0, i == 2
 			again := verify.Check(ctx, t.program, p, o)
 			if !errors.Is(again.Err, verify.ErrMaxStates) && (again.Verdict != plain.Verdict || again.Err != nil) {
 				return Outcome{Disagree, "our searches differ", fmt.Sprintf("%s: unreduced %s (%s), %s %s (%s)",

@@ -11,7 +11,8 @@ import (
 // Independent returns a process whose enabled moves are a stubborn set of invisible moves by
 // themselves, or -1. It is the cheap test: it goes by all that the other processes can ever do,
 // and runs no move. Processes from the given pid down are tried; the caller must see that the one
-// returned can move, and otherwise ask again from below it. The state must be exact.
+// returned can move, and otherwise ask again from below it. If the state has unknown values, the answer
+// is for each state that it stands for, that the model reaches, and in which the process can move.
 func (a *Analysis) Independent(r *machine.Runner, from int) int {
 	if a.full {
 		return -1

@@ -50,7 +50,7 @@ func (p *problem) check(ctx context.Context) Result {
 	o := reduced.solveWithSymmetry(ctx)
 	result := Result{Verdict: Unknown}
 	if o.found != nil {
-		result, o.err = p.confirm(ctx, reduced, o.found)
+		result, o.err = p.confirm(ctx, cmp.Or(o.found.guide, reduced), o.found)
 	} else if o.err == nil && o.doubt == "" && !p.options.Compact {
 		o.doubt, o.err = reduced.beyondMonitor(ctx)
 	}
@@ -76,7 +76,7 @@ func (p *problem) check(ctx context.Context) Result {
 		result.Omission = -math.Expm1(-pairs / (1 << fingerprintBits))
 		result.Reason = fmt.Sprintf("no violation found; --compact proves nothing, and has a chance of %.1g to have missed a state", result.Omission)
 	default:
-		result.Verdict = Holds
+		result.Verdict, result.Reason = Holds, o.note
 	}
 	return result
 }
@@ -95,9 +95,15 @@ func (p *problem) solve(ctx context.Context) outcome {
 		return outcome{err: cmp.Or(budget.Err(ctx), x.Err)}
 	case t.first == nil:
 		return outcome{doubt: x.Doubt}
+	case p.faultless(ctx):
+		return outcome{note: "no statement can fail"}
 	}
-	fixpoint := t.reduces && !p.plan.cheap
-	t.thorough = fixpoint && t.Thorough
+	if t.Forgetful && p.mayForget() {
+		if o := p.refine(ctx, t); o.settles() {
+			return o
+		}
+	}
+	t.thorough = t.reduces && !p.plan.cheap && t.Thorough
 	var o outcome
 	switch finite := !t.cycles && !t.Compact; {
 	case t.Search == Random:
@@ -106,12 +112,10 @@ func (p *problem) solve(ctx context.Context) outcome {
 		return t.breadthFirst(ctx, quest{})
 	case t.Search == DFID && finite:
 		return t.deepen(ctx)
-	case fixpoint && !t.thorough:
-		o = t.portfolio(ctx)
 	default:
-		o = t.depthFirst(ctx)
+		o = t.portfolio(ctx, p.rivals(t)...)
 	}
-	if o.found != nil && p.watch == nil {
+	if o.found != nil && o.found.guide == nil && p.watch == nil {
 		effort := min(leastEffort+o.states, mostEffort)
 		if p.wantsShortest() {
 			effort = t.MaxStates
@@ -119,6 +123,17 @@ func (p *problem) solve(ctx context.Context) outcome {
 		o.found = t.shorten(ctx, o.found, effort)
 	}
 	return o
+}
+
+// rivals returns the searches that may end sooner than the depth-first one.
+func (p *problem) rivals(t task) (rivals []rival) {
+	if t.reduces && !p.plan.cheap && !t.thorough {
+		rivals = append(rivals, thoroughly)
+	}
+	if p.mayForget() && !t.Forgetful && !p.wantsShortest() {
+		rivals = append(rivals, rival{from: large, rest: 2, run: p.refine})
+	}
+	return rivals
 }
 
 func (t task) depthFirst(ctx context.Context) outcome {

@@ -14,7 +14,7 @@ import (
 )
 
 // expander is the System of a problem's model, and judges its moves. A key is a packed state, then
-// the location of the trace block, the marks and the count of a watch, where there are such.
+// the cue of a script, the location of the trace block, the marks and the count of a watch, where there are such.
 type expander struct {
 	*problem
 	*space.Model
@@ -25,6 +25,8 @@ type expander struct {
 	blockAt int
 	marks   marks
 	taken   int
+	cue     int
+	guesses
 
 	work int // that is yet to be metered
 }
@@ -38,7 +40,11 @@ const (
 )
 
 func (p *problem) newPacker() *store.Packer {
-	return store.NewPacker(p.machine, p.view, p.ignored...).Omitting(p.unread)
+	packer := store.NewPacker(p.machine, p.view, p.ignored...).Omitting(p.unread)
+	if p.forgotten != nil {
+		packer.Forgetting(p.forgotten.slots)
+	}
+	return packer
 }
 
 func (p *problem) newExpander() *expander {
@@ -61,6 +67,9 @@ func (x *expander) First() []byte {
 	if !x.survives(x.StartFailure, nil) {
 		return nil
 	}
+	if x.script != nil {
+		key = append(key, 0)
+	}
 	if x.tracer != nil {
 		key = binary.AppendUvarint(key, uint64(x.block.Body.Start.ID))
 	}
@@ -74,7 +83,10 @@ func (x *expander) First() []byte {
 }
 
 func (x *expander) Open(key []byte) bool {
-	if x.Model.Open(key); x.tracer != nil {
+	if x.Model.Open(key); x.script != nil {
+		x.cue = x.Read()
+	}
+	if x.tracer != nil {
 		x.blockAt = x.Read()
 	}
 	if x.marked {
@@ -96,7 +108,14 @@ func (x *expander) Expand() {
 			return
 		}
 	}
-	switch x.Model.Expand(); {
+	switch {
+	case x.expandScripted():
+	case x.forgotten != nil:
+		x.expandUnsure()
+	default:
+		x.Model.Expand()
+	}
+	switch {
 	case x.Stuck && x.options.Fair && x.property.Kind == model.Acceptance:
 		x.Doubt = "a run ends, which pan -f can take for a cycle if an accept label came shortly before"
 	case x.Stuck && x.options.Fair && x.monitor.seesMoves: // "fairness default move" in pangen1.h
@@ -140,11 +159,18 @@ func (x *expander) noteEndless() {
 }
 
 func (x *expander) onMove(m *moves.Move) bool {
-	if x.options.Fair && len(m.Steps) > 0 {
+	may, must := x.weigh(m)
+	if x.options.Fair && must {
 		x.Enabled.Add(m.Steps[0].Pid)
+	}
+	if !may {
+		return true
 	}
 	if m.Failure.Fault != machine.NoFault && !x.survives(m.Failure, m.Steps) {
 		return x.Violation == nil
+	}
+	if x.strays(m) {
+		return true
 	}
 	if x.group != nil && x.group.Disappoints(x.Runner, m.Steps) {
 		x.Err = errBlocked
@@ -153,7 +179,13 @@ func (x *expander) onMove(m *moves.Move) bool {
 	if x.options.Fair {
 		x.Movers = append(x.Movers, moversOf(m.Steps))
 	}
-	if !x.Keep() || x.tracer != nil && !x.trace(m) {
+	if !x.Keep() {
+		return false
+	}
+	if x.script != nil {
+		x.Append(x.script.after(x.cue))
+	}
+	if x.tracer != nil && !x.trace(m) {
 		return false
 	}
 	if x.marked {

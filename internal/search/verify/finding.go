@@ -21,6 +21,7 @@ type finding struct {
 	// The run ends with a violation at the last node, or else goes round a cycle from it.
 	violation *space.Violation
 	cycle     []hop
+	guide     *problem // whose nodes they are, if not those of the problem that was to be solved
 }
 
 func (f *finding) moves() int {

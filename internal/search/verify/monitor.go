@@ -128,9 +128,16 @@ type watcher struct {
 
 // watched wraps the expander, or a reducer of it, in the product with the monitor if there is one.
 func (x *expander) watched(s space.System) space.System {
-	if x.monitor == nil {
-		return s
+	if x.monitor != nil {
+		s = x.newWatcher(s)
 	}
+	if x.forgotten != nil {
+		s = wary{s, x}
+	}
+	return s
+}
+
+func (x *expander) newWatcher(s space.System) *watcher {
 	w := &watcher{x: x}
 	w.Product = space.NewProduct(s, x.monitor.automaton, func(letter []bool) []bool {
 		w.timeout = x.monitor.timeout != nil && x.timedOut()

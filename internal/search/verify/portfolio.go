@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/chanopt/chanopt/internal/base/budget"
+	"github.com/chanopt/chanopt/internal/search/store"
 )
 
 // best returns a violation before a complete search, and that before one that was cut short.
@@ -45,41 +46,74 @@ func (t task) race(ctx context.Context) outcome {
 	return winner
 }
 
-// The thorough search of a portfolio works for a stint, and then rests for so many times as long.
-const (
-	stint = 10 * time.Millisecond
-	rest  = 4
-)
+// rival is a search that runs beside a large one, on a share of one core. Each may save a factor
+// of millions or nothing, which only trying tells.
+type rival struct {
+	from int // it starts once the main search has so many nodes
+	rest int // while that runs, it rests so many times as long as it works
+	// run is given the task with one job, and a pace that it must call. With no answer it returns an error.
+	run func(ctx context.Context, t task) outcome
+}
 
-// portfolio searches with the cheap stubborn sets. The fixpoint costs tens of times more a state,
-// and may save a factor of millions or nothing, which only trying tells. So once the search is
-// large, a thorough one starts on a share of one core, and the first to finish wins.
-func (t task) portfolio(ctx context.Context) outcome {
+// stint is how long a rival works between two rests.
+const stint = 10 * time.Millisecond
+
+// thoroughly is the rival with the stubborn sets of the fixpoint, which cost tens of times more a state.
+var thoroughly = rival{from: alone, rest: 4, run: func(ctx context.Context, t task) outcome {
+	t.thorough = true
+	return t.challenge(ctx)
+}}
+
+// portfolio searches depth first, with rivals that draw on the same budget. The first to settle the
+// task wins. If the main search runs out of memory, the rivals go on with all of it, and no rests.
+func (t task) portfolio(ctx context.Context, rivals ...rival) outcome {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	cheapEnded, thorough := make(chan struct{}), t
-	thorough.thorough, thorough.Jobs, thorough.pace = true, 1, throttle(ctx, cheapEnded)
-	other := outcome{err: context.Canceled} // if it never starts
-	var job sync.WaitGroup
-	start := sync.OnceFunc(func() {
-		job.Go(func() {
-			if other = thorough.challenge(budget.WithProgress(ctx, func(budget.Progress) {})); other.settles() {
-				cancel()
-			}
+	mainEnded, quiet := make(chan struct{}), budget.WithProgress(ctx, func(budget.Progress) {})
+	outcomes, starts := make([]outcome, len(rivals)), make([]func(), len(rivals))
+	var jobs sync.WaitGroup
+	for i, r := range rivals {
+		own, o := t, &outcomes[i]
+		own.Jobs, own.pace, o.err = 1, throttle(ctx, r.rest, mainEnded), context.Canceled // if it never starts
+		starts[i] = sync.OnceFunc(func() {
+			jobs.Go(func() {
+				if *o = r.run(quiet, own); crowdedOut(*o, mainEnded) && ctx.Err() == nil {
+					*o = r.run(quiet, own)
+				}
+				if o.settles() {
+					cancel()
+				}
+			})
 		})
-	})
+	}
 	t.pace = func(nodes int) {
-		if nodes > alone {
-			start()
+		for i, r := range rivals {
+			if nodes > r.from {
+				starts[i]()
+			}
 		}
 	}
 	o := t.depthFirst(ctx)
-	if o.settles() || errors.Is(o.err, ErrMaxStates) {
+	if !o.outgrown() {
 		cancel()
 	}
-	close(cheapEnded)
-	job.Wait()
-	return best(o, other)
+	close(mainEnded)
+	jobs.Wait()
+	return best(append([]outcome{o}, outcomes...)...)
+}
+
+// crowdedOut reports whether a rival has run out of memory beside the main search, and if so waits for that to end.
+func crowdedOut(o outcome, mainEnded <-chan struct{}) bool {
+	if !o.outgrown() {
+		return false
+	}
+	select {
+	case <-mainEnded:
+		return false
+	default:
+		<-mainEnded
+		return true
+	}
 }
 
 // challenge first looks for a violation close by, which a depth-first search can pass for long.
@@ -92,15 +126,21 @@ func (t task) challenge(ctx context.Context) outcome {
 
 func (o outcome) settles() bool { return o.found != nil || o.err == nil }
 
+// outgrown reports whether a search has no answer for want of memory.
+func (o outcome) outgrown() bool {
+	_, full := errors.AsType[*budget.OutOfMemoryError](o.err)
+	return o.found == nil && (full || errors.Is(o.err, store.ErrFull))
+}
+
 // throttle returns a pace that rests between stints, until the channel is closed.
-func throttle(ctx context.Context, until <-chan struct{}) func(int) {
+func throttle(ctx context.Context, rest int, until <-chan struct{}) func(int) {
 	var began time.Time
 	return func(int) {
 		if worked := time.Since(began); began.IsZero() {
 			began = time.Now()
 		} else if worked > stint {
 			select {
-			case <-time.After(rest * worked):
+			case <-time.After(time.Duration(rest) * min(worked, time.Second)):
 			case <-until:
 			case <-ctx.Done():
 			}

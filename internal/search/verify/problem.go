@@ -17,19 +17,22 @@ import (
 
 // problem is one property of one model, ready to be searched. It is immutable once built.
 type problem struct {
-	property *model.Property
-	options  Options
-	monitor  *monitor        // nil unless an automaton reads the states
-	block    *model.Property // the trace block, if it bears on the property
-	watch    *watch          // nil but for Never
-	machine  *machine.Machine
-	view     machine.View
-	ignored  []*model.Var      // hidden variables that need not be stored
-	unread   []int             // likewise, slots
-	plan     *plan             // nil if every move is explored
-	group    *symmetry.Group   // nil if no state stands for another
-	unsought *symmetry.Setting // set if it would take long to look for one
-	memory   int64             // the limit of the budget
+	property  *model.Property
+	options   Options
+	monitor   *monitor        // nil unless an automaton reads the states
+	block     *model.Property // the trace block, if it bears on the property
+	watch     *watch          // nil but for Never
+	machine   *machine.Machine
+	view      machine.View
+	ignored   []*model.Var      // hidden variables that need not be stored
+	unread    []int             // likewise, slots
+	survey    *flow.Survey      // nil unless it is reduced
+	forgotten *abstraction      // nil if no data are forgotten
+	script    *script           // nil if every run counts
+	plan      *plan             // nil if every move is explored
+	group     *symmetry.Group   // nil if no state stands for another
+	unsought  *symmetry.Setting // set if it would take long to look for one
+	memory    int64             // the limit of the budget
 }
 
 // newProblem returns an exact problem, which keeps all the data and all the moves.
@@ -67,6 +70,7 @@ func (p *problem) reduced(ctx context.Context, layouts *budget.Account) (*proble
 	if err != nil {
 		return nil, err
 	}
+	r.survey = survey
 	buffers := survey.Buffers(p.options.Structure)
 	running.Resets, running.PutBack = survey.Liveness.Resets, p.riskyReceives(buffers)
 	r.machine, r.view.Tracked = machine.New(program, running), p.slice(buffers)

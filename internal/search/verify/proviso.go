@@ -13,7 +13,7 @@ import (
 // A state that leaves moves out relies on a successor to make them later, and these links never
 // form a cycle. So each state leads to one that makes all its moves, which is enough for a finite
 // violation. For an infinite one a state relies on all its successors, so that every cycle has such
-// a state. The links join states of the model and not nodes: a state must have the same set
+// a state, and so it does where a successor may not be real (D7). The links join states of the model and not nodes: a state must have the same set
 // whatever the monitor's state is. One that is never decided counts as making all its moves.
 type proviso struct {
 	search  *search
@@ -91,7 +91,7 @@ func (p *proviso) allows(w *worker) bool {
 
 // reliance returns the link for a state that has only the worker's successors, or linkNone.
 func (p *proviso) reliance(w *worker, state store.ID) uint32 {
-	all := p.search.cycles && w.Len() > 1
+	all := (p.search.cycles || p.search.guesses) && w.Len() > 1
 	list := p.lists.Len()
 	if all && p.search.fail(p.lists.Push(store.ID(w.Len()))) {
 		return linkNone

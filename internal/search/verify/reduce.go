@@ -132,6 +132,9 @@ func (r *reducer) byProcess(allowed func() bool) (space.Set, bool) {
 		if pid = r.analysis.Independent(r.Runner, pid); pid < 0 {
 			break
 		}
+		if !r.surelyMoves(pid) {
+			continue
+		}
 		if r.ExpandOf(pid); r.settled(allowed) {
 			return space.Set(pid), true
 		}

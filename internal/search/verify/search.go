@@ -29,6 +29,8 @@ type task struct {
 	product, cycles bool
 	// The systems have stubborn sets (reduces), and those of the fixpoint too (thorough).
 	reduces, thorough bool
+	// Some moves may not be possible in the model.
+	guesses bool
 	// pace, if set, is called every few nodes, with the number stored so far.
 	pace func(nodes int)
 }
@@ -102,6 +104,7 @@ type outcome struct {
 	found                      *finding
 	err                        error
 	doubt                      string
+	note                       string // what a complete search did without
 	states, transitions, bytes int64
 	seed                       uint64
 }

@@ -44,7 +44,9 @@ type Options struct {
 	NoReduce bool
 	// Thorough finds stubborn sets by the costly fixpoint from the start. Otherwise a search that
 	// does so runs beside a large one, on a share of the time.
-	Thorough  bool
+	Thorough bool
+	// Forgetful tries to do without data first. Otherwise a search that does so runs beside a large one.
+	Forgetful bool
 	Merge     Merge
 	Search    Search
 	Seed      uint64 // of the first Random search; each further job takes the next number
@@ -52,6 +54,7 @@ type Options struct {
 	Jobs      int    // 0 for every core
 	MaxStates int64  // 0 for no limit
 
+	without    condition
 	withClaim  bool // see Watch
 	asymmetric bool // no symmetry is used
 	wary       bool // none that rests on a hope
@@ -71,7 +74,7 @@ const (
 // Result is what a check found.
 type Result struct {
 	Verdict Verdict
-	// Reason says what the violation is, or why the verdict is unknown.
+	// Reason says what the violation is, why the verdict is unknown, or what a property holds without.
 	Reason string
 	// Err is what cut the search short, such as the context's error, a *budget.OutOfMemoryError or
 	// ErrMaxStates. It is nil where the model itself allows no verdict.

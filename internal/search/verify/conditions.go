@@ -1,0 +1,31 @@
+package verify
+
+// condition is one of those under which a verdict needs no search, or may come from a search that
+// forgets data. The manual has them by number. Tests waive them, to show that each is needed.
+type condition uint8
+
+// What no search needs: E1 to E8.
+const (
+	noFailedAssert condition = 1 + iota
+	noBadIndex
+	noBlockedDStep
+	noMisuse
+	fewProcesses
+	noEndlessMove
+	noPutBack
+	plainConstructs
+)
+
+// What forgetting needs: D1 to D8.
+const (
+	surelyMoves condition = plainConstructs + 1 + iota
+	mayRepeat
+	knownAtoms
+	knownWiring
+	noDoubt
+	surelyEnabled
+	sureSets
+	noScheduling
+)
+
+func (p *problem) demands(c condition) bool { return p.options.without != c }
