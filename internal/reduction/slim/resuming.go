@@ -51,16 +51,17 @@ func (w *writer) proposeResumptions(ctx context.Context) []reduction.Candidate {
 	})
 }
 
-// declaration puts the new channel after the last one that is declared before the processes, or else before those.
+// declaration puts the new channel before the processes, and if it can after the last channel or variable there.
 func (r *resumer) declaration() (c *change) {
-	text := "chan " + r.name + " = [0] of { bit }"
+	text, afterChannel := "chan "+r.name+" = [0] of { bit }", false
 	for _, unit := range r.draft.Tree.Units {
 		at, editable := spelled(unit.Span())
 		editable = editable && r.draft.MayEdit(at.File)
 		switch unit := unit.(type) {
-		case *ast.VarDecl:
-			if editable && unit.Type.Name == "chan" {
-				c = &change{edits: []rewrite.Edit{appendAfter(at, "; "+text)}}
+		case *ast.VarDecl, *ast.MtypeDecl:
+			d, _ := unit.(*ast.VarDecl)
+			if isChannel := d != nil && d.Type.Name == "chan"; editable && (isChannel || !afterChannel) {
+				c, afterChannel = &change{edits: []rewrite.Edit{appendAfter(at, "; "+text)}}, isChannel
 			}
 		case *ast.Proc:
 			if c == nil && editable {
