@@ -29,8 +29,11 @@ func Pruning() []reduction.Reduction {
 func Reshaping() []reduction.Reduction {
 	return []reduction.Reduction{
 		channels.Split{},
+		slim.Late,
 		slim.Reset,
 		slim.Fuse,
+		slim.Resume, // after Fuse, since a receiver cannot go on once it has resumed its sender
+		slim.Cut,
 		count.Processes{}, // last, as it makes the steps of its processes global
 	}
 }
