@@ -38,6 +38,10 @@ func (q *Quirks) findLimits() {
 			q.add(Finding{At: e.Span, Effect: Rejects, Reason: "Spin merges more into this statement than it can take back, and rejects the model; " +
 				"put a label on a statement in the middle"})
 		}
+		if e := mergedLoop(t, locality); e != nil {
+			q.add(Finding{At: e.Span, Effect: Rejects, Reason: "Spin merges this option into one step that returns to its own state, and its verifier " +
+				"refuses such a step if it begins with `skip` or `true`; end the option with another `skip`"})
+		}
 	}
 }
 
@@ -73,6 +77,21 @@ func overflowing(t *model.Proctype, l *imitate.Locality, resets machine.Resets) 
 			}
 			if !l.Merges(e) || e.To == first.From {
 				break
+			}
+		}
+	}
+	return nil
+}
+
+// mergedLoop returns a skip that leads back to its own location once statements are merged, or nil (pangen2.h, retrans).
+func mergedLoop(t *model.Proctype, l *imitate.Locality) *model.Edge {
+	for _, first := range t.Edges {
+		if first.Action != model.Guard || first.Expr.Op != model.OpConst || first.Expr.Value != 1 || imitate.IsJump(first) {
+			continue
+		}
+		for e, steps := first, 0; l.Merges(e) && steps < mostMerged; steps++ {
+			if e = e.To.Edges[0]; e.To == first.From {
+				return first
 			}
 		}
 	}

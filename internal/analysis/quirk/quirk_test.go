@@ -39,6 +39,8 @@ var cases = []struct {
 	{"len in a message", quirk.Misreads, "A{ c!1; c!1; d!«len(c)¦2»,0; assert(d?[2,0]) }" + hinted},
 	{"len in a formula", quirk.Misreads, "A{ c!1; d!1,1 } ltl f { [] («len(c) + len(d) < 2¦len(c) < 1 || len(d) < 1») }" + hinted},
 	{"len in a for", quirk.Misreads, "typedef T { byte v }; chan e = [2] of { T }; A{ T m; «xs c;¦» e!m; e!m; for (m in e) { g++ }; assert(g == 2) }"},
+	{"a loop that is merged into a skip", quirk.Rejects, "A{ bit x; do :: true -> x = !x«¦; skip» od }"},
+	{"the same in an atomic", quirk.Rejects, "A{ do :: atomic { if :: skip«¦; skip» :: g = 1 fi } od }"},
 	{"len in an initialiser", quirk.Rejects, "A{ «bool b = len(c) > 0¦bool b; b = len(c) > 0»; assert(!b) }" + hinted},
 	{"len before its channel", quirk.Misreads, "bool b = «len(c)¦0» > 0; A{ assert(!b) }"},
 	{"polls in a sum", quirk.Misreads, rendezvous + "A{ c!1; g = «c?[1] + c?[1]¦(c?[1] -> 1 : 0) + (c?[1] -> 1 : 0)»; assert(g == 2) }"},
@@ -178,6 +180,9 @@ func TestSpinTellsTheTwinsApart(t *testing.T) {
 			}
 			harmful, harmless := twins(c.text)
 			wrong, right := verdict(harmful), verdict(harmless)
+			if wrong == spin.Unknown && c.effect == quirk.Rejects { // the verifier refuses to start
+				wrong = spin.Rejected
+			}
 			if wrong == right || right != spin.Holds && right != spin.Fails || (wrong == spin.Rejected) != (c.effect == quirk.Rejects) ||
 				c.effect == quirk.Misses && wrong != spin.Holds {
 				t.Errorf("Spin says %s, and of the twin %s", wrong, right)

@@ -61,6 +61,7 @@ func TestSlices(t *testing.T) {
 		{"an index from a message", `P { byte «a[2], ¦»x; c?x;« a[x] = 1¦» } Q { c!1 }`, reduction.Setting{}},
 		{"a guard's place", `P {« byte x;¦» if :: «x = 1¦skip»; c!1 :: c?_« -> x = 2¦» fi }`, reduction.Setting{}},
 		{"a loop that becomes empty", `P {« byte x;¦» do :: «x++¦printf("")» :: c!1 od }`, reduction.Setting{}},
+		{"a loop that Spin would merge", `«byte h;¦» P { bit x; do :: true -> x = !x; «h++¦skip» :: c!x od } Q { c?1 }`, reduction.Setting{}},
 		{"a label", `P {« byte x;¦» do :: c!1; progress: «x++¦skip»; c?_ od }`, reduction.Setting{}},
 		{"the same statement twice", "P { byte x; c!1;\n«x = g + 1;¦»\nc?_;\nx = g + 1;\nassert(x) }", reduction.Setting{}},
 		{"an inline with one live call", `inline up(v) { v++ } P { byte x«, y¦»; c!1; up(x);« up(y);¦» assert(x) }`, reduction.Setting{}},

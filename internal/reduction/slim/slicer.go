@@ -275,8 +275,12 @@ func (s *slicer) isStored(t *model.Proctype, at *model.Location) bool {
 
 func (r *stretch) change() *change {
 	c := r.filledWith(r.filler)
-	if r.filler != printFiller && (len(r.parts) > 1 || r.parts[0].Text() != printFiller) {
-		c.fallback = r.filledWith(printFiller)
+	last, fillers := c, []string{printFiller, skipFiller}
+	for _, filler := range fillers {
+		if filler != r.filler && (len(r.parts) > 1 || !slices.Contains(fillers, r.parts[0].Text())) {
+			last.fallback = r.filledWith(filler)
+			last = last.fallback
+		}
 	}
 	return c
 }
