@@ -173,12 +173,12 @@ func (u *part) resets(e *model.Edge, written map[*model.Var]bool) bool {
 
 // keepAllBut lets the parts of the changes that do not fit stay, and reports whether there were any.
 func (s *slicer) keepAllBut(fitting, changes []*change) (more bool) {
-	fits := map[source.Span]bool{}
+	fits := map[source.Range]bool{}
 	for _, c := range fitting {
-		fits[c.at] = true
+		fits[c.cuts[0]] = true
 	}
 	for _, c := range changes {
-		for i := 0; !fits[c.at] && i < len(c.cuts); i++ {
+		for i := 0; !fits[c.cuts[0]] && i < len(c.cuts); i++ {
 			s.stays[c.cuts[i]], more = true, true
 		}
 	}
