@@ -111,6 +111,7 @@ type proof struct {
 	ranges  *quirk.Ranges
 	writers dataflow.Writers
 	asked   map[*model.Edge]machine.Askers
+	failing map[*model.Edge]bool
 	runner  *machine.Runner // computes with constants
 	live    map[*model.Var][]bool
 	classes []*class
@@ -128,7 +129,7 @@ func (r Processes) newProof(ctx context.Context, m *prove.Model, s reduction.Set
 	if p.shared, err = slim.Share(ctx, m, s); err != nil {
 		return nil, err
 	}
-	p.asked = machine.Asked(p.program)
+	p.asked, p.failing = machine.Asked(p.program), p.survey.Failing()
 	return p, p.checkModel(ctx)
 }
 

@@ -27,6 +27,10 @@ func TestShapes(t *testing.T) {
 		{"a send within an atomic", `active [3] proctype p() { atomic { g == 0; r!1 }; h++ } Q { end: do :: r?_ :: g = 1 - g od }`, ":: if :: r!1 fi :: else", 1},
 		{"two classes that meet", `active [3] proctype p() { do :: r!1; g = 1 od } active [2] proctype q() { do :: r?_; g = 0 od }`, "q_at_4 > 0 && p_at_4 > 0", 2},
 		{"a later pid", `active [3] proctype p() { g++; g-- } Q { assert(_pid == 3) }`, "end_counted: false;", 1},
+		{"servers that answer on a channel", `chan ask = [0] of { chan }; chan back[2] = [0] of { bit }; active [3] proctype p() { chan c; end: do :: ask?c; c!1 od }
+			active [2] proctype q() { ask!back[_pid - 3]; back[_pid - 3]?_ }`, "back[_pid - 3] == back[1]", 1},
+		{"servers of a mailbox", `chan ask = [2] of { chan }; chan back[2] = [1] of { bit }; active [3] proctype p() { chan c; end: do :: ask?c; c!1 od }
+			active [2] proctype q() { ask!back[_pid - 3]; back[_pid - 3]?_ }`, "ask?eval(back[1])", 1},
 		{"a hint", `active [3] proctype p() { b?_; g++ } Q { xs b; b!1; b!1; b!1 }`, "nempty(b) -> p_at_4--; b?_", 1},
 	} {
 		t.Run(c.name, func(t *testing.T) {

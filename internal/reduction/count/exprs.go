@@ -143,6 +143,11 @@ func (p *proof) isRisky(e *model.Expr) bool {
 	return e != nil && (model.Outside.In(e) || p.ranges.MayFail(e))
 }
 
+// isRiskyIn is isRisky for a part of a statement, which the survey may know never to fail.
+func (p *proof) isRiskyIn(e *model.Edge, part *model.Expr) bool {
+	return p.isRisky(part) && (model.Outside.In(part) || p.failing[e])
+}
+
 func number(value int32) *model.Expr    { return &model.Expr{Op: model.OpConst, Value: value} }
 func variable(v *model.Var) *model.Expr { return &model.Expr{Op: model.OpVar, Var: v} }
 

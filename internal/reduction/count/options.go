@@ -119,7 +119,7 @@ func (q *quotient) effects(o option) []option {
 		}
 	}
 	for _, s := range e.Stores {
-		options = q.each(options, func(o option) []option { return q.store(o, s.Target, q.expr(s.Value, o.locals)) })
+		options = q.each(options, func(o option) []option { return q.store(o, s.Target, q.expr(s.Value, o.locals), nil) })
 	}
 	return options
 }
@@ -146,8 +146,9 @@ func assignment(target, value *model.Expr) *model.Edge {
 	return &model.Edge{Action: model.Assign, Stores: []model.Store{{Target: target, Value: value}}}
 }
 
-// store assigns a value that has no counted local in it. A live local gets an option for each value.
-func (q *quotient) store(o option, target, value *model.Expr) (options []option) {
+// store assigns a value that has no counted local in it. A live local gets an option for each value,
+// which is among some if those are given.
+func (q *quotient) store(o option, target, value *model.Expr, among []int32) (options []option) {
 	if slices.ContainsFunc(o.does, func(e *model.Edge) bool {
 		return model.Contains(value, func(x *model.Expr) bool { return x.Var != nil && dataflow.WritesVar(e, x.Var) })
 	}) {
@@ -165,10 +166,13 @@ func (q *quotient) store(o option, target, value *model.Expr) (options []option)
 	if !q.isNeeded(o.edge, target) {
 		return []option{q.evaluate(q.set(o, target, 0), value)}
 	}
-	low, high := q.ranges.Of(value)
-	for _, v := range q.few(target, low, high) {
+	if among == nil {
+		low, high := q.ranges.Of(value)
+		among = q.few(target, low, high)
+	}
+	for _, v := range among {
 		one := q.set(o, target, v)
-		one.when = and(o.when, q.equal(value, q.named(v, target.Var.Type)))
+		one.when = and(o.when, q.equal(value, q.literal(v, target)))
 		options = append(options, one)
 	}
 	return options
@@ -223,9 +227,8 @@ func (q *quotient) receive(o option) []option {
 			case m.Random:
 				q.fail(f.Span, "`??` takes the oldest match, whatever it stores in `%s`", f.Span.Expanded())
 			}
-			low, high := q.rangeOfField(m, i)
-			for _, v := range q.few(f.Target, low, high) {
-				cases = append(cases, with(q.set(o, f.Target, v), model.Field{Value: q.named(v, f.Target.Var.Type)}))
+			for _, v := range q.valuesOfField(m, i) {
+				cases = append(cases, with(q.set(o, f.Target, v), model.Field{Value: q.literal(v, f.Target)}))
 			}
 			return cases
 		})
@@ -236,12 +239,33 @@ func (q *quotient) receive(o option) []option {
 	return options
 }
 
-func (q *quotient) rangeOfField(m *model.Message, i int) (low, high int64) {
-	for _, c := range q.survey.DeclaredAt(m.Channel) {
-		if i < len(c.Fields) {
-			l, h := q.ranges.OfField(c, i)
-			low, high = min(low, l), max(high, h)
+// valuesOfField returns what a receive may find in a field.
+func (q *quotient) valuesOfField(receive *model.Message, i int) (values []int32) {
+	for _, c := range q.survey.DeclaredAt(receive.Channel) {
+		if i >= len(c.Fields) {
+			continue
+		}
+		own := q.sent(c, i, func(*model.Edge) bool { return true })
+		if own == nil {
+			low, high := q.ranges.OfField(c, i)
+			own = q.few(receive.Fields[i].Target, low, high)
+		}
+		values = append(values, own...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(values)))
+}
+
+// sent returns what some sends put in a field of a channel, or nil if the survey does not know it all.
+func (q *quotient) sent(c *model.Channel, i int, chosen func(*model.Edge) bool) (values []int32) {
+	for _, in := range q.survey.Instances {
+		for _, arc := range in.Graph.Arcs {
+			if e := arc.Edge; e.Action == model.Send && chosen(e) && slices.Contains(q.survey.DeclaredAt(e.Message.Channel), c) {
+				if i >= len(arc.Values) || arc.Values[i] == machine.Unknown {
+					return nil
+				}
+				values = append(values, c.Fields[i].Truncate(arc.Values[i]))
+			}
 		}
 	}
-	return low, high
+	return slices.Compact(slices.Sorted(slices.Values(values)))
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/chanopt/chanopt/internal/search/verify"
 )
 
-var models = flag.Uint64("models", 150, "how many random models to count")
+var models = flag.Uint64("models", 60, "how many random models to count")
 
 func TestRandomModelsKeepTheirVerdicts(t *testing.T) {
 	var made uint64

@@ -80,7 +80,7 @@ func (q *quotient) checkUnasked(e *model.Edge) {
 }
 
 func (q *quotient) addSite(e *model.Edge, c *model.Channel, counted half) {
-	if machine.Misuse(e.Message, e, c, 0) != machine.NoFault || q.isRisky(e.Message.Channel) {
+	if machine.Misuse(e.Message, e, c, 0) != machine.NoFault || q.isRiskyIn(e, e.Message.Channel) {
 		q.fail(e.Span, "`%s` may be an error", e.Text)
 		return
 	}
@@ -108,13 +108,17 @@ func (q *quotient) meet(when *model.Expr, c *model.Channel, send, receive half) 
 	options := []option{{edge: receive.Edge, when: when, locals: receive.locals()}}
 	for i, f := range receive.Message.Fields {
 		sent, pattern := q.expr(send.Message.Fields[i].Value, send.locals()), q.expr(f.Value, receive.locals())
-		if q.isRisky(sent) || q.isRisky(pattern) {
+		if q.isRiskyIn(send.Edge, sent) || q.isRiskyIn(receive.Edge, pattern) {
 			q.fail(send.Span, "the message of this rendezvous, or its receiver's pattern, is more than data that cannot fail")
 		}
 		sent = q.narrowed(sent, c.Fields[i], send.Edge)
+		var among []int32
+		if send.state == nil {
+			among = q.sent(c, i, func(e *model.Edge) bool { return e == send.Edge })
+		}
 		options = q.each(options, func(o option) []option {
 			if pattern == nil {
-				return q.store(o, f.Target, sent)
+				return q.store(o, f.Target, sent, among)
 			}
 			if o.when = and(o.when, q.equal(sent, pattern)); isFalse(o.when) {
 				return nil

@@ -14,12 +14,14 @@ type crowd struct {
 	labels int
 	// breaks is how rare the constructs are that stand in the way of counting.
 	breaks int
+	passes bool // channels travel in messages
 }
 
 func (c *crowd) model() string {
-	c.breaks = pick(c.Rand, 15, 200, 200)
+	c.breaks, c.passes = pick(c.Rand, 15, 200, 200), oneIn(c.Rand, 5)
 	text := "mtype = { ask, tell };\nbyte g, h; bit f; byte a[2];\n" +
-		"chan r = [0] of { byte }; chan s[2] = [0] of { mtype, bit }; chan b = [" + pick(c.Rand, "1", "2") + "] of { byte };\n\n"
+		"chan r = [0] of { byte }; chan s[2] = [0] of { mtype, bit }; chan b = [" + pick(c.Rand, "1", "2") + "] of { byte };\n" +
+		"chan via = [" + pick(c.Rand, "0", "1") + "] of { chan };\n\n"
 	others := ""
 	for i := range pick(c.Rand, 0, 1, 1, 1, 2) {
 		others += fmt.Sprintf("active proctype other%d()\n{\n\tbyte x, k = 1; chan p = %s;\n\t%s;\nlast:\t%s\n}\n", i, pick(c.Rand, "r", "r", "b"), c.body(), c.simple())
@@ -33,7 +35,7 @@ func (c *crowd) model() string {
 	equal := ""
 	switch c.IntN(6) {
 	case 0, 1:
-		equal = "active [" + pick(c.Rand, "2", "3", "3") + "] proctype one()\n" + fixed
+		equal = "active [" + pick(c.Rand, "2", "2", "3") + "] proctype one()\n" + fixed
 	case 2:
 		equal = "active proctype one_1()\n" + fixed + "active proctype one_2()\n" + fixed
 	case 3:
@@ -124,7 +126,11 @@ func (c *crowd) simple() string {
 }
 
 func (c *crowd) exchange() string {
-	return pick(c.Rand, c.rendezvous(), c.rendezvous(), c.buffered(), pick(c.Rand, "p!1", "p?x", "p?_"))
+	indirect := pick(c.Rand, "p!1", "p?x", "p?_")
+	if c.passes {
+		indirect = pick(c.Rand, indirect, "via!r", "via!b", "via?p", "via!p")
+	}
+	return pick(c.Rand, c.rendezvous(), c.rendezvous(), c.buffered(), indirect)
 }
 
 func (c *crowd) rendezvous() string {
