@@ -86,7 +86,9 @@ func InACopy(ctx context.Context, from *Advice, options Options) *TradeOff {
 // ForOneProperty returns the much smaller model that edits to statements give for one property alone, or
 // nil. It tries the property for which most is proposed that is not proposed for all.
 func ForOneProperty(ctx context.Context, from *Advice, options Options) *TradeOff {
-	if options.Only = Kinds(options.Only, needsNoSearch); len(options.Properties) < 2 || from.DeadlocksSoon || from.Counted.Complete && from.Counted.States <= trifling {
+	// Where Spin's search costs less than reading the model, no trial pays.
+	tiny := from.Counted.Complete && from.Counted.States <= int64(max(trifling, readingStates*len(from.Result.Program.Edges())))
+	if options.Only = Kinds(options.Only, needsNoSearch); len(options.Properties) < 2 || from.DeadlocksSoon || tiny {
 		return nil
 	}
 	looking, stop := budget.WithShare(ctx, 1, 2)
