@@ -78,5 +78,11 @@ func forecastTime(ctx context.Context) (context.Context, context.CancelFunc) {
 
 func nextStep(ctx context.Context, r *result.Recommendation, properties []string, options Options) *result.NextStep {
 	const leastMemory = 2 << 30
-	return forecast.Of(ctx, r, properties, max(options.MaxMemory, leastMemory))
+	next := forecast.Of(ctx, r, properties, max(options.MaxMemory, leastMemory))
+	if g := &r.Gain; r.Alters() && next.States > 0 && !g.ExactAfter && !g.OnlyBytes {
+		if g.StatesAfter, g.ExactAfter = next.States, true; g.StatesBefore > g.StatesAfter {
+			g.Ratio = float64(g.StatesBefore) / float64(g.StatesAfter)
+		}
+	}
+	return next
 }

@@ -100,6 +100,9 @@ func (s *suggestion) nextSections(whole bool) []report.Section {
 		return nil
 	}
 	section, steps := report.Section{Title: "The next step"}, s.steps()
+	if s.flags.diff && !s.flags.write && s.Alters() {
+		section.Title += ", once the diff is applied"
+	}
 	var rest []step
 	if !whole && len(steps) > shown+1 {
 		steps, rest = steps[:shown], steps[shown:]

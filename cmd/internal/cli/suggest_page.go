@@ -10,6 +10,7 @@ import (
 
 	"github.com/chanopt/chanopt/cmd/internal/report"
 	"github.com/chanopt/chanopt/internal/engine"
+	"github.com/chanopt/chanopt/internal/engine/advise"
 	"github.com/chanopt/chanopt/internal/engine/result"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 )
@@ -122,16 +123,29 @@ func alterationSection(title string, alterations []result.Alteration) report.Sec
 	s := report.Section{Title: title}
 	hasDetail := slices.ContainsFunc(alterations, func(a result.Alteration) bool { return a.Detail != "" })
 	for _, a := range alterations {
+		if a.OfStatements {
+			s.AddToned(report.Strong, string(a.Kind), place(a.At), editText(a))
+			continue
+		}
 		cells := []string{string(a.Kind), a.Summary}
 		if hasDetail {
 			cells = append(cells, a.Detail)
 		}
-		if cells = append(cells, place(a.At), ""); a.Gain > 0 {
-			cells[len(cells)-1] = "about " + timesFewer(a.Gain) + " states (estimate)"
-		}
-		s.AddToned(report.Strong, cells...)
+		s.AddToned(report.Strong, append(cells, place(a.At))...)
 	}
 	return s
+}
+
+// editText is too long for a column, and so comes last.
+func editText(a result.Alteration) string {
+	text := a.Summary
+	if a.Detail != "" {
+		text += ": " + a.Detail
+	}
+	if a.Gain > 0 {
+		text += " (about " + timesFewer(a.Gain) + " states)"
+	}
+	return text
 }
 
 func rejectionSection(title string, rejections []result.Rejection) report.Section {
@@ -150,12 +164,16 @@ func gainText(g result.Gain) string {
 	switch {
 	case g.OnlyBytes:
 		return fmt.Sprintf("no fewer; each takes %d bytes in place of %d (estimate)", g.BytesAfter, g.BytesBefore)
+	case g.Ratio == 0 && g.ExactAfter:
+		return "now " + grouped(g.StatesAfter) + " (estimate); the original's were not counted"
 	case g.Ratio == 0:
 		return "the gain could not be estimated"
 	case g.ExactBefore && g.ExactAfter:
 		return fmt.Sprintf("%s -> %s, %s (estimate)", grouped(g.StatesBefore), grouped(g.StatesAfter), timesFewer(g.Ratio))
 	case g.AtLeast:
 		return "at least " + timesFewer(g.Ratio) + " (estimate)"
+	case g.ExactAfter:
+		return "now " + grouped(g.StatesAfter) + ", perhaps " + timesFewer(g.Ratio) + " (estimate); the original's were only sampled"
 	}
 	return "about " + timesFewer(g.Ratio) + " (estimate)"
 }
@@ -194,7 +212,7 @@ func (s *suggestion) tradeOffSection() report.Section {
 			tell("Weak fairness, for "+t.Property+", stands in the way of "+gain(t)+". If you never run pan -f:", s.tradeOffCommand(t))
 		case s.parts != nil:
 		case t.AmongOthers:
-			section.Add("For " + t.Others[len(t.Others)-1] + " alone, " + kindsOf(t.Alterations) + " would give " + gain(t) + ".")
+			section.Add("For " + t.Others[len(t.Others)-1] + " alone, more edits (" + kindsOf(t.Alterations) + ") give " + gain(t) + ".")
 		default:
 			tell(t.Property+" alone stands in the way of "+gain(t)+". For the other properties:", s.tradeOffCommand(t))
 		}
@@ -203,9 +221,13 @@ func (s *suggestion) tradeOffSection() report.Section {
 		tell("To write a model for each property:", folder)
 	}
 	if t := s.InACopy; t != nil {
-		tell("In a copy, which may lose some of what you wrote, "+kindsOf(t.Alterations)+" would give "+gain(*t)+":", s.writeCommand())
+		tell("Left out, as they discard some of what you wrote: "+kindsOf(discarding(t.Alterations))+". In a copy they give "+gain(*t)+":", s.writeCommand())
 	}
 	return section
+}
+
+func discarding(alterations []result.Alteration) []result.Alteration {
+	return slices.DeleteFunc(slices.Clone(alterations), func(a result.Alteration) bool { return !advise.Discards(a.Kind) })
 }
 
 func (s *suggestion) tradeOffCommand(t result.TradeOff) string {

@@ -3,11 +3,13 @@ package lsp
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/chanopt/chanopt/automata"
 	"github.com/chanopt/chanopt/cmd/internal/lint"
 	"github.com/chanopt/chanopt/internal/engine"
+	"github.com/chanopt/chanopt/internal/engine/advise"
 	"github.com/chanopt/chanopt/internal/engine/result"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/text/ast"
@@ -83,8 +85,8 @@ func (a *analysis) stopSuggesting() {
 	}
 }
 
-// advice returns what suggest recommends, or nil if that is nothing, or not known yet.
-func (a *analysis) advice() *result.Advice {
+// found returns the answer of suggest, or nil if there is none yet.
+func (a *analysis) found() *result.Advice {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.search == nil {
@@ -92,22 +94,37 @@ func (a *analysis) advice() *result.Advice {
 	}
 	select {
 	case <-a.search.done:
-		if advice := a.search.advice; advice != nil && len(advice.Alterations) > 0 {
-			return advice
-		}
+		return a.search.advice
 	default:
+		return nil
+	}
+}
+
+// advice returns what suggest recommends, or nil if that is nothing, or not known yet.
+func (a *analysis) advice() *result.Advice {
+	if advice := a.found(); advice != nil && len(advice.Alterations) > 0 {
+		return advice
 	}
 	return nil
 }
 
-// suggestions returns a hint for each alteration.
+// suggestions returns a hint for each alteration, and one for those that only a copy gets.
 func (a *analysis) suggestions() []lint.Diagnostic {
-	advice := a.advice()
+	advice := a.found()
 	if advice == nil {
 		return nil
 	}
+	alterations := advice.Alterations
+	if t := advice.InACopy; t != nil {
+		first := t.Alterations[slices.IndexFunc(t.Alterations, func(a result.Alteration) bool { return advise.Discards(a.Kind) })]
+		first.Warning = "this discards text, so only `chanopt suggest -o` makes it, in a copy"
+		if t.Ratio > 0 {
+			first.Warning += fmt.Sprintf(" with an estimated %s times fewer states", engine.Rounded(t.Ratio))
+		}
+		alterations = append(slices.Clone(alterations), first)
+	}
 	var hints []lint.Diagnostic
-	for _, alteration := range advice.Alterations {
+	for _, alteration := range alterations {
 		message := fmt.Sprintf("%s %s", alteration.Kind, alteration.Summary)
 		if alteration.Detail != "" {
 			message += " (" + alteration.Detail + ")"

@@ -71,11 +71,11 @@ func (s *search) tradeOff(b blocked) (TradeOff, bool) {
 
 // InACopy returns what a recommendation for the user's own files would gain by the kinds that discard; nil if that is little.
 func InACopy(ctx context.Context, from *Advice, options Options) *TradeOff {
-	options.Only = Kinds(nil, func(t reduction.Traits) bool { return t.Discards && !t.Searches })
+	options.Only = Kinds(nil, func(t reduction.Traits) bool { return t.Discards })
 	if len(proposals(ctx, from, options)) == 0 {
 		return nil
 	}
-	options.Only = Kinds(nil, needsNoSearch)
+	options.Only = Kinds(nil, func(t reduction.Traits) bool { return t.Discards || needsNoSearch(t) })
 	t := gainOf(ctx, from, options, worthACopy)
 	if t == nil || !slices.ContainsFunc(t.Alterations, func(a Alteration) bool { return Discards(a.Kind) }) {
 		return nil

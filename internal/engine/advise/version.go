@@ -82,7 +82,9 @@ func (v *version) record(answers []prove.Answer) {
 		}
 		if earlier, known := v.answers[a.Property]; known {
 			nodes := earlier.Nodes + a.Nodes
-			if weight(earlier) > weight(a) || weight(earlier) == weight(a) && earlier.Nodes >= a.Nodes {
+			if earlier.Method == prove.Edit && a.Method == prove.Edit && earlier.Reason != a.Reason {
+				a.Reason = "each edit meets the conditions of its kind, on the model that the edits before it have made"
+			} else if weight(earlier) > weight(a) || weight(earlier) == weight(a) && earlier.Nodes >= a.Nodes {
 				a = earlier
 			}
 			a.Nodes = nodes

@@ -44,6 +44,8 @@ type Advice struct {
 	// Untouched says, for each channel that is left as it is, why.
 	Untouched []Rejection
 	TradeOffs []TradeOff
+	// InACopy is what the alterations that discard would gain, where they were left out of the user's own files; or nil.
+	InACopy *TradeOff
 	// FairNeedsNoReduce is set if pan -f, which may be used, now refuses to run with Spin's reduction.
 	FairNeedsNoReduce bool
 	// CutShort is set if the budget ran out or the work was interrupted.

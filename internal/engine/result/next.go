@@ -16,6 +16,7 @@ import (
 type NextStep struct {
 	Checks []Check
 	Memory int64 // the bytes that Spin is taken to have
+	States int64 // of the search for deadlocks, if that was counted to its end; else 0
 	// Bulk is what takes the most values in a sample of so many states; nil for a small model.
 	Bulk    []Part
 	Samples int

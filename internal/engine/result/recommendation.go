@@ -18,8 +18,6 @@ type Recommendation struct {
 	Text func() ([]byte, error)
 	// Next is nil unless it was asked for.
 	Next *NextStep
-	// InACopy is what the alterations that discard would gain, where they were left out of the user's own files; or nil.
-	InACopy *TradeOff
 }
 
 // Set is a model for each property.

@@ -52,6 +52,9 @@ func Of(ctx context.Context, r *result.Recommendation, names []string, memory in
 	counting, stop := budget.WithShare(ctx, 2, 5)
 	defer stop()
 	safety, claims := f.searches(counting, properties)
+	if safety.Complete {
+		next.States = safety.States
+	}
 	var open []*model.Property
 	for _, p := range properties {
 		c := f.check(p, safety, claims[p])
