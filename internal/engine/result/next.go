@@ -68,14 +68,17 @@ func (c Check) Command(file string, fair bool, macros ...string) string {
 	return engine.ShellLine(slices.Concat([]string{"spin"}, macros, flags, []string{file})...)
 }
 
+// fewestStates is the least that an unfinished count must have to be worth telling.
+const fewestStates = 1000
+
 // Prospect says in a clause what to expect of a check.
 func (n *NextStep) Prospect(c Check) string {
 	memory, limit := budget.FormatBytes(roughBytes(c.Memory)), budget.FormatBytes(n.Memory)
 	switch {
 	case c.Reason != "":
 		return "no forecast, as " + c.Reason
-	case c.States == 0:
-		return "no forecast, as the budget ran out"
+	case c.Outlook == Open && c.States < fewestStates:
+		return "no forecast, as too few states were counted"
 	case c.Outlook == Finishes:
 		return fmt.Sprintf("Spin should finish: about %s, depth %s, %s", roughStates(c.States), engine.Rounded(float64(c.Depth)), memory)
 	case c.Outlook == Errs:

@@ -123,7 +123,9 @@ func (f *forecaster) searches(ctx context.Context, properties []*model.Property)
 	case f.DeadlocksSoon:
 		safety.countUntil(early, counter, small, func() bool { return safety.Erred && safety.States > glance })
 	default:
-		safety.count(early, counter, small)
+		if safety.count(early, counter, small); !safety.Complete && known.States > safety.States {
+			safety.take(known)
+		}
 	}
 	cycles := slices.DeleteFunc(slices.Clone(properties), func(p *model.Property) bool { return !p.NeedsCycleSearch() })
 	early, stop = budget.WithShare(ctx, 1, 4)
@@ -158,8 +160,11 @@ func (s *search) count(ctx context.Context, counter *pan.Counter, limit int64) {
 func (s *search) countUntil(ctx context.Context, counter *pan.Counter, limit int64, enough func() bool) {
 	for err := error(nil); err == nil && !s.Complete && s.States <= limit && !enough(); {
 		var r pan.Result
-		r, err = counter.Run(ctx, min(s.States+s.States/4+100, limit))
-		s.take(r)
+		if r, err = counter.Run(ctx, min(s.States+s.States/4+100, limit)); r.States >= s.States {
+			s.take(r)
+		} else if r.Complete {
+			return
+		}
 	}
 }
 
