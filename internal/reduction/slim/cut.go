@@ -123,10 +123,13 @@ func isLocalRest(e *model.Edge) bool {
 }
 
 // restOf returns the edges that can follow one in its atomic sequence.
-func restOf(e *model.Edge) []*model.Edge {
+func restOf(e *model.Edge) []*model.Edge { return following(e, keepsControl) }
+
+// following returns the edges that can be reached from one, by way of those that pass a test.
+func following(e *model.Edge, goesOn func(*model.Edge) bool) []*model.Edge {
 	rest, seen := []*model.Edge{e}, map[*model.Location]bool{}
 	for i := 0; i < len(rest); i++ {
-		if at := rest[i].To; keepsControl(rest[i]) && !seen[at] {
+		if at := rest[i].To; goesOn(rest[i]) && !seen[at] {
 			seen[at], rest = true, append(rest, at.Edges...)
 		}
 	}

@@ -68,6 +68,10 @@ var handshakeWitnesses = []witness{
 		`P { atomic { rv!1«¦; resume_ch?_»; g = 1 } } Q { «¦atomic { »rv?_«¦; resume_ch!0 }»; assert(g == 1) }`, everything},
 	{private, "a shared assignment that is joined", Resume, "assertions", resumed +
 		`P { bit x; rv!1; «¦atomic { resume_ch?_; »x = 1; g = 1«¦ }» } Q { «¦atomic { »rv?_«¦; resume_ch!0 }»; assert(g == 1) }`, everything},
+	{invisibleLabel, "Spin merges from a resumption to a label", Resume, "f", resumed +
+		`P { bit x, y; rv!x«¦; atomic { resume_ch?_; x = 0 }»; y = 1; L: y == 0 } Q { atomic { rv?_; g = 1«¦; resume_ch!0» } } ltl f { [] (g == 1 -> p@L) }`, everything},
+	{sameLateFailures, "a failure that is resumed before the claim stops", Resume, "", resumed +
+		`P { bit x; atomic { g = 1; rv!x«¦; resume_ch?_»; assert(x) } } ltl f { <> (g == 1) }` + takes, everything},
 	{deadVariable, "a value that is sent again", Resume, "assertions", resumed + `P { bit x = 1; rv!x«¦; atomic { resume_ch?_; x = 0 }»; assert(x) }` + takes, everything},
 }
 

@@ -13,12 +13,7 @@ func localityOf(p *model.Program) *imitate.Locality {
 // that others can notice, to a location where its arrival is watched. Spin merges local statements
 // into the end of an atomic sequence, and into no other global statement (pangen5.c, eligible).
 func (m *matcher) checkMerging(after *model.Program) error {
-	watched := map[*model.Location]bool{}
-	for _, pair := range m.pairs {
-		if m.visible.hasLabel(pair.before) || m.rendezvousReceive(pair.before, func(n int) bool { return m.asker(n, model.Send) != nil }) != nil {
-			watched[pair.before], watched[pair.after] = true, true
-		}
-	}
+	watched := m.watched()
 	if len(watched) == 0 {
 		return nil
 	}
@@ -31,6 +26,17 @@ func (m *matcher) checkMerging(after *model.Program) error {
 		}
 		return nil
 	})
+}
+
+// watched returns the locations of both models at which the arrival of a process can be seen.
+func (m *matcher) watched() map[*model.Location]bool {
+	watched := map[*model.Location]bool{}
+	for _, pair := range m.pairs {
+		if m.visible.hasLabel(pair.before) || m.rendezvousReceive(pair.before, m.isAwaited) != nil {
+			watched[pair.before], watched[pair.after] = true, true
+		}
+	}
+	return watched
 }
 
 // mergedUpTo returns the noticeable edges after which a watched location can be reached in the same

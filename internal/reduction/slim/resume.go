@@ -140,7 +140,27 @@ func (m *resumeMatcher) check(ctx context.Context, edited *flow.Survey) error {
 	if m.back == nil {
 		return nil
 	}
-	return cmp.Or(m.checkNumbers(), m.checkPairs(edited), firstError(m.resets, m.checkResets), m.checkRest(ctx, m.joined...))
+	return cmp.Or(m.checkNumbers(), m.checkPairs(edited), firstError(m.resets, m.checkResets), m.checkRest(ctx, m.joined...), m.checkMoves(edited))
+}
+
+// checkMoves is conditions 12 and 24 for all that Spin does in one move with a resumption. Their general
+// tests go by the statements that both models have.
+func (m *resumeMatcher) checkMoves(edited *flow.Survey) error {
+	merged, locality, failing := mergedUpTo(m.watched(), edited.Program), localityOf(edited.Program), edited.Failing()
+	return firstError(edited.Program.Edges(), func(send *model.Edge) error {
+		if !m.waiting[send] {
+			return nil
+		}
+		wait := send.To.Edges[0]
+		if merged[wait] {
+			return m.refuse(invisibleLabel, send.Span, "once `%s` is resumed, Spin merges all up to a place that is watched", send.Text)
+		}
+		move := following(wait, func(e *model.Edge) bool { return keepsControl(e) || locality.Merges(e) })
+		if i := slices.IndexFunc(move, func(e *model.Edge) bool { return failing[e] }); i >= 0 && len(m.visible.dropping) > 0 {
+			return m.refuse(sameLateFailures, move[i].Span, "`%s` could drop the run before `%s` fails in only one of the models", m.visible.dropping[0], move[i].Text)
+		}
+		return nil
+	})
 }
 
 func (p *proof) checkNumbers() error {
