@@ -12,12 +12,15 @@ import (
 	"github.com/chanopt/chanopt/internal/meaning/moves"
 )
 
-// A graph forgets values as it grows: first all but those that pick channels, then all that change.
+// A graph forgets values as it grows: first all but counters and those that pick channels, then the
+// counters, then all that change.
 const (
-	richPerLocation  = 40
-	richNodes        = 3000
-	pickyPerLocation = 600
-	pickyNodes       = 30000
+	richPerLocation     = 40
+	richNodes           = 3000
+	countingPerLocation = 80
+	countingNodes       = 9000
+	pickyPerLocation    = 600
+	pickyNodes          = 30000
 	// spareBytes bounds the nodes that keep values, where they have many edges or many values.
 	spareBytes = 64 << 20
 )
@@ -182,6 +185,8 @@ func (g *Graph) hasRoom(at *model.Location, keep rank) bool {
 	switch keep {
 	case rich:
 		return affordable && here < richPerLocation && extra < richNodes
+	case counting:
+		return affordable && here < countingPerLocation && extra < countingNodes
 	case picky:
 		return affordable && here < pickyPerLocation && extra < pickyNodes
 	}

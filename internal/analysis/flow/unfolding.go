@@ -15,7 +15,8 @@ type rank uint8
 const (
 	ignored rank = iota
 	rich
-	picky // it picks a channel, or an argument of a run
+	counting // it counts, and picks the element that is stored into: a loop that fills an array overwrites all of it
+	picky    // it picks a channel, or an argument of a run
 	constant
 )
 
@@ -29,13 +30,14 @@ const (
 
 // Unfolding says which variables the graphs of a model keep in their nodes.
 type Unfolding struct {
-	ranks []rank            // by Var.ID
-	owner []*model.Proctype // by Var.ID: the only process that can change it, if there is one
+	ranks  []rank            // by Var.ID
+	owner  []*model.Proctype // by Var.ID: the only process that can change it, if there is one
+	counts []bool            // by Var.ID
 }
 
 // newUnfolding keeps what picks channels and what never changes.
 func newUnfolding(p *model.Program) *Unfolding {
-	u := &Unfolding{ranks: make([]rank, len(p.Vars)), owner: make([]*model.Proctype, len(p.Vars))}
+	u := &Unfolding{ranks: make([]rank, len(p.Vars)), owner: make([]*model.Proctype, len(p.Vars)), counts: counters(p)}
 	writers, single := dataflow.WritersOf(p), dataflow.Singletons(p)
 	pickers := dataflow.DependencesOf(p, noBuffers).NewCone()
 	pickers.AddWiring()
@@ -55,6 +57,22 @@ func newUnfolding(p *model.Program) *Unfolding {
 		}
 	}
 	return u
+}
+
+// counters finds the locals that index a store, and take their values from constants and themselves alone.
+func counters(p *model.Program) []bool {
+	counts, edges := make([]bool, len(p.Vars)), p.Edges()
+	for _, e := range edges {
+		for _, target := range dataflow.Targets(e) {
+			dataflow.VarsInIndices(target, func(v *model.Var) { counts[v.ID] = v.Owner != nil && v.Size == 1 })
+		}
+	}
+	for _, e := range edges {
+		dataflow.Assignments(e, func(v *model.Var, value *model.Expr) {
+			dataflow.VarsIn(value, func(read *model.Var) { counts[v.ID] = counts[v.ID] && read == v })
+		})
+	}
+	return counts
 }
 
 // noBuffers cuts data flow at messages, whose contents a process that runs alone never knows.
@@ -112,9 +130,11 @@ func spawnGuards(t *model.Proctype) []*model.Expr {
 
 // With returns an unfolding that also keeps the tracked variables, for as long as the graphs stay small.
 func (u *Unfolding) With(tracked []bool) *Unfolding {
-	more := &Unfolding{ranks: slices.Clone(u.ranks), owner: u.owner}
+	more := &Unfolding{ranks: slices.Clone(u.ranks), owner: u.owner, counts: u.counts}
 	for id, is := range tracked {
-		if is {
+		if is && u.counts[id] {
+			more.ranks[id] = max(more.ranks[id], counting)
+		} else if is {
 			more.ranks[id] = max(more.ranks[id], rich)
 		}
 	}

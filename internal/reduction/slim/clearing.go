@@ -110,7 +110,7 @@ func (st *stale) nameable(s *site, use *statement) []namedTarget {
 		}
 	}
 	for _, v := range slices.Concat(use.owner.Locals, st.program.Globals) {
-		if st.isClearable(v, use.owner) && v.Size <= maxClearedArray && use.scope[v.Path[0].Name] == v.Span && inlineKnows(use, v) {
+		if st.isClearable(v, use.owner) && v.Size <= maxClearedArray && use.scope[v.Path[0].Name] == v.Span && st.inlineKnows(use, v) {
 			for element := range v.Size {
 				names = append(names, namedTarget{v.ElementName(element), elementOf(v, element)})
 			}
@@ -120,11 +120,14 @@ func (st *stale) nameable(s *site, use *statement) []namedTarget {
 }
 
 // inlineKnows keeps the caller's locals out of an inline that does not name them itself.
-func inlineKnows(use *statement, v *model.Var) bool {
+func (st *stale) inlineKnows(use *statement, v *model.Var) bool {
 	separates := func(c rune) bool { return c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c) }
 	for _, x := range use.Span().Last().Expansions() {
 		if x.Kind == source.InlineBody && v.Owner != nil {
-			return slices.Contains(strings.FieldsFunc(x.Definition.Text(), separates), v.Path[0].Name)
+			if st.words[x.Name] == nil {
+				st.words[x.Name] = setOf(strings.FieldsFunc(x.Definition.Text(), separates))
+			}
+			return st.words[x.Name][v.Path[0].Name]
 		}
 	}
 	return true

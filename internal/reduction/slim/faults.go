@@ -16,10 +16,10 @@ func (p *proof) cannotFail(e *model.Expr, s step) bool {
 		return true
 	case model.Outside.In(e):
 		return false
-	case !s.MayFail || s.Edge.Action != model.Assert:
+	case !s.MayFail || s.Edge.Action != model.Assert && (s.Edge.Action != model.Assign || len(s.Edge.Stores) > 1):
 		return !s.MayFail
 	}
-	// What may fail in an assertion need not be its operands.
+	// What may fail in an assertion or an assignment need not be this operand.
 	r := p.runnerOf(s.in)
 	mark := r.Mark()
 	defer r.Undo(mark)

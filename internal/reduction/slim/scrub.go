@@ -3,6 +3,7 @@ package slim
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/reduction"
+	"github.com/chanopt/chanopt/internal/reduction/rewrite"
 	"github.com/chanopt/chanopt/internal/search/verify"
 	"github.com/chanopt/chanopt/internal/text/source"
 )
@@ -32,7 +34,7 @@ const (
 )
 
 // How many states Find searches for its first guess, and to try each guess; and how often it guesses.
-const guessStates, trialStates, maxGuesses = 2_000, 20_000, 6
+const guessStates, trialStates, maxGuesses = 3_000, 20_000, 10
 
 // Traits implements reduction.Reduction.
 func (Scrub) Traits() reduction.Traits {
@@ -52,15 +54,18 @@ func checkScrub(ctx context.Context, before, after *prove.Model, s reduction.Set
 	if err != nil {
 		return err
 	}
-	options := verify.Options{}
+	// Statements that are not merged have all the runs of those that are.
+	options := verify.Options{Lossy: s.Lossy, Merge: verify.Unmerged}
 	if waived == searchedFully {
 		options.MaxStates = 1
 	}
-	taken, cutShort, err := p.takenIn(ctx, after.Program, options)
-	if err != nil {
+	edited, err := verify.Taken(ctx, after.Program, options)
+	if err != nil && waived != searchedFully {
+		return source.Errorf(startOf(p.program), "the search for the statements that never run did not finish: %s", budget.Reason(err))
+	}
+	taken := map[*model.Edge]bool{}
+	if err := p.eachCounterpart(after.Program, func(a, b *model.Edge) { taken[a] = taken[a] || edited[b] }); err != nil {
 		return err
-	} else if cutShort != nil && waived != searchedFully {
-		return source.Errorf(startOf(p.program), "the search for the statements that never run did not finish: %s", budget.Reason(cutShort))
 	}
 	if waived == deadOnAllRuns {
 		p.waived = deadVariable
@@ -71,22 +76,15 @@ func checkScrub(ctx context.Context, before, after *prove.Model, s reduction.Set
 	return p.check(ctx, after)
 }
 
-// takenIn searches an edited model, and returns the edges of the original that may be taken there.
-// Unmerged statements have all the runs of merged ones.
-func (p *proof) takenIn(ctx context.Context, after *model.Program, o verify.Options) (taken map[*model.Edge]bool, cutShort, err error) {
+// eachCounterpart visits each statement of the original with each that stands for it in an edited model.
+func (p *proof) eachCounterpart(after *model.Program, visit func(a, b *model.Edge)) error {
 	d, err := p.match(after)
-	if err != nil {
-		return nil, nil, err
-	}
-	o.Lossy, o.Merge = p.setting.Lossy, verify.Unmerged
-	edited, cutShort := verify.Taken(ctx, after, o)
-	taken = map[*model.Edge]bool{}
-	for _, pair := range d.pairs {
-		for i, e := range pair.before.Edges {
-			taken[e] = taken[e] || i >= len(pair.after.Edges) || edited[pair.after.Edges[i]]
+	for i := 0; err == nil && i < len(d.pairs); i++ {
+		for k, e := range d.pairs[i].before.Edges {
+			visit(e, d.pairs[i].after.Edges[k])
 		}
 	}
-	return taken, cutShort, nil
+	return err
 }
 
 // assumeOnly finds what is live if no edge is taken that is known not to be. An idle choice may go
@@ -103,39 +101,81 @@ func (p *proof) assumeOnly(ctx context.Context, taken map[*model.Edge]bool) (err
 	return err
 }
 
-// Find guesses which statements run by a short search, and puts back each that a longer search of
-// the edited model takes. It returns one candidate, as each proof is a search.
+// Find guesses which statements run by short searches, and puts back each that a longer search of the
+// edited model comes to. It returns one candidate, as each proof is a search.
 func (Scrub) Find(ctx context.Context, v reduction.Version, s reduction.Setting) []reduction.Candidate {
 	p, err := newProof(ctx, scrub, v.Model, s, 0)
 	if err != nil {
 		return nil
 	}
-	options := verify.Options{Search: verify.Random, Jobs: 1, MaxStates: guessStates}
-	taken, _, err := p.takenIn(ctx, p.program, options)
-	for i := 0; i < maxGuesses && err == nil; i++ {
+	taken := p.guessTaken(ctx)
+	var whole reduction.Candidate
+	var after *rewrite.Draft
+	for range maxGuesses {
 		if !slices.Contains(slices.Collect(maps.Values(taken)), false) || p.assumeOnly(ctx, taken) != nil {
 			return nil
 		}
-		parts := newWriter(p, v.Draft).proposeResets(ctx)
-		if len(parts) == 0 {
-			return nil
+		if after == nil || p.checkProgram(ctx, after.Program) != nil {
+			parts := newWriter(p, v.Draft).proposeResets(ctx)
+			if len(parts) == 0 {
+				return nil
+			}
+			whole = joined(parts)
+			if after, err = v.Draft.Apply(whole.Edits); err != nil {
+				return nil
+			}
 		}
-		whole := joined(parts)
-		after, unread := v.Draft.Apply(whole.Edits)
-		if unread != nil {
-			return nil
-		}
-		var more map[*model.Edge]bool
-		options.MaxStates, options.Seed = trialStates, uint64(i+1)
-		more, _, err = p.takenIn(ctx, after.Program, options)
-		for e, is := range more {
-			taken[e] = taken[e] || is
-		}
-		if err == nil && p.assumeOnly(ctx, taken) == nil && p.checkProgram(ctx, after.Program) == nil {
+		e, err := p.firstUntaken(ctx, after.Program)
+		if e == nil && (err == nil || errors.Is(err, verify.ErrMaxStates)) {
 			return []reduction.Candidate{whole}
+		} else if e == nil {
+			return nil
 		}
+		putBack(taken, e)
 	}
 	return nil
+}
+
+// guessTaken goes on with other seeds for as long as they find more.
+func (p *proof) guessTaken(ctx context.Context) map[*model.Edge]bool {
+	taken, options := map[*model.Edge]bool{}, verify.Options{Lossy: p.setting.Lossy, Search: verify.Random, Jobs: 1, MaxStates: guessStates}
+	for grows := true; grows && options.Seed < maxGuesses; options.Seed++ {
+		more, err := verify.Taken(ctx, p.program, options)
+		grows = false
+		for e, is := range more {
+			grows, taken[e] = grows || is && !taken[e] && errors.Is(err, verify.ErrMaxStates), taken[e] || is
+		}
+	}
+	return taken
+}
+
+// firstUntaken returns an edge that was wrongly taken for one that never runs. Only the first is
+// sure to run in the original too.
+func (p *proof) firstUntaken(ctx context.Context, after *model.Program) (*model.Edge, error) {
+	originals, watch := map[*model.Edge]*model.Edge{}, verify.Watch{}
+	err := p.eachCounterpart(after, func(a, b *model.Edge) {
+		if p.untaken[a] {
+			originals[b], watch.Edges = a, append(watch.Edges, b)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	seen, err := verify.Never(ctx, after, watch, verify.Options{Lossy: p.setting.Lossy, Search: verify.Random, Jobs: 1, MaxStates: trialStates})
+	if seen == nil {
+		return nil, err
+	}
+	return originals[seen.Edge], nil
+}
+
+// putBack marks an edge as taken, with all the new ground that it leads to.
+func putBack(taken map[*model.Edge]bool, e *model.Edge) {
+	taken[e] = true
+	if !slices.ContainsFunc(e.To.Edges, func(next *model.Edge) bool { return taken[next] }) {
+		for _, next := range e.To.Edges {
+			putBack(taken, next)
+		}
+	}
 }
 
 func joined(parts []reduction.Candidate) reduction.Candidate {

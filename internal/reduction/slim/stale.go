@@ -28,12 +28,13 @@ type stale struct {
 	uneven   map[*model.Var]bool // cleared on some paths to a state, and stale on others
 	writers  dataflow.Writers
 	offers   map[*site][]*clearing
+	words    map[string]map[string]bool // of each inline
 }
 
 func (w *writer) proposeResets(ctx context.Context) []reduction.Candidate {
 	st := &stale{
 		writer: w, bounds: w.rangesOf(ctx), unstored: imitate.Unstored(w.program), resets: imitate.DeadResets(imitate.MergedUnder(w.program, nil)), locality: w.newLocality(), writers: dataflow.WritersOf(w.program),
-		uneven: map[*model.Var]bool{}, offers: map[*site][]*clearing{},
+		uneven: map[*model.Var]bool{}, offers: map[*site][]*clearing{}, words: map[string]map[string]bool{},
 	}
 	written := w.touchedByOthers(func(arc *flow.Arc) []machine.Range {
 		if arc.Edge == nil || storesZero(arc.Edge) {
