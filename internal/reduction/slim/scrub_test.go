@@ -58,3 +58,17 @@ func editsOfAll(candidates []reduction.Candidate) (edits []rewrite.Edit) {
 	}
 	return edits
 }
+
+// The flags give the graph more values than it keeps, and the loop's counter must not be among those that go.
+func TestAnArrayThatALoopFillsIsDeadBefore(t *testing.T) {
+	d := draftOf(t, prelude+`P { byte a[2], i; bit f0, f1, f2, f3, f4, f5, f6;
+		do
+		:: f0 = 1 :: f1 = 1 :: f2 = 1 :: f3 = 1 :: f4 = 1 :: f5 = 1 :: f6 = 1
+		:: f0 && f1 && f2 && f3 && f4 && f5 && f6
+		:: for (i : 0 .. 1) { a[i] = g }; c!a[0] + a[1]
+		od } Q { do :: c?g; assert(g < 9); g = 1 od }`)
+	found := Reset.Find(t.Context(), reduction.Version{Draft: d, Model: modelOf(t, d)}, reduction.Setting{})
+	if text := string(applied(t, Reset, d, reduction.Setting{}, found...).Bytes()); !strings.Contains(text, "a[1] = 0") {
+		t.Errorf("the array is not cleared:\n%s", text)
+	}
+}
