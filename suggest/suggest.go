@@ -35,7 +35,8 @@ const (
 	Slice      Kind = "slice"      // leave out what no checked property depends on
 	Blank      Kind = "blank"      // send a constant in a field that nobody reads
 	Mute       Kind = "mute"       // send nothing to a channel that nobody reads
-	Fuse       Kind = "fuse"       // receive and handle a message in one step
+	Fuse       Kind = "fuse"       // make one step of statements that others need not come between
+	Bag        Kind = "bag"        // sort a mailbox whose order no receive can see, and fuse across it
 	Late       Kind = "late"       // test a guard within the rendezvous that follows it
 	Resume     Kind = "resume"     // let a sender finish its step within a rendezvous
 	Cut        Kind = "cut"        // end an atomic sequence at its rendezvous send

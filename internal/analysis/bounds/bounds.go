@@ -98,6 +98,14 @@ func (b *Bounds) countSends(in *flow.Instance, channels []int, targets []flow.Ch
 	}
 }
 
+// Sends returns how many messages are sent to a channel in all, whatever any capacity is.
+func (b *Bounds) Sends(number int) int {
+	if !b.survey.Complete {
+		return Unbounded
+	}
+	return b.sends[number]
+}
+
 // Of returns the least demand that it can prove of a channel of the survey.
 func (b *Bounds) Of(ctx context.Context, number int) Demand {
 	if d, known := b.demands[number]; known {

@@ -21,12 +21,15 @@ type facts struct {
 	counting  *model.Property            // a checked claim that may count steps
 	liveness  bool                       // a checked property may be violated by a cycle
 	exposure  *quirk.Exposure
-	misread   *quirk.Finding // what any hint at all would make Spin get wrong
+	unblocked map[*model.Location]bool
+	hinted    *imitate.Locality // under the hints that are declared
+	misread   *quirk.Finding    // what any hint at all would make Spin get wrong
 }
 
 func (j *Judge) findFacts() {
 	j.facts = facts{
 		blank: j.survey.NewRunner(machine.View{Unknowns: true}, true), stores: map[*model.Var]*model.Edge{},
+		unblocked: j.survey.Unblocked(j.options.Structure), hinted: imitate.NewLocality(j.program, imitate.Declared(j.program), false),
 		exposure: quirk.NewExposure(j.survey, j.eager, func(e *model.Edge) bool { return j.survey.MayMeet(e, model.Receive, j.options.Structure) }),
 	}
 	note := func(x *model.Expr) { j.anyRandom = j.anyRandom || x.Message != nil && x.Message.Random }

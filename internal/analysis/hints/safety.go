@@ -6,7 +6,6 @@ import (
 	"github.com/chanopt/chanopt/internal/analysis/flow"
 	"github.com/chanopt/chanopt/internal/analysis/imitate"
 	"github.com/chanopt/chanopt/internal/analysis/quirk"
-	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 )
 
@@ -80,9 +79,17 @@ func (t *trial) checkOtherEnd(number int, u *flow.Site) {
 		t.object(NoProbe, Unsafe, u.Span(), "%s tests %s outside a guard, and Spin would not see the test fail", userOf(u), name)
 	case t.exposure.Decides(u.Edge):
 		t.object(NoAlternative, Unsafe, u.Span(), "%s does something else when it is blocked on %s, which Spin would no longer see", userOf(u), name)
-	case t.exposure.Held[u.Edge.From].Noticed && !machine.Exhaustive(u.Edge.From.Edges):
+	case t.exposure.Held[u.Edge.From].Noticed && !t.unblocked[u.Edge.From] && !t.goesOnLocally(u):
 		t.object(NoCut, Unsafe, u.Span(), "%s can block on %s in the middle of an atomic sequence, which Spin would no longer see", userOf(u), name)
 	}
+}
+
+// goesOnLocally reports whether a use lies in an atomic sequence that the declared hints make local. If they are
+// safe, all its steps are left movers, so a run in which it is cut is a reordering of one in which it is not.
+func (t *trial) goesOnLocally(u *flow.Site) bool {
+	owner := u.By.Type
+	return !(t.options.Fair && t.liveness) && t.hinted.LocalAt(owner, u.Edge.From) &&
+		!slices.ContainsFunc(t.hinted.Sequence(owner, u.Edge), func(e *model.Edge) bool { return e.InDStep || t.exposure.Marked(e.To) })
 }
 
 // checkOwnChoice refuses a choice of the owner that depends on the channel, unless Spin makes sure

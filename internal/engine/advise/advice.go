@@ -3,6 +3,8 @@
 package advise
 
 import (
+	"slices"
+
 	"github.com/chanopt/chanopt/internal/engine/result"
 	"github.com/chanopt/chanopt/internal/reduction"
 	"github.com/chanopt/chanopt/internal/reduction/catalog"
@@ -23,10 +25,10 @@ const (
 func AllKinds() []Kind {
 	kinds, statements := []Kind{Shorten, Rendezvous, Share}, []Kind{Exclusive}
 	for _, r := range catalog.All() {
-		if t := r.Traits(); t.OfStatements {
-			statements = append(statements, t.Kind)
-		} else {
+		if t := r.Traits(); !t.OfStatements {
 			kinds = append(kinds, t.Kind)
+		} else if !slices.Contains(statements, t.Kind) {
+			statements = append(statements, t.Kind)
 		}
 	}
 	return append(kinds, statements...)

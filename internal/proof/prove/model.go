@@ -7,6 +7,7 @@ import (
 	"github.com/chanopt/chanopt/internal/analysis/bounds"
 	"github.com/chanopt/chanopt/internal/analysis/facts"
 	"github.com/chanopt/chanopt/internal/analysis/flow"
+	"github.com/chanopt/chanopt/internal/analysis/overlap"
 	"github.com/chanopt/chanopt/internal/analysis/quirk"
 	"github.com/chanopt/chanopt/internal/meaning/claim"
 	"github.com/chanopt/chanopt/internal/meaning/model"
@@ -26,9 +27,10 @@ type Model struct {
 
 	searches sync.Map // of verify.Result, by searchKey
 
-	mu     sync.Mutex
-	claims map[*model.Property]*claim.Claim
-	bounds map[bool]*bounds.Bounds // by whether sends are lossy
+	mu       sync.Mutex
+	claims   map[*model.Property]*claim.Claim
+	bounds   map[bool]*bounds.Bounds   // by whether sends are lossy
+	overlaps map[bool]*overlap.Overlap // likewise
 }
 
 // NewModel surveys a program. The only error is the context's.
@@ -41,7 +43,7 @@ func NewModel(ctx context.Context, p *model.Program) (*Model, error) {
 		Program: p, Survey: survey, Quirks: sync.OnceValue(func() *quirk.Quirks { return quirk.Of(survey) }),
 		failing:            sync.OnceValue(survey.Failing),
 		deathsAreInvisible: sync.OnceValue(func() bool { return deathsAreInvisible(survey) }),
-		claims:             map[*model.Property]*claim.Claim{}, bounds: map[bool]*bounds.Bounds{},
+		claims:             map[*model.Property]*claim.Claim{}, bounds: map[bool]*bounds.Bounds{}, overlaps: map[bool]*overlap.Overlap{},
 	}, nil
 }
 
@@ -66,10 +68,31 @@ func (m *Model) Claim(ctx context.Context, p *model.Property) (*claim.Claim, err
 func (m *Model) Demand(ctx context.Context, c *model.Channel, lossy bool) bounds.Demand {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	return m.boundsOf(lossy).OfDeclared(ctx, c)
+}
+
+// Sends returns a bound on all that is ever sent to a channel of the survey.
+func (m *Model) Sends(number int) int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.boundsOf(false).Sends(number)
+}
+
+func (m *Model) boundsOf(lossy bool) *bounds.Bounds {
 	if m.bounds[lossy] == nil {
 		m.bounds[lossy] = bounds.New(m.Survey, lossy)
 	}
-	return m.bounds[lossy].OfDeclared(ctx, c)
+	return m.bounds[lossy]
+}
+
+// Overlap returns what may happen in parallel. The survey must be complete.
+func (m *Model) Overlap(lossy bool) *overlap.Overlap {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.overlaps[lossy] == nil {
+		m.overlaps[lossy] = overlap.New(m.Survey, lossy)
+	}
+	return m.overlaps[lossy]
 }
 
 // deathsAreInvisible is rule R14, for all properties at once.

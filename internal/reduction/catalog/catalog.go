@@ -31,7 +31,10 @@ func Reshaping() []reduction.Reduction {
 		channels.Split{},
 		slim.Late,
 		slim.Reset,
+		slim.Sort,
+		slim.Thread,
 		slim.Fuse,
+		slim.Bag,
 		slim.Resume, // after Fuse, since a receiver cannot go on once it has resumed its sender
 		slim.Cut,
 		count.Processes{}, // last, as it makes the steps of its processes global

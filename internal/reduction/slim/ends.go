@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/analysis/flow"
+	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 )
 
@@ -12,6 +13,14 @@ func isTransfer(u *flow.Site) bool { return !u.Looks() }
 
 func does(action model.Action) func(*flow.Site) bool {
 	return func(u *flow.Site) bool { return u.Does(action) }
+}
+
+// isAsked reports whether a statement's being blocked may decide something else.
+func (m *mobility) isAsked(e *model.Edge) bool {
+	if m.unblocked[e.From] {
+		return m.asked[e]&^(machine.ByAtomic|machine.ByDStep) != 0
+	}
+	return m.asked[e] != 0
 }
 
 // beside returns a site that passes a test, and at which another process may use a channel while one stands at a place.
@@ -28,9 +37,15 @@ func (m *mobility) beside(at place, number int, test func(*flow.Site) bool) *flo
 			if s.in != u.By || !u.Looks() && !m.channelsOf(s.Arc).Has(number) {
 				return false
 			}
-			return m.takes(at, s) || m.asked[u.Edge] != 0 && m.overlap.Meets(at.in, at.Node, s.in, s.From)
+			return m.takes(at, s) || m.isAsked(u.Edge) && m.overlap.Meets(at.in, at.Node, s.in, s.From)
 		})
 	})
+}
+
+// mayBeTimedFault reports whether a use may name no channel, and the time of the step decide whether that is found.
+// A channel can die with its owner, and a claim can stop the search. Otherwise both models come to the same error.
+func (m *mobility) mayBeTimedFault(channels flow.ChannelSet) bool {
+	return channels.Has(0) && (len(m.survey.Layout.Channels) > len(m.program.Channels) || len(m.visible.dropping) > 0)
 }
 
 // checkMessage checks what a send or receive needs to move either way, and then each of its channels.
@@ -39,7 +54,10 @@ func (m *mobility) checkMessage(s step, check func(number int) error) error {
 	if e.Message == nil {
 		return nil
 	}
-	if err := m.checkWellFormed(s.Arc); err != nil {
+	if m.mayBeTimedFault(m.channelsOf(s.Arc)) {
+		return m.checkWellFormed(s.Arc)
+	}
+	if err := m.checkFields(s.Arc); err != nil {
 		return err
 	}
 	if m.visible.fair && !m.hunts {
@@ -64,13 +82,13 @@ func (m *mobility) checkMessage(s step, check func(number int) error) error {
 func (m *mobility) checkLeftEnd(ctx context.Context, s step, number int) error {
 	e, at, name := s.Edge, place{s.in, s.From}, m.survey.ChannelName(number)
 	sends := e.Action == model.Send
-	if !sends && m.hope != nil && !m.isCounted(ctx, number) && m.waived != onlyFills {
+	if !sends && m.hope != nil && !m.isCounted(number) && m.waived != onlyFills {
 		return m.refuse(onlyFills, e.Span, "`%s` would come sooner, and might hide that `%s` can be full", e.Text, name)
 	}
 	tester := m.beside(at, number, func(u *flow.Site) bool {
-		return u.Looks() && (u.Edge == nil || m.asked[u.Edge] != 0 || !m.staysTrue(u.Edge, u.Query, sends))
+		return u.Looks() && (u.Edge == nil || m.isAsked(u.Edge) || !m.staysTrue(u.Edge, u.Query, sends))
 	})
-	asker := m.beside(at, number, func(u *flow.Site) bool { return u.Does(otherHalf(e)) && m.asked[u.Edge] != 0 })
+	asker := m.beside(at, number, func(u *flow.Site) bool { return u.Does(otherHalf(e)) && m.isAsked(u.Edge) })
 	rival := m.beside(at, number, does(e.Action))
 	switch {
 	case m.beside(at, number, func(*flow.Site) bool { return true }) == nil:
@@ -98,7 +116,7 @@ func (m *mobility) checkRightEnd(ctx context.Context, s step, end place, number 
 	user := m.beside(end, number, func(u *flow.Site) bool { return sends || !u.Does(model.Send) })
 	sender := m.beside(end, number, does(model.Send))
 	switch {
-	case sends && m.hope != nil && !m.isCounted(ctx, number):
+	case sends && m.hope != nil && !m.isCounted(number):
 		return m.refuse(onlyFills, e.Span, "`%s` would come later, and might hide that `%s` can be full", e.Text, name)
 	case user != nil || sender != nil && m.isReordered(number):
 		return m.refuse(movesRight, e.Span, "another process can tell when `%s` happens, or change what it does", e.Text)
@@ -120,7 +138,7 @@ func (m *mobility) checkQueries(at place, e *model.Edge, lasting bool) error {
 			return false
 		}
 		channels := at.in.At(channel)
-		return channels.Has(0) || slices.ContainsFunc(flow.Numbers(channels), func(number int) bool {
+		return m.mayBeTimedFault(channels) || slices.ContainsFunc(flow.Numbers(channels), func(number int) bool {
 			return m.isRendezvous(number) || m.beside(at, number, func(u *flow.Site) bool {
 				return isTransfer(u) && (!lasting || m.visible.fair || m.isReordered(number) || !m.staysTrue(e, query, u.Does(model.Send)))
 			}) != nil

@@ -42,14 +42,15 @@ func (w *writer) proposeFusions(ctx context.Context) []reduction.Candidate {
 	return w.proposals(ctx, changes, func(names []string) string { return "in " + english.WordSeries(names, "and") + " in one atomic" })
 }
 
+func (w *writer) newFuser(exact, bold *mobility) *fuser {
+	return &fuser{
+		writer: w, exact: exact, bold: bold, locality: localityOf(w.program), exclusive: imitate.Declared(w.program),
+		incoming: entries(w.program), fused: map[*model.Edge]bool{},
+	}
+}
+
 func (w *writer) fusions(ctx context.Context, exact, bold *mobility) []*change {
-	f := &fuser{
-		writer: w, exact: exact, bold: bold, locality: w.newLocality(), exclusive: imitate.Declared(w.program),
-		incoming: map[*model.Location][]*model.Edge{}, fused: map[*model.Edge]bool{},
-	}
-	for _, e := range w.program.Edges() {
-		f.incoming[e.To] = append(f.incoming[e.To], e)
-	}
+	f := w.newFuser(exact, bold)
 	var changes []*change
 	// An outer sequence comes before those inside it, so the widest block wins.
 	for _, calls := range w.callsOfSequences() {
@@ -84,6 +85,7 @@ type block struct {
 	owner           *model.Proctype
 	openers, inside []*model.Edge
 	loops           bool // it begins with a do
+	gathers         bool // its first statement does, so that it could not as well begin later
 	joined          []*model.Edge
 }
 
@@ -112,7 +114,7 @@ func (f *fuser) fusionFrom(ctx context.Context, calls []sequence, first int) (*c
 		for i, b := range blocks {
 			b.inside = append(b.inside, f.edgesIn(calls[i].stmts[first+n-1])...)
 			b.joined = slices.DeleteFunc(b.joins(), func(e *model.Edge) bool { return f.fused[e] })
-			joined = append(joined, b.joined...)
+			b.gathers, joined = b.gathers || n == 1 && f.gathers(b), append(joined, b.joined...)
 		}
 		if slices.ContainsFunc(blocks, f.isUnwieldy) || movers.checkJoined(ctx, joined) != nil {
 			break
@@ -161,18 +163,23 @@ func (f *fuser) fusion(blocks []*block, block source.Range, stmts []ast.Stmt) *c
 	for _, b := range blocks {
 		c.channels = appendNew(c.channels, f.channelsAtAll(b.openers)...)
 	}
-	c.edits = append(c.edits, rewrite.Insert(block.File, block.Start, "atomic { "))
+	c.edits = braces(block, stmts, nil)
+	return c
+}
+
+// braces returns the edits that make one atomic of some statements, with some more within them.
+func braces(block source.Range, stmts []ast.Stmt, within []rewrite.Edit) []rewrite.Edit {
+	edits := append([]rewrite.Edit{rewrite.Insert(block.File, block.Start, "atomic { ")}, within...)
 	for _, s := range stmts {
 		ast.Inspect(s, func(n ast.Node) bool {
 			if inner, is := n.(*ast.Atomic); is {
-				c.edits = append(c.edits, unwrap(inner, block)...)
+				edits = append(edits, unwrap(inner, block)...)
 			}
 			_, isCall := n.(*ast.Call)
 			return !isCall
 		})
 	}
-	c.edits = append(c.edits, rewrite.Insert(block.File, block.End, " }"))
-	return c
+	return append(edits, rewrite.Insert(block.File, block.End, " }"))
 }
 
 // unwrap takes away an atomic that the new one makes needless, unless it is a scope, or keeps a
@@ -250,6 +257,11 @@ func (f *fuser) edgesIn(s ast.Stmt) []*model.Edge {
 		}
 		return true
 	})
+	for i := 0; i < len(edges); i++ { // the steps that end an atomic have no text
+		if next := edges[i].To.Edges; keepsControl(edges[i]) && len(next) == 1 && next[0].Implicit && !seen[next[0]] {
+			seen[next[0]], edges = true, append(edges, next[0])
+		}
+	}
 	return edges
 }
 

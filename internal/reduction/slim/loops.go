@@ -12,22 +12,37 @@ import (
 // highestBound is the last value that is tried as the end of a count.
 const highestBound = 255
 
-// checkFinite proves that no process takes these steps for ever. The survey has unfolded the short loops.
-// Every other needs a counter, whose steps can then be left out, as they are taken only so often.
 func (m *mobility) checkFinite(steps []step) error {
-	return firstError(loopsAmong(steps), func(loop []step) error {
-		tried := map[int]bool{}
-		for _, s := range loop {
-			slot, stride := m.countOf(s)
-			if stride == 0 || tried[slot] {
-				continue
-			}
+	if loop := m.endless(steps); loop != nil {
+		return m.refuse(finite, loop[0].Edge.Span, "`%s` may be repeated for ever within the atomic sequence", loop[0].Edge.Text)
+	}
+	return nil
+}
+
+// endless returns some of the steps that a process may take for ever, or nil. The survey has unfolded the short
+// loops. Every other needs a counter, whose steps can then be left out, as they are taken only so often.
+func (m *mobility) endless(steps []step) []step {
+	for _, loop := range loopsAmong(steps) {
+		if slot, counts := m.counterOf(loop); counts {
+			loop = m.endless(slices.DeleteFunc(loop, func(s step) bool { return machine.Covers(s.Writes, slot) }))
+		}
+		if loop != nil {
+			return loop
+		}
+	}
+	return nil
+}
+
+func (m *mobility) counterOf(loop []step) (slot int, found bool) {
+	tried := map[int]bool{}
+	for _, s := range loop {
+		if slot, stride := m.countOf(s); stride != 0 && !tried[slot] {
 			if tried[slot] = true; m.isBounded(loop, slot, stride) {
-				return m.checkFinite(slices.DeleteFunc(loop, func(u step) bool { return machine.Covers(u.Writes, slot) }))
+				return slot, true
 			}
 		}
-		return m.refuse(finite, loop[0].Edge.Span, "`%s` may be repeated for ever within the atomic sequence", loop[0].Edge.Text)
-	})
+	}
+	return 0, false
 }
 
 // loopsAmong returns the steps of each strongly connected component that has a cycle.

@@ -20,6 +20,7 @@ type sharing struct {
 	inControl map[*flow.Node][]step // the steps that lead to a node within a move
 	orders    map[int]*order
 	trial     *flow.Trial
+	unblocked map[*model.Location]bool
 	current   *mobility
 }
 
@@ -64,7 +65,7 @@ func (m *mobility) demands(c condition) bool { return !m.hunts && m.waived != c 
 
 func (p *proof) newSharing() *sharing {
 	sh := &sharing{
-		overlap: overlap.New(p.survey, p.setting.Lossy), trial: p.survey.NewTrial(),
+		overlap: p.model.Overlap(p.setting.Lossy), trial: p.survey.NewTrial(), unblocked: p.survey.Unblocked(nil),
 		accesses: map[*model.Var][]access{}, inControl: map[*flow.Node][]step{}, orders: map[int]*order{},
 	}
 	add := func(s step, ranges []machine.Range, writes bool) {

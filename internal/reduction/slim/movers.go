@@ -27,28 +27,43 @@ const (
 // forward: those steps are an ample set. The result is a run of the edited model that looks the same.
 func (m *mobility) checkJoined(ctx context.Context, joined []*model.Edge) error {
 	j, steps := m.join(joined)
-	committed := j.committed(ctx, steps)
+	obstacles := j.obstacles(ctx, steps)
+	var early, late []step
 	for _, s := range steps {
-		if !committed[s.Arc] {
-			j.passed = append(j.passed, j.moves[s.Arc].steps...)
-		} else if err := j.checkOnward(ctx, s); err != nil {
-			return err
+		if obstacles[s.To] != nil {
+			early = append(early, s)
+		} else {
+			late = append(late, s)
 		}
 	}
-	return j.checkFinite(j.passed)
+	passed, committed := j.onward(ctx, late), j.committed(ctx, early)
+	for _, s := range early {
+		if committed[s.Arc] {
+			return obstacles[s.To]
+		}
+		passed = append(passed, m.moves[s.Arc].steps...)
+	}
+	return m.checkFinite(passed)
 }
 
 // checkRest proves that what follows some edges may as well be done at once, whatever came before.
 func (p *proof) checkRest(ctx context.Context, edges ...*model.Edge) error {
 	j, steps := p.movers().join(edges)
-	if err := firstError(steps, func(s step) error { return j.checkOnward(ctx, s) }); err != nil {
+	passed := j.onward(ctx, steps)
+	if err := firstError(passed, func(s step) error { return j.checkLeft(ctx, place{s.in, s.To}) }); err != nil {
 		return err
 	}
-	return j.checkFinite(j.passed)
+	return j.checkFinite(passed)
+}
+
+// joining is the check of some joined edges.
+type joining struct {
+	*mobility
+	joined map[*model.Edge]bool
 }
 
 func (m *mobility) join(edges []*model.Edge) (j *joining, steps []step) {
-	j = &joining{mobility: m, joined: map[*model.Edge]bool{}, entered: map[*flow.Node]bool{}}
+	j = &joining{m, map[*model.Edge]bool{}}
 	for _, e := range edges {
 		if !j.joined[e] {
 			j.joined[e], steps = true, append(steps, m.arcs[e]...)
@@ -57,12 +72,40 @@ func (m *mobility) join(edges []*model.Edge) (j *joining, steps []step) {
 	return j, steps
 }
 
-// joining is the check of some joined edges.
-type joining struct {
-	*mobility
-	joined  map[*model.Edge]bool
-	entered map[*flow.Node]bool
-	passed  []step // the movers after which the process keeps control
+// onward adds to some steps those that can follow in the block and keep control, as far as the left movers go.
+func (j *joining) onward(ctx context.Context, steps []step) []step {
+	steps, entered := slices.Clone(steps), map[*flow.Node]bool{}
+	for i := 0; i < len(steps); i++ {
+		if s := steps[i]; !entered[s.To] && j.checkLeft(ctx, place{s.in, s.To}) == nil {
+			entered[s.To] = true
+			for _, next := range s.To.Arcs {
+				if keepsControl(next.Edge) || j.joined[next.Edge] {
+					steps = append(steps, step{s.in, next})
+				}
+			}
+		}
+	}
+	return steps
+}
+
+// obstacles says, of the nodes that some steps lead to, why not all that follows in the block can be brought forward.
+func (j *joining) obstacles(ctx context.Context, steps []step) map[*flow.Node]error {
+	obstacles, into := map[*flow.Node]error{}, map[*flow.Node][]step{}
+	var pending []*flow.Node
+	for _, s := range j.onward(ctx, steps) {
+		into[s.To] = append(into[s.To], s)
+		if err := j.checkLeft(ctx, place{s.in, s.To}); err != nil && obstacles[s.To] == nil {
+			obstacles[s.To], pending = err, append(pending, s.To)
+		}
+	}
+	for ; len(pending) > 0; pending = pending[1:] {
+		for _, s := range into[pending[0]] {
+			if obstacles[s.From] == nil {
+				obstacles[s.From], pending = obstacles[s.To], append(pending, s.From)
+			}
+		}
+	}
+	return obstacles
 }
 
 // committed returns the joined steps that cannot be put off, with all that has come before them in the block.
@@ -130,23 +173,6 @@ func (m *mobility) checkRight(ctx context.Context, s step, end place) error {
 		return err
 	}
 	return m.checkMessage(s, func(number int) error { return m.checkRightEnd(ctx, s, end, number) })
-}
-
-// checkOnward proves that all that follows a step within the block can be brought forward.
-func (j *joining) checkOnward(ctx context.Context, s step) error {
-	if j.passed = append(j.passed, s); j.entered[s.To] {
-		return nil
-	}
-	j.entered[s.To] = true
-	if err := j.checkLeft(ctx, place{s.in, s.To}); err != nil {
-		return err
-	}
-	return firstError(s.To.Arcs, func(next *flow.Arc) error {
-		if next.Edge.Control == model.Anyone && !j.joined[next.Edge] {
-			return nil
-		}
-		return j.checkOnward(ctx, step{s.in, next})
-	})
 }
 
 // checkLeft proves that whatever a process can do at a node, it may as well do at once.

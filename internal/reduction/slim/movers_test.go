@@ -10,6 +10,7 @@ const (
 	// join marks the statements that become one atomic sequence.
 	join, done = "«¦atomic { »", "«¦ }»"
 	locks      = "byte a, b;\n#define take(l) atomic { l == 0 -> l = 1 }\n"
+	table      = "goto back_0; /* a jump by way of these lets others run */ "
 	two        = "active [2] proctype p() "
 )
 
@@ -29,6 +30,8 @@ var moverWitnesses = []witness{
 	{private, "a query that a send makes false", Fuse, "assertions",
 		`P { ` + join + `empty(c); g = 1` + done + ` } Q { c!1; if :: g == 0 -> g == 1; assert(false) :: else fi }`, reduction.Setting{}},
 	{untested, "a guard that a send makes false", Fuse, "assertions", `P { ` + join + `g = 1; d!1` + done + ` } Q { g == 1; end: empty(d); assert(false) }`, reduction.Setting{}},
+	{untested, "a receive that a test does not ensure", Fuse, "assertions",
+		`byte h; P { ` + join + `h = 1; d!2` + done + ` } Q { h == 1; atomic { nempty(c) || nempty(d) -> g = 1; d?_; g = 0 } } R { c!1; assert(g == 0) }`, reduction.Setting{}},
 	{noStarving, "a lock that is held now and then", Fuse, "f",
 		locks + `P { do :: ` + join + `take(a); a = 0` + done + ` od } Q { take(a); g = 1 } ltl f { <> g }`, reduction.Setting{Fair: true}},
 	{finite, "a count that steps over its end", Fuse, "assertions",
@@ -44,8 +47,6 @@ var moverWitnesses = []witness{
 		locks + `P { ` + join + `take(a); take(b)` + done + `; b = 0; a = 0 } Q { ` + join + `take(b); take(a)` + done + `; a = 0; b = 0 }`, reduction.Setting{}},
 	{noHoldAndWait, "two offers to receive", Fuse, "deadlock", rendezvous + `chan rw = [0] of { byte };
 		P { if :: rv?_ :: ` + join + `skip; rw!1` + done + ` fi } Q { if :: rw?_ :: ` + join + `skip; rv!1` + done + ` fi }`, reduction.Setting{}},
-	{roomForAll, "a race for the last slot", Fuse, "deadlock", `chan e = [1] of { byte }; ` + two + `{ ` + join + `c!_pid; e!_pid` + done + ` }
-		Q { end: do :: c??0; e??0 :: c??1; e??1 od }`, reduction.Setting{}},
 	{soleUser, "a receive that takes the oldest", Fuse, "assertions", `chan e = [2] of { byte }; ` + two + `{ ` + join + `e!_pid; d!_pid` + done + ` }
 		Q { byte x, y; e??x; d??y; assert(x == y) }`, reduction.Setting{}},
 	{private, "a hunt hides a state from the formula", Fuse, "f", `P { ` + join + `g = 1; g = 2` + done + ` } ltl f { <> (g == 1) }`, reduction.Setting{OnlyGains: true}},
@@ -77,6 +78,19 @@ var fusions = []proposal{
 	{"the same in a hunt", Fuse, `chan e = [2] of { byte }; ` + two + `{ ` + join + `e!_pid; d!_pid` + done + ` } Q { do :: e?g :: d?g od }`, reduction.Setting{OnlyGains: true}},
 	{"a race is left to a hunt", Fuse, two + `{ byte x; x = g; g = x + 1 }`, reduction.Setting{OnlyGains: true}},
 	{"a local step before a wait", Fuse, `P { byte x; do :: x++; c?g od } Q { do :: c!g od }`, reduction.Setting{}},
+	{"a send to a receive that is tested", Fuse,
+		`P { do :: ` + join + `g++; d!1` + done + ` od } Q { do :: atomic { nempty(d) -> g = 0; d?_ } od }`, reduction.Setting{}},
+	{"a send to one that is not", Fuse, `P { do :: g++; d!1 od } Q { do :: atomic { nempty(c) -> g = 0; d?_ } od }`, reduction.Setting{}},
+	{"a channel that init sets", Fuse, `chan out; proctype s() { ` + join + `g++; out!1` + done + ` } init { atomic { out = c; run s() }; g++ }`, reduction.Setting{}},
+	{"between two hints", Fuse,
+		`P { byte x; xr c; xs d; do :: ` + join + `c?x; d!x` + done + ` od } Q { xs c; do :: c!1 od } R { xr d; do :: d?1 od }`, reduction.Setting{}},
+	{"a yield in a choice", Thread, two + `{ byte x; «¦` + table + `yield_1: goto back_1; back_0: atomic { »x = g;
+		if :: x > 0 -> «¦goto yield_1; back_1: »g = 0 :: else fi` + done + ` }`, reduction.Setting{}},
+	{"a yield in each round", Thread, two + `{ byte x; «¦` + table + `yield_1: goto back_1; back_0: atomic { »x = g;
+		if :: x > 0 -> «¦goto yield_1; back_1: »do :: g < 2 -> x++«¦; goto yield_1» :: g == 2 -> break od :: else fi` + done + ` } Q { g++ }`, reduction.Setting{}},
+	{"a yield before an end label", Thread, two + `{ byte x; «¦` + table + `yield_1: goto back_1; back_0: atomic { »x = g;
+		if :: x > 0 -> «¦goto yield_1; back_1: »end: g == 0 :: else fi` + done + ` } Q { g++ }`, reduction.Setting{}},
+	{"across a jump", Thread, `byte own; P { again: ` + join + `g++; goto on` + done + `; back: ` + join + `g--; on: own++` + done + `; goto back } Q { g++ }`, reduction.Setting{}},
 	{"a kept proctype", Fuse, `byte own; P { g++; own++ } Q { g++ }`, reduction.Setting{Keep: reduction.Keep{"p"}}},
 }
 

@@ -14,7 +14,12 @@ const mostPaths = 1024
 
 // isUnwieldy reports a block that Spin would reject or run badly, as it would any longer one.
 func (f *fuser) isUnwieldy(b *block) bool {
-	return longestRun(b.inside) > mostInARow || slices.ContainsFunc(b.joined, f.mayHandOver) || slices.ContainsFunc(b.joined, f.leadsToHinted) || f.hasManyPaths(b)
+	return longestRun(b.inside) > mostInARow || slices.ContainsFunc(b.joined, f.mayHandOver) || f.hasManyPaths(b) ||
+		!f.isLocal(b) && slices.ContainsFunc(b.joined, f.leadsToHinted)
+}
+
+func (f *fuser) isLocal(b *block) bool {
+	return all(b.inside, func(e *model.Edge) bool { return f.locality.LocalEdge(b.owner, e) })
 }
 
 // longestRun returns the most edges that follow each other with no choice, and cannot block after the first.
@@ -91,7 +96,7 @@ func (f *fuser) isStored(e *model.Edge) bool { return len(f.arcs[e]) > 0 && !f.l
 // has to wait there in a block that is not local.
 func (f *fuser) spoilt(b *block) []*model.Location {
 	var spoilt []*model.Location
-	if all(b.inside, func(e *model.Edge) bool { return f.locality.LocalEdge(b.owner, e) }) {
+	if f.isLocal(b) {
 		return nil
 	}
 	for _, e := range b.openers {
@@ -111,13 +116,30 @@ func (f *fuser) isMergedInto(b *block) bool {
 // takes the place of others: all its options go on, with no wait, to a step that is not local.
 func (f *fuser) costs(b *block) bool {
 	spoilt := f.spoilt(b)
-	if len(spoilt) == 0 {
+	if len(spoilt) == 0 || b.gathers {
 		return f.isMergedInto(b) && countFunc(b.joined, f.isStored) < 2
 	}
 	if !all(spoilt, func(at *model.Location) bool { return f.leadsToGlobal(b.owner, at, lookAhead, isFreeChoice(at)) }) {
 		return true
 	}
 	return f.isMergedInto(b)
+}
+
+// gathers reports whether a block joins two steps that are not local. That saves more than its first location can cost.
+func (f *fuser) gathers(b *block) bool {
+	joined, seen := map[*model.Edge]bool{}, map[*model.Location]bool{}
+	for _, e := range b.joined {
+		joined[e] = true
+	}
+	pending := slices.DeleteFunc(slices.Clone(b.inside), func(e *model.Edge) bool { return f.locality.LocalEdge(b.owner, e) })
+	for ; len(pending) > 0; pending = pending[1:] {
+		if e := pending[0]; joined[e] && !f.locality.LocalAt(b.owner, e.To) {
+			return true
+		} else if (joined[e] || e.Control != model.Anyone) && !seen[e.To] {
+			seen[e.To], pending = true, append(pending, e.To.Edges...)
+		}
+	}
+	return false
 }
 
 // lookAhead is how many local steps may come before that step.

@@ -24,17 +24,12 @@ type hope struct {
 
 func newHope(dashed map[int]bool) *hope { return &hope{map[int]bool{}, dashed} }
 
-// isCounted reports whether a channel has room for all that is ever sent to it, whatever any capacity is.
-func (m *mobility) isCounted(ctx context.Context, number int) bool {
-	return m.neverFull(ctx, number) && m.model.Demand(ctx, m.survey.Channel(number).Decl, m.setting.Lossy).Counted
-}
-
 // isRoomy reports whether no send finds a channel full, or takes that on hope.
 func (m *mobility) isRoomy(ctx context.Context, number int) bool {
 	if m.hope == nil {
 		return m.neverFull(ctx, number)
 	}
-	if m.isCounted(ctx, number) {
+	if m.isCounted(number) {
 		return true
 	}
 	declared := m.survey.Channel(number).Decl

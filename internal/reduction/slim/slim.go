@@ -28,13 +28,14 @@ type differences struct {
 	addResets   bool
 	joinSteps   bool
 	dropSteps   bool
+	hopeForRoom bool // see hope
 }
 
 func (e *Edit) String() string { return string(e.kind) }
 
 // Traits implements reduction.Reduction.
 func (e *Edit) Traits() reduction.Traits {
-	return reduction.Traits{Kind: e.kind, OfStatements: true, Discards: e.may.dropSteps}
+	return reduction.Traits{Kind: e.kind, OfStatements: true, Discards: e.may.dropSteps, Searches: e.may.hopeForRoom}
 }
 
 // Find returns candidates that never overlap, and that Check accepts together.
@@ -75,7 +76,11 @@ func (p *proof) check(ctx context.Context, after *prove.Model) error {
 	if r := after.Program.NewlyRejected(p.program); r != nil {
 		return source.Errorf(r.Span, "%s", r.Reason)
 	}
-	if err := p.checkProgram(ctx, after.Program); err != nil {
+	err := p.checkProgram(ctx, after.Program)
+	if err != nil && p.kind.may.hopeForRoom {
+		err = p.checkOnHope(ctx, after)
+	}
+	if err != nil {
 		return err
 	}
 	if err := p.checkSpin(after); err != nil {

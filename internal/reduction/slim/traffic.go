@@ -59,16 +59,25 @@ func (p *proof) mayHandOver(e *model.Edge) bool {
 // neverFull reports whether every send finds room in a channel.
 func (p *proof) neverFull(ctx context.Context, number int) bool {
 	c := p.survey.Channel(number)
-	return c.Capacity > 0 && p.model.Demand(ctx, c.Decl, p.setting.Lossy).Messages <= c.Capacity
+	return p.isCounted(number) || c.Capacity > 0 && p.model.Demand(ctx, c.Decl, p.setting.Lossy).Messages <= c.Capacity
+}
+
+// isCounted reports whether a channel has room for all that is ever sent to it, whatever any capacity is.
+func (p *proof) isCounted(number int) bool {
+	return !p.isRendezvous(number) && p.model.Sends(number) <= p.survey.Channel(number).Capacity
 }
 
 // checkWellFormed refuses a send or receive that may name no channel, or have the wrong number of fields.
 func (p *proof) checkWellFormed(arc *flow.Arc) error {
-	e, channels := arc.Edge, p.channelsOf(arc)
-	if channels.Has(0) {
-		return p.refuse(noFault, e.Span, "`%s` may name no channel", e.Text)
+	if p.channelsOf(arc).Has(0) {
+		return p.refuse(noFault, arc.Edge.Span, "`%s` may name no channel", arc.Edge.Text)
 	}
-	for _, number := range flow.Numbers(channels) {
+	return p.checkFields(arc)
+}
+
+func (p *proof) checkFields(arc *flow.Arc) error {
+	e := arc.Edge
+	for _, number := range flow.Numbers(p.channelsOf(arc)) {
 		c := p.survey.Channel(number)
 		if fault := machine.Misuse(e.Message, e, c.Decl, c.Capacity); fault != machine.NoFault {
 			return p.refuse(noFault, e.Span, "`%s` may be an error on `%s`: %s", e.Text, p.survey.ChannelName(number), fault)

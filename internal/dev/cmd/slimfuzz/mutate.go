@@ -62,7 +62,9 @@ func (m *mutator) edits(kind *slim.Edit) []rewrite.Edit {
 			return surround(m.run(1), "", reset)
 		}
 		return surround(m.run(1), "atomic { ", reset+" }")
-	case kind == slim.Fuse && len(m.sequences) > 0:
+	case kind == slim.Sort && len(m.sends) > 0:
+		return replace(one(m.Rand, m.sends).Operator, "!!")
+	case (kind == slim.Fuse || kind == slim.Bag) && len(m.sequences) > 0:
 		return surround(m.run(2+m.IntN(3)), "atomic { ", " }")
 	}
 	return nil

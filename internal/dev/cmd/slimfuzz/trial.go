@@ -20,9 +20,9 @@ import (
 )
 
 var (
-	stages   = []*slim.Edit{slim.Slice, slim.Blank, slim.Mute, slim.Reset, slim.Fuse, slim.Reset}
-	mutants  = []*slim.Edit{slim.Slice, slim.Slice, slim.Slice, slim.Blank, slim.Mute, slim.Reset, slim.Fuse, slim.Fuse, slim.Fuse}
-	keepEnds = []*slim.Edit{slim.Fuse}
+	stages   = []*slim.Edit{slim.Slice, slim.Blank, slim.Mute, slim.Reset, slim.Sort, slim.Thread, slim.Fuse, slim.Bag, slim.Reset}
+	mutants  = []*slim.Edit{slim.Slice, slim.Slice, slim.Slice, slim.Blank, slim.Mute, slim.Reset, slim.Fuse, slim.Fuse, slim.Bag, slim.Bag, slim.Sort}
+	keepEnds = []*slim.Edit{slim.Fuse, slim.Thread, slim.Bag, slim.Sort}
 )
 
 // tally counts what a run has done.
