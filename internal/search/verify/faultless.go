@@ -54,8 +54,9 @@ func isPlain(p *model.Program) bool {
 }
 
 // misuses reports whether a statement may name no channel, or use one in a way that is an error.
+// An integer can name a local channel before its process has started.
 func misuses(s *flow.Survey) bool {
-	return slices.ContainsFunc(s.Traffic(), func(site *flow.Site) bool {
+	return len(s.Layout.Channels) > len(s.Program.Channels) && s.MixesNumbers() || slices.ContainsFunc(s.Traffic(), func(site *flow.Site) bool {
 		statement := site.Edge
 		if site.Query != nil {
 			statement = nil

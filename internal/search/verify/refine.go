@@ -34,8 +34,9 @@ const (
 )
 
 // mayForget reports whether nothing looks at whether a process can move, which may be unknown (D8).
+// The ranges are those of the declared structure.
 func (p *problem) mayForget() bool {
-	return p.survey != nil && p.watch == nil && p.block == nil && !p.options.Compact &&
+	return p.survey != nil && p.watch == nil && p.block == nil && !p.options.Compact && p.options.Structure == nil &&
 		(!p.demands(noScheduling) || facts.OfOrder.In(p.survey.Program, p.property) == nil)
 }
 
@@ -134,6 +135,9 @@ func (x *expander) limitMoves() {
 // and has forgotten much, takes no more rests.
 func (r *refiner) search(ctx context.Context, abstract *problem) outcome {
 	t := r.on(abstract)
+	if t.first == nil { // a divisor has the value that stands for any
+		return outcome{err: errNothingToForget}
+	}
 	near := t
 	near.MaxStates = glance
 	if o := near.breadthFirst(ctx, quest{}); o.found != nil || o.err == nil && !t.cycles {

@@ -27,6 +27,7 @@ var witnesses = []struct {
 	{noBlockedDStep, "a d_step", "assertions", `active proctype P() { c?[_] || 1; d_step { y = 1; if :: x == 1 «¦:: else» fi } } active proctype Q() { x = 1 }`},
 	{noMisuse, "no channel", "assertions", `chan d«¦ = [1] of { byte }»; active proctype P() { d!1 }`},
 	{noMisuse, "fields", "assertions", `chan e = [1] of { byte, byte }; proctype Q(chan d) { d!1«,2¦» } init { run Q(c) }`},
+	{noMisuse, "a channel to come", "assertions", `proctype Q() { chan own = [1] of { byte }; false } init { chan d = «3¦c»; d!1; run Q() }`},
 	{noMisuse, "a poll", "assertions", `active proctype P() { «r¦c»?[1] }`},
 	{fewProcesses, "a run in a loop", "assertions", `proctype Q() { false } init { «do¦if» :: run Q() «od¦fi» }`},
 	{noEndlessMove, "an atomic loop", "assertions", `active proctype P() { atomic { do :: x = 1 - x«¦; break» od } }`},

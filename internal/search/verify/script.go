@@ -41,6 +41,7 @@ func (x *expander) expandScripted() bool {
 	switch x.Stuck = false; {
 	case x.script.forced:
 		x.Clear()
+		x.guesses = guesses{}
 		for _, step := range next {
 			x.Runner.Take(step)
 		}
