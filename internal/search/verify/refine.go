@@ -23,8 +23,10 @@ const (
 	large = 1 << 16
 	// With its rests and its unknown values, a search that forgets less than fewBits cannot win.
 	fewBits, manyBits = 4, 16
-	// glance is how many nodes of each round are searched breadth first.
-	glance = 1 << 9
+	// A round searches so many nodes breadth first, and then depth first, before it is weighed.
+	glance, trial = 1 << 9, 1 << 14
+	// fewValues are those of an item that may be put back just to make a search smaller.
+	fewValues = 16
 	// shortestEnd is how many moves before its end a false counterexample is first tried from.
 	shortestEnd = 16
 	// mostRounds is how often a script may go round its cycle before the data must repeat.
@@ -50,6 +52,7 @@ type refiner struct {
 	harmless map[*model.Expr]bool
 	// forgotten are the items that a state can do without so far, the cheapest first.
 	forgotten []item
+	depth     int // of the exact problem's frontier
 }
 
 // refine is a rival of the problem's own search.
@@ -60,6 +63,7 @@ func (p *problem) refine(ctx context.Context, t task) outcome {
 		r.task.pace = func(int) {}
 	}
 	r.forgotten = r.data.byCost(ctx, r.exact, r.task.pace)
+	r.depth = len(r.on(r.exact).frontier(ctx))
 	for len(r.forgotten) > 0 && (t.Forgetful || r.data.bits(r.forgotten) >= fewBits) {
 		if o, final := r.round(ctx); final {
 			return o
@@ -71,7 +75,25 @@ func (p *problem) refine(ctx context.Context, t task) outcome {
 // round searches without what is forgotten so far. Unless the outcome is final, it has put something back.
 func (r *refiner) round(ctx context.Context) (o outcome, final bool) {
 	abstract := r.without(r.forgotten)
-	if o = r.search(ctx, abstract); o.found == nil {
+	t := r.on(abstract)
+	if t.first == nil { // a divisor has the value that stands for any
+		return outcome{err: errNothingToForget}, true
+	}
+	// A short counterexample is quick to try.
+	if o = t.upTo(glance).breadthFirst(ctx, quest{}); o.found == nil && (o.err != nil || t.cycles) {
+		o = t.upTo(trial).depthFirst(ctx)
+	}
+	if !o.settles() {
+		far := t.frontier(ctx)
+		if len(far) < r.depth && r.narrow(ctx, abstract, far) {
+			return o, false
+		}
+		if len(far) > r.depth && r.data.bits(r.forgotten) >= manyBits {
+			t.pace = func(int) {} // it has come far, and promises much
+		}
+		o = t.depthFirst(ctx)
+	}
+	if o.found == nil {
 		o.note = r.data.describe(r.forgotten)
 		return o, true
 	}
@@ -87,7 +109,38 @@ func (r *refiner) round(ctx context.Context) (o outcome, final bool) {
 		o.found, tried.found.guide = tried.found, guide
 		return o, true
 	}
-	return outcome{err: cmp.Or(budget.Err(ctx), errNothingToForget)}, tried.doubt != "" || !r.putBack(ctx, abstract, s) || ctx.Err() != nil
+	final = tried.doubt != "" || !r.putBack(ctx, abstract, s, len(r.forgotten)) || ctx.Err() != nil
+	return outcome{err: cmp.Or(budget.Err(ctx), errNothingToForget)}, final
+}
+
+func (t task) upTo(states int64) task {
+	t.MaxStates = min(states, cmp.Or(t.MaxStates, states))
+	return t
+}
+
+// frontier returns the way to where a breadth-first search has come after some moves. The more
+// a state space branches, the shorter that is.
+func (t task) frontier(ctx context.Context) []digest {
+	moves := 0
+	o := t.breadthFirst(ctx, quest{goal: func(*space.Node, int) bool { moves++; return moves > trial/2 }})
+	if o.found == nil {
+		return nil
+	}
+	return o.found.path
+}
+
+// narrow is for a problem that branches more than the model, by choices that it cannot decide. It
+// puts back the cheap items that rule out a way, if there are such.
+func (r *refiner) narrow(ctx context.Context, abstract *problem, way []digest) bool {
+	account := budget.Open(ctx)
+	defer account.Close()
+	s, err := abstract.scriptOf(ctx, &finding{path: way}, account, r.task.pace)
+	if err != nil {
+		return false
+	}
+	s.idle = true
+	cheap := sort.Search(len(r.forgotten), func(i int) bool { return r.data.cost[r.forgotten[i]] > fewValues })
+	return r.putBack(ctx, abstract, s, cheap)
 }
 
 // whole returns the problem with no symmetry, which what is forgotten need not respect.
@@ -131,28 +184,6 @@ func (x *expander) limitMoves() {
 	}
 }
 
-// search prefers a short counterexample, which is quick to try. A search that has come far with none,
-// and has forgotten much, takes no more rests.
-func (r *refiner) search(ctx context.Context, abstract *problem) outcome {
-	t := r.on(abstract)
-	if t.first == nil { // a divisor has the value that stands for any
-		return outcome{err: errNothingToForget}
-	}
-	near := t
-	near.MaxStates = glance
-	if o := near.breadthFirst(ctx, quest{}); o.found != nil || o.err == nil && !t.cycles {
-		return o
-	}
-	if r.data.bits(r.forgotten) >= manyBits {
-		t.pace = func(nodes int) {
-			if nodes < large {
-				r.task.pace(nodes)
-			}
-		}
-	}
-	return t.depthFirst(ctx)
-}
-
 // try searches a problem that follows a script: from its own first node, or else from that
 // of the script, which has forgotten more.
 func (r *refiner) try(ctx context.Context, p *problem, origin *store.Packer) outcome {
@@ -165,31 +196,30 @@ func (r *refiner) try(ctx context.Context, p *problem, origin *store.Packer) out
 	return t.depthFirst(ctx)
 }
 
-// putBack keeps enough to rule out a script, and reports false if nothing does. A long run does much
-// that has nothing to do with its end, so it goes by the shortest end of it that can be ruled out.
-// It finds the costliest item that is needed by bisection, then the next, and so on (Junker 2004).
-func (r *refiner) putBack(ctx context.Context, abstract *problem, whole *script) bool {
+// putBack keeps enough among the first items to rule out a script, and reports false if nothing does.
+// It finds the costliest that is needed by bisection, then the next, and so on (Junker 2004).
+func (r *refiner) putBack(ctx context.Context, abstract *problem, whole *script, among int) bool {
 	var s *script
 	var origin *store.Packer
 	rulesOut := func(kept int) bool {
 		return r.try(ctx, r.without(r.forgotten[kept:]).following(s), origin).found == nil
 	}
-	before := len(r.forgotten)
+	// A long run does much that has nothing to do with its end. So look first for data that make the
+	// end harmless, and else for the shortest last part that cannot happen.
 	forced := *whole
 	forced.forced, s = true, &forced
-	explained := whole.loop == len(whole.moves) && rulesOut(before)
+	explained := whole.loop == len(whole.moves) && rulesOut(among)
 	for length := shortestEnd; !explained; length *= 2 {
-		if s, origin = whole, nil; length >= whole.loop {
-			break
+		if s, origin = whole.from(max(whole.loop-length, 0)), abstract.newPacker(); length >= whole.loop {
+			origin = nil
 		}
-		if s, origin = whole.from(whole.loop-length), abstract.newPacker(); rulesOut(before) {
-			break
+		if explained = rulesOut(among); !explained && origin == nil {
+			return false
 		}
 	}
-	for among := before; among > 0 && ctx.Err() == nil && (len(r.forgotten) == before || !rulesOut(0)); {
-		if among = sort.Search(among, func(last int) bool { return rulesOut(last + 1) }); among == len(r.forgotten) {
-			break
-		}
+	before := len(r.forgotten)
+	for among > 0 && ctx.Err() == nil && (len(r.forgotten) == before || !rulesOut(0)) {
+		among = sort.Search(among-1, func(last int) bool { return rulesOut(last + 1) })
 		r.forgotten = slices.Delete(r.forgotten, among, among+1)
 	}
 	return len(r.forgotten) < before

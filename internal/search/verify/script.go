@@ -8,6 +8,7 @@ import (
 	"github.com/chanopt/chanopt/internal/base/budget"
 	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/moves"
+	"github.com/chanopt/chanopt/internal/search/space"
 )
 
 // script is a run that a search must keep to: the steps of its moves, which start again at loop unless
@@ -18,11 +19,12 @@ type script struct {
 	nodes [][]byte // before each move, in the problem that had the run
 	// forced takes the steps whether or not their conditions hold, to see what the data are at the end.
 	forced bool
+	idle   bool // it ends with no violation, and to get there counts as one
 }
 
 // from returns the rest of a script. It must not start inside the cycle.
 func (s *script) from(cue int) *script {
-	return &script{moves: s.moves[cue:], loop: s.loop - cue, nodes: s.nodes[cue:]}
+	return &script{moves: s.moves[cue:], loop: s.loop - cue, nodes: s.nodes[cue:], idle: s.idle}
 }
 
 // following returns the problem that has just this run, and any violation at its end.
@@ -34,6 +36,10 @@ func (p *problem) following(s *script) *problem {
 
 // expandScripted spares the moves of the processes that are not next, and reports false if it cannot.
 func (x *expander) expandScripted() bool {
+	if x.script != nil && x.script.idle && x.cue == len(x.script.moves) {
+		x.Violation, x.Stuck = &space.Violation{}, false
+		return true
+	}
 	if x.script == nil || x.cue == len(x.script.moves) || x.options.Fair {
 		return false
 	}
