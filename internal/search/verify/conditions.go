@@ -4,7 +4,7 @@ package verify
 // forgets data. The manual has them by number. Tests waive them, to show that each is needed.
 type condition uint8
 
-// What no search needs: E1 to E8.
+// What no search needs: Z1 to Z8.
 const (
 	noFailedAssert condition = 1 + iota
 	noBadIndex

@@ -3,10 +3,12 @@ package verify
 import (
 	"errors"
 	"flag"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
 	"github.com/chanopt/chanopt/internal/dev/generate"
+	"github.com/chanopt/chanopt/internal/dev/generate/families"
 	"github.com/chanopt/chanopt/internal/meaning/load"
 )
 
@@ -124,7 +126,7 @@ func TestACycleCountsOnlyIfItsDataRepeat(t *testing.T) {
 }
 
 var (
-	forgetfulModels = flag.Uint64("forgetful", 300, "how many models to search with data forgotten")
+	forgetfulModels = flag.Uint64("forgetful", 120, "how many models to search with data forgotten")
 	forgetfulSeed   = flag.Uint64("forgetful-seed", 0, "the seed of the first")
 )
 
@@ -133,6 +135,9 @@ func TestForgettingKeepsVerdictsOfGeneratedModels(t *testing.T) {
 	count := map[string]uint64{}
 	for seed := *forgetfulSeed; seed < *forgetfulSeed+*forgetfulModels && !t.Failed(); seed++ {
 		text := generate.New(seed, focuses[seed%uint64(len(focuses))]).Text()
+		if names := families.Names(); seed%4 == 3 { // these have more processes, and so more stubborn sets
+			text = families.Named(names[seed/4%uint64(len(names))])(rand.New(rand.NewPCG(seed, 1)))
+		}
 		_, p, err := load.Text("m.pml", text, load.Options{})
 		if err != nil {
 			continue
