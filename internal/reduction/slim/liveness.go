@@ -57,6 +57,12 @@ func (l *liveness) solve(ctx context.Context) error {
 			}
 		}
 	}
+	always := slices.Clone(l.visible.slots)
+	for i, slot := range l.survey.Layout.Slots {
+		if slot.Var != nil && l.setting.Keep.Variable(slot.Var) { // its values in a trail stay right
+			always.Add(i)
+		}
+	}
 	for l.changed = true; l.changed; {
 		l.changed = false
 		l.others = l.ofOthers(l.exposed)
@@ -64,7 +70,7 @@ func (l *liveness) solve(ctx context.Context) error {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			l.others[in.Index].Union(l.visible.slots)
+			l.others[in.Index].Union(always)
 			l.sweep(in)
 		}
 	}

@@ -71,6 +71,7 @@ func TestSlices(t *testing.T) {
 		{"a formula that is not listed", `P { c!1;« g = 1;¦» c?_ } ltl f { <> g }`, reduction.Setting{Properties: []string{"deadlock"}}},
 		{"a formula", `P { c!1; g = 1; c?_ } ltl f { <> g }`, reduction.Setting{}},
 		{"a kept variable", `P { byte x; c!1; x = 1; g = x; c?_ }`, reduction.Setting{Keep: reduction.Keep{"g"}}},
+		{"a proctype that nothing starts", `proctype s() { c!1; g++ } P { c!1 }`, reduction.Setting{}},
 		{"a kept proctype", `P { c!1; g = 1; c?_ }`, reduction.Setting{Keep: reduction.Keep{"p"}}},
 		{"nothing can fail", `P { byte a[2]; ` + stop + `do :: d_step { g = 1 - g; a[g]++; assert(g < 2) }; c!a[g] od } Q { ` + stop + `c?_ }`, assertionsOnly},
 		{"something can fail", `P { g = 1 - g; assert(g)` + tail, assertionsOnly},

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/chanopt/chanopt/internal/analysis/dataflow"
+	"github.com/chanopt/chanopt/internal/analysis/flow"
 	"github.com/chanopt/chanopt/internal/analysis/imitate"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/reduction"
@@ -45,14 +46,10 @@ func (w *writer) proposeSlice(ctx context.Context) []reduction.Candidate {
 		return stop
 	}
 	s := &slicer{writer: w, locality: localityOf(w.program), stays: map[source.Range]bool{{}: true}, anchored: map[*part]bool{}}
-	for _, v := range w.program.Vars {
-		if w.setting.Keep.Variable(v) {
-			every := &model.Expr{Op: model.OpVar, Var: v, Args: slices.Repeat([]*model.Expr{{Op: model.OpPid}}, len(v.Dims()))}
-			w.addVariable(w.visible, every)
-		}
-	}
 	for _, proc := range w.processes() {
-		s.bodies = append(s.bodies, partsOf(proc))
+		if slices.ContainsFunc(w.survey.Instances, func(in *flow.Instance) bool { return in.Type == proc.owner }) {
+			s.bodies = append(s.bodies, partsOf(proc))
+		}
 	}
 	s.each(func(u *part) bool {
 		s.stays[u.Range] = s.stays[u.Range] || !s.mayCut(ctx, u)

@@ -25,10 +25,12 @@ func (p *proof) checkStopped(ctx context.Context, after *model.Program) error {
 	asked := func(property *model.Property) bool {
 		return property.Kind != model.Assertions && (property.Kind != model.Deadlock || !p.setting.LosesDeadlocks)
 	}
-	if i := slices.IndexFunc(p.visible.properties, asked); i >= 0 && p.waived != assertionsAlone {
-		return p.refuse(assertionsAlone, startOf(p.program), "`%s` depends on what the processes do", p.visible.properties[i].Name)
+	properties, err := listed(after, p.setting)
+	properties = append(properties, p.visible.properties...)
+	if i := slices.IndexFunc(properties, asked); i >= 0 && p.waived != assertionsAlone {
+		return p.refuse(assertionsAlone, startOf(p.program), "`%s` depends on what the processes do", properties[i].Name)
 	}
-	return cmp.Or(p.checkStart(p.program), p.checkStart(after), p.checkFaultless(ctx))
+	return cmp.Or(err, p.checkStart(p.program), p.checkStart(after), p.checkFaultless(ctx))
 }
 
 func (p *proof) checkStart(program *model.Program) error {
