@@ -76,6 +76,16 @@ func searchEach(ctx context.Context, set *result.Set) (err error) {
 		found[i] = alone(share, all, name, took)
 		stop()
 	}
+	// What the quick ones have left goes to those that were cut short.
+	for i, r := range found {
+		if r != all && r.CutShort && ctx.Err() == nil {
+			share, stop := budget.WithShare(ctx, 1, len(slices.DeleteFunc(slices.Clone(found[i:]), func(r *result.Recommendation) bool { return r == all || !r.CutShort })))
+			if more := advise.Further(share, r.Advice, r.Asked); len(more.Alterations) > 0 {
+				r.Advice = advise.Joined(r.Advice, more)
+			}
+			stop()
+		}
+	}
 	for i, name := range names {
 		if found[i] == all || found[i].CutShort {
 			found[i] = smallest(found, found[i], all, name)

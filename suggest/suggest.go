@@ -16,7 +16,6 @@ import (
 	"github.com/chanopt/chanopt/internal/engine/result"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/public"
-	"github.com/chanopt/chanopt/internal/reduction"
 	"github.com/chanopt/chanopt/internal/reduction/rewrite"
 )
 
@@ -56,7 +55,7 @@ type Options struct {
 	Hunt bool
 	// InPlace asks only for alterations that [Recommendation.Diff] can make in the model's main file.
 	// Set it if you will apply the diff, since other models may include the other files.
-	// It leaves out the kinds that discard what the author wrote, unless Only names them.
+	// It leaves out what discards the author's text or changes what is printed, unless Only names the kinds.
 	InPlace bool
 	// IncludedToo lets InPlace alter the included files as well.
 	IncludedToo bool
@@ -87,11 +86,8 @@ func Suggest(ctx context.Context, model *automata.Model, options Options) (*Reco
 	}
 	defer done()
 	ctx = public.WithMaxMemory(ctx, options.MaxMemory)
-	withholds, parts := options.InPlace && options.Only == nil, 8
-	if withholds {
-		r.Asked.Only = advise.Kinds(nil, func(t reduction.Traits) bool { return !t.Discards })
-	}
-	if withholds || options.NextStep {
+	parts := 8
+	if r.Asked.Intact || options.NextStep {
 		parts--
 	}
 	searching, stop := budget.WithShare(ctx, parts, 8)
@@ -102,18 +98,18 @@ func Suggest(ctx context.Context, model *automata.Model, options Options) (*Reco
 	r.Rejected = append(r.Rejected, leftAlone(r.Model)...)
 	rest, stop := forecastTime(ctx)
 	defer stop()
-	trying, stop := budget.WithShare(rest, 1, 3)
-	defer stop()
-	if withholds {
-		r.InACopy = advise.InACopy(trying, r.Advice, r.Asked)
-	}
 	if options.NextStep {
-		if !options.InPlace && !slices.ContainsFunc(r.TradeOffs, func(t result.TradeOff) bool { return !t.Unfair }) {
-			if t := advise.ForOneProperty(trying, r.Advice, r.Asked); t != nil {
-				r.TradeOffs = append(r.TradeOffs, *t)
-			}
+		share, stop := budget.WithShare(rest, 3, 4)
+		defer stop()
+		r.Next = nextStep(share, r, r.Asked.Properties, options)
+	}
+	told := slices.ContainsFunc(r.TradeOffs, func(t result.TradeOff) bool { return !t.Unfair })
+	if r.Asked.Intact {
+		r.InACopy = advise.InACopy(rest, r.Advice, r.Asked)
+	} else if options.NextStep && !options.InPlace && !told {
+		if t := advise.ForOneProperty(rest, r.Advice, r.Asked); t != nil {
+			r.TradeOffs = append(r.TradeOffs, *t)
 		}
-		r.Next = nextStep(rest, r, r.Asked.Properties, options)
 	}
 	return (*Recommendation)(result.Hide(r)), nil
 }
@@ -136,6 +132,7 @@ func newRecommendation(ctx context.Context, model *automata.Model, options Optio
 	r = &result.Recommendation{Model: m, Asked: result.Options{
 		Properties: engine.Names(properties), Only: engine.Converted[advise.Kind](options.Only), Keep: slices.Clone(options.Keep),
 		Hunt: options.Hunt, Fairness: prove.FairnessOf(options.Fair, options.Unfair), Lossy: options.Lossy,
+		Intact: options.InPlace && options.Only == nil,
 	}}
 	r.Text = sync.OnceValues(func() ([]byte, error) {
 		pruning, cancel := context.WithTimeout(context.Background(), pruningTime(ctx))

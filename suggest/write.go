@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/chanopt/chanopt/internal/engine"
-	"github.com/chanopt/chanopt/internal/engine/advise"
 	"github.com/chanopt/chanopt/internal/engine/result"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/public"
@@ -130,7 +129,7 @@ func (r writer) mayReplaceOriginal(anySetting bool) error {
 		return fmt.Errorf("the model cannot be edited in place, as the edit is not proved for %s", engine.Listed(left))
 	}
 	for _, a := range r.Alterations {
-		if r.Asked.Only == nil && advise.Discards(a.Kind) {
+		if r.Asked.Only == nil && a.Discards {
 			return fmt.Errorf("the model cannot be edited in place, as %s discards some of it; set InPlace, or name the kind in Only", a.Kind)
 		}
 	}

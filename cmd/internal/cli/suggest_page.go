@@ -10,7 +10,6 @@ import (
 
 	"github.com/chanopt/chanopt/cmd/internal/report"
 	"github.com/chanopt/chanopt/internal/engine"
-	"github.com/chanopt/chanopt/internal/engine/advise"
 	"github.com/chanopt/chanopt/internal/engine/result"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 )
@@ -221,13 +220,9 @@ func (s *suggestion) tradeOffSection() report.Section {
 		tell("To write a model for each property:", folder)
 	}
 	if t := s.InACopy; t != nil {
-		tell("Left out, as they discard some of what you wrote: "+kindsOf(discarding(t.Alterations))+". In a copy they give "+gain(*t)+":", s.writeCommand())
+		tell("Left out, as they discard some of what you wrote or print: "+kindsOf(t.Alterations)+". In a copy they give "+gain(*t)+":", s.writeCommand())
 	}
 	return section
-}
-
-func discarding(alterations []result.Alteration) []result.Alteration {
-	return slices.DeleteFunc(slices.Clone(alterations), func(a result.Alteration) bool { return !advise.Discards(a.Kind) })
 }
 
 func (s *suggestion) tradeOffCommand(t result.TradeOff) string {

@@ -9,7 +9,6 @@ import (
 	"github.com/chanopt/chanopt/automata"
 	"github.com/chanopt/chanopt/cmd/internal/lint"
 	"github.com/chanopt/chanopt/internal/engine"
-	"github.com/chanopt/chanopt/internal/engine/advise"
 	"github.com/chanopt/chanopt/internal/engine/result"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/text/ast"
@@ -116,8 +115,8 @@ func (a *analysis) suggestions() []lint.Diagnostic {
 	}
 	alterations := advice.Alterations
 	if t := advice.InACopy; t != nil {
-		first := t.Alterations[slices.IndexFunc(t.Alterations, func(a result.Alteration) bool { return advise.Discards(a.Kind) })]
-		first.Warning = "this discards text, so only `chanopt suggest -o` makes it, in a copy"
+		first := t.Alterations[0]
+		first.Warning = "this discards some of what you wrote, so only `chanopt suggest -o` makes it, in a copy"
 		if t.Ratio > 0 {
 			first.Warning += fmt.Sprintf(" with an estimated %s times fewer states", engine.Rounded(t.Ratio))
 		}

@@ -93,3 +93,18 @@ func TestTheNextEditCancelsSuggest(t *testing.T) {
 	c.change("m.pml", roomyChannel+roomyUsers+"\n")
 	equal(t, "how it ended", receive(t, ended), context.Canceled)
 }
+
+func TestTheCodeActionDiscardsNothing(t *testing.T) {
+	c := start(t, object{"suggestSeconds": 60})
+	c.open("m.pml", roomyChannel+roomyUsers+"byte noise;\nactive proctype noisy() { do :: noise = (noise + 1) % 50; printf(\"%d\", noise) od }\n")
+	c.await("m.pml", func(all []diagnostic) bool {
+		return slices.ContainsFunc(all, func(d diagnostic) bool { return strings.Contains(d.Message, "only `chanopt suggest -o` makes it") })
+	})
+	actions := c.actions("m.pml", "chan ^c", false)
+	if len(actions) != 1 {
+		t.Fatalf("got %+v", actions)
+	}
+	if after := c.applied(actions[0], "m.pml"); strings.Count(after, "noise = ") != 1 || !strings.Contains(after, "printf") {
+		t.Errorf("the rewrite is %q", after)
+	}
+}

@@ -19,7 +19,7 @@ type application struct {
 // apply makes those candidates of a reduction that are proved and pay.
 func (s *search) apply(r reduction.Reduction) {
 	a := &application{search: s, Traits: r.Traits(), prover: r, from: s.best}
-	if !s.allows(a.Kind) || s.exhausted[a.Kind] == s.best || s.abandoned[a.Kind] {
+	if !s.allows(a.Kind) || s.Intact && a.Discards || s.exhausted[a.Kind] == s.best || s.abandoned[a.Kind] {
 		return
 	}
 	s.exhausted[a.Kind] = s.best
@@ -30,7 +30,7 @@ func (s *search) apply(r reduction.Reduction) {
 		s.ctx = ctx
 	}
 	candidates := slices.DeleteFunc(r.Find(s.ctx, s.best.Version, s.setting()), func(c reduction.Candidate) bool {
-		return s.keepsNamed(s.best, c.Channels)
+		return s.keepsNamed(s.best, c.Channels) || s.Intact && discards(a.Traits, c)
 	})
 	switch {
 	case len(candidates) == 0:

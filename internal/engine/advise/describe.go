@@ -21,9 +21,13 @@ func (s *search) alteration(v *version, kind Kind, channels []*model.Channel) Al
 func (s *search) alterationOf(v *version, t reduction.Traits, c reduction.Candidate) Alteration {
 	return Alteration{
 		Kind: t.Kind, OfStatements: t.OfStatements, Channels: c.Channels, Summary: c.Summary, Detail: c.Detail, Warning: c.Warning,
-		At: s.declarationOf(v, s.inOriginal(c.At, c.At)),
+		Discards: discards(t, c),
+		At:       s.declarationOf(v, s.inOriginal(c.At, c.At)),
 	}
 }
+
+// discards counts an edit that a trail can show, since a reset before a printf undoes an assignment as a slice does.
+func discards(t reduction.Traits, c reduction.Candidate) bool { return t.Discards || c.Warning != "" }
 
 // declarationOf returns where the user declared the channel that a version declares at a place. It
 // returns the place itself if that declares none, or one that an edit has made.

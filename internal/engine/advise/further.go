@@ -42,8 +42,8 @@ func Joined(first, second *Advice) *Advice {
 	return &both
 }
 
-// Kinds returns those of the kinds asked for (nil for all) whose traits pass a test. An alteration that is in no catalog has none.
-func Kinds(only []Kind, wanted func(reduction.Traits) bool) []Kind {
+// kindsWith returns those of the kinds asked for (nil for all) whose traits pass a test. An alteration that is in no catalog has none.
+func kindsWith(only []Kind, wanted func(reduction.Traits) bool) []Kind {
 	return slices.DeleteFunc(AllKinds(), func(kind Kind) bool {
 		var traits reduction.Traits
 		for _, r := range catalog.All() {
@@ -53,9 +53,4 @@ func Kinds(only []Kind, wanted func(reduction.Traits) bool) []Kind {
 		}
 		return only != nil && !slices.Contains(only, kind) || !wanted(traits)
 	})
-}
-
-// Discards reports whether a kind of alteration loses some of what the author wrote.
-func Discards(kind Kind) bool {
-	return len(Kinds([]Kind{kind}, func(t reduction.Traits) bool { return t.Discards })) > 0
 }

@@ -69,18 +69,19 @@ func (s *search) tradeOff(b blocked) (TradeOff, bool) {
 	return TradeOff{Property: b.property, Others: without.Properties, Alterations: s.notMade(v.alterations), Ratio: 1 / c.Ratio}, true
 }
 
-// InACopy returns what a recommendation for the user's own files would gain by the kinds that discard; nil if that is little.
+// InACopy returns what an intact recommendation would gain by the alterations that discard; nil if that is little.
 func InACopy(ctx context.Context, from *Advice, options Options) *TradeOff {
-	options.Only = Kinds(nil, func(t reduction.Traits) bool { return t.Discards })
-	if len(proposals(ctx, from, options)) == 0 {
+	options.Intact, options.Only = false, kindsWith(nil, func(t reduction.Traits) bool { return t.Discards || needsNoSearch(t) })
+	if len(proposals(ctx, from, options, discards)) == 0 {
 		return nil
 	}
-	options.Only = Kinds(nil, func(t reduction.Traits) bool { return t.Discards || needsNoSearch(t) })
 	t := gainOf(ctx, from, options, worthACopy)
-	if t == nil || !slices.ContainsFunc(t.Alterations, func(a Alteration) bool { return Discards(a.Kind) }) {
-		return nil
+	if t != nil {
+		if t.Alterations = slices.DeleteFunc(t.Alterations, func(a Alteration) bool { return !a.Discards }); len(t.Alterations) > 0 {
+			return t
+		}
 	}
-	return t
+	return nil
 }
 
 // ForOneProperty returns the much smaller model that edits to statements give for one property alone, or
@@ -88,12 +89,12 @@ func InACopy(ctx context.Context, from *Advice, options Options) *TradeOff {
 func ForOneProperty(ctx context.Context, from *Advice, options Options) *TradeOff {
 	// Where Spin's search costs less than reading the model, no trial pays.
 	tiny := from.Counted.Complete && from.Counted.States <= int64(max(trifling, readingStates*len(from.Result.Program.Edges())))
-	if options.Only = Kinds(options.Only, needsNoSearch); len(options.Properties) < 2 || from.DeadlocksSoon || tiny {
+	if options.Only = kindsWith(options.Only, needsNoSearch); len(options.Properties) < 2 || from.DeadlocksSoon || tiny {
 		return nil
 	}
 	looking, stop := budget.WithShare(ctx, 1, 2)
 	defer stop()
-	asked, common := options.Properties, proposals(looking, from, options)
+	asked, common := options.Properties, proposals(looking, from, options, nil)
 	var most map[proposal]bool
 	var best []string
 	trials := maxTradeOffTrials
@@ -104,7 +105,7 @@ func ForOneProperty(ctx context.Context, from *Advice, options Options) *TradeOf
 		if options.Properties = Alone(from.Result.Program, name); containsAll(options.Properties, asked) {
 			continue
 		}
-		own := proposals(looking, from, options)
+		own := proposals(looking, from, options, nil)
 		if maps.DeleteFunc(own, func(p proposal, _ bool) bool { return common[p] }); len(own) > len(most) {
 			most, best = own, options.Properties
 		}
@@ -117,7 +118,7 @@ func ForOneProperty(ctx context.Context, from *Advice, options Options) *TradeOf
 			continue
 		}
 		options.Properties = append(slices.Clone(best), other)
-		both := proposals(ctx, from, options)
+		both := proposals(ctx, from, options, nil)
 		if !slices.ContainsFunc(slices.Collect(maps.Keys(most)), func(p proposal) bool { return !both[p] }) {
 			continue
 		}
@@ -150,8 +151,8 @@ type proposal struct {
 	text       string
 }
 
-// proposals returns the edits that are found for a recommended model. That is far cheaper than to prove and weigh them.
-func proposals(ctx context.Context, from *Advice, options Options) map[proposal]bool {
+// proposals returns the wanted edits (nil for all) that are found for a recommended model. That is far cheaper than to prove and weigh them.
+func proposals(ctx context.Context, from *Advice, options Options, wanted func(reduction.Traits, reduction.Candidate) bool) map[proposal]bool {
 	all := map[proposal]bool{}
 	if from.Final == nil {
 		return all
@@ -163,6 +164,9 @@ func proposals(ctx context.Context, from *Advice, options Options) map[proposal]
 			continue
 		}
 		for _, c := range r.Find(ctx, v.Version, s.setting()) {
+			if wanted != nil && !wanted(r.Traits(), c) {
+				continue
+			}
 			for _, e := range c.Edits {
 				all[proposal{e.File, e.Start, e.End, e.New}] = true
 			}

@@ -16,6 +16,8 @@ type Options struct {
 	Hunt       bool             // every violation must be real, but some may be lost
 	Fairness   prove.Fairness
 	Lossy      bool
+	// Intact leaves out the alterations that discard, as the result is to replace what the author wrote.
+	Intact bool
 }
 
 // Advice is a recommendation. With no Alterations, the model is best left as it is.
@@ -63,7 +65,9 @@ type Alteration struct {
 	At           source.Span // in the original model
 	// Warning is set if the user must know more: a wrong xr was removed, or a trail will print other values.
 	Warning string
-	Removes bool // it removes an xr or xs
+	// Discards is set if it takes out text of the author's, or changes what is printed.
+	Discards bool
+	Removes  bool // it removes an xr or xs
 	// Gain is how many times fewer states Spin stores for this edit of messages alone; 0 if not known.
 	Gain float64
 }
