@@ -125,5 +125,6 @@ var handshakeProposals = []proposal{
 	{"a receiver that jumps", Resume, resumed + `P { byte x; do :: atomic { rv!x«¦; resume_ch?_»; x++ } od }
 			Q { L: atomic { rv?g«¦; resume_ch!0 }»; goto L «}¦» }`, everything},
 	{"a receiver that may wait", Resume, rendezvous + `P { byte x; do :: atomic { rv!x; x++ } od } Q { byte y; do :: atomic { rv?y; c!y } od }`, everything},
+	{"nobody who receives", Resume, rendezvous + `P { byte x; do :: atomic { rv!x; x++ } od }`, everything},
 	{"nothing to finish", Resume, rendezvous + `P { do :: rv!1 od } Q { do :: rv?g od }`, everything},
 }

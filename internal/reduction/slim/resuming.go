@@ -88,7 +88,7 @@ func (r *resumer) resume(ctx context.Context, l *link) *change {
 		}
 		c.edits = append(c.edits, edits...)
 	}
-	if c.at.IsZero() {
+	if c.at.IsZero() || !slices.ContainsFunc(l.sites, func(s *site) bool { return s.edges()[0].Action == model.Receive }) {
 		return nil
 	}
 	return c
