@@ -109,7 +109,7 @@ func (w *writer) proposeOnHope(ctx context.Context) []reduction.Candidate {
 	for dashed := map[int]bool{}; ctx.Err() == nil; {
 		h, known := newHope(dashed), len(dashed)
 		movers := w.assume(false, h)
-		changes := w.fusions(ctx, movers, movers)
+		changes := append(w.fusions(ctx, movers, movers), w.needlessYields(ctx, movers)...)
 		for _, c := range changes {
 			c.groups, c.merges = []string{"all"}, false
 		}

@@ -42,6 +42,9 @@ var bags = []proposal{
 	{"equal messages", Sort, two + `{ d!1 } Q { do :: d?g od }`, reduction.Setting{}},
 	{"sends commute all the same", Fuse, `chan e = [4] of { byte, byte }; ` + two + `{ ` + join + `g++; e!_pid,1; e!_pid,2` + done + ` } Q { do :: e??0,g :: e??1,g od }`, reduction.Setting{}},
 	{"room that a search shows", Bag, relays + `Q { atomic { in[0]!1; in[1]!1 }; end: do :: e??0 :: e??1 :: d??0 :: d??1 od }`, reduction.Setting{}},
+	{"a yield that it makes needless", Bag, "chan in[2] = [1] of { byte }; chan e = [2] of { byte };\n" + two + `{ «` + table + `yield_1: goto back_1; back_0: ¦»end:
+		do :: atomic { in[_pid]?_; e!_pid; if :: skip -> «goto yield_1; back_1: ¦»d!_pid fi } od }
+		Q { atomic { in[0]!1; in[1]!1 }; end: do :: e??0 :: e??1 :: d??0 :: d??1 od }`, reduction.Setting{}},
 	{"a mailbox that fills", Bag, "chan e = [2] of { byte };\n" + two + `{ do :: e!_pid; d!_pid od } Q { do :: e??0 :: e??1 :: d??0 :: d??1 od }`, reduction.Setting{}},
 }
 

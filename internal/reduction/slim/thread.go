@@ -2,8 +2,8 @@ package slim
 
 import (
 	"context"
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/chanopt/chanopt/internal/meaning/model"
@@ -23,20 +23,17 @@ var Thread = &Edit{
 // threader writes the atomic sequences of one proctype.
 type threader struct {
 	*fuser
-	owner *model.Proctype
-	joins map[*model.Location]bool // where the process is to keep control
-	// awaitsBag has the sends that Bag may yet join, which it could not behind a yield.
-	awaitsBag map[*model.Location]bool
-	hopeful   *mobility
-	named     map[*model.Location]bool
-	jumped    map[string]bool // the labels that a goto names
-	edits     []rewrite.Edit
-	table     []string // the jumps back
-	prefix    string   // of the new labels
+	owner  *model.Proctype
+	joins  map[*model.Location]bool // where the process is to keep control
+	named  map[*model.Location]bool
+	jumped map[string]bool // the labels that a goto names
+	edits  []rewrite.Edit
+	table  []yield
+	prefix string // of the new labels
 }
 
 func (w *writer) proposeThreads(ctx context.Context) []reduction.Candidate {
-	hopeful, exact := w.assume(false, newHope(nil)), w.assume(false, nil)
+	exact := w.assume(false, nil)
 	f, prefix := w.newFuser(exact, exact), ""
 	for slices.ContainsFunc(w.draft.Tree.Sources, func(file *source.File) bool { return usesPrefix(file.Text, prefix) }) {
 		prefix += "x"
@@ -47,7 +44,7 @@ func (w *writer) proposeThreads(ctx context.Context) []reduction.Candidate {
 		if i > 0 && w.sequences[i-1].owner == seq.owner || w.setting.Keep.Proctype(seq.owner) || ctx.Err() != nil {
 			continue
 		}
-		t := &threader{fuser: f, owner: seq.owner, hopeful: hopeful, named: named, jumped: map[string]bool{}, prefix: prefix}
+		t := &threader{fuser: f, owner: seq.owner, named: named, jumped: map[string]bool{}, prefix: prefix}
 		if t.chooseJoins(ctx); t.thread(seq.stmts) {
 			changes = append(changes, &change{at: seq.owner.Span.First(), edits: t.edits, groups: []string{seq.owner.Name}})
 		}
@@ -64,15 +61,10 @@ func usesPrefix(text, prefix string) bool {
 // chooseJoins takes every location of left movers, but for one on each loop that may not end, and then
 // those that only right movers lead to.
 func (t *threader) chooseJoins(ctx context.Context) {
-	t.joins, t.awaitsBag = map[*model.Location]bool{}, map[*model.Location]bool{}
+	t.joins = map[*model.Location]bool{}
 	for _, at := range t.owner.Locations {
 		edges := t.restsAt(at)
 		t.joins[at] = len(edges) > 0 && !slices.ContainsFunc(edges, t.leadsToHinted) && t.checkRest(ctx, edges...) == nil
-		t.awaitsBag[at] = len(edges) > 0 && !t.joins[at] && slices.ContainsFunc(at.Edges, usesChannel) && all(edges, func(e *model.Edge) bool {
-			return all(t.arcs[e], func(s step) bool {
-				return t.exact.checkLeft(ctx, place{s.in, s.To}) != nil && t.hopeful.checkLeft(ctx, place{s.in, s.To}) == nil
-			})
-		})
 	}
 	if t.hasManyPaths(&block{inside: t.owner.Edges, joined: t.joined()}) {
 		for at := range t.joins {
@@ -150,9 +142,7 @@ func (t *threader) thread(body []ast.Stmt) bool {
 			return t.isStored(e) && slices.ContainsFunc(e.To.Labels, func(label string) bool { return t.jumped[label] })
 		})
 	}
-	begin := t.prefix + "back_0"
-	table := fmt.Sprintf("goto %s; /* a jump by way of these lets others run */ %s; %s: ", begin, strings.Join(t.table, "; "), begin)
-	t.edits = slices.Insert(t.edits, 0, rewrite.Insert(start.File, start.Start, table))
+	t.edits = slices.Insert(t.edits, 0, rewrite.Insert(start.File, start.Start, jumpTable(t.prefix, t.table)))
 	return true
 }
 
@@ -251,7 +241,7 @@ func (t *threader) mayWrap(s ast.Stmt) bool {
 	t.eachYield(s, func(inner ast.Stmt) {
 		at := t.at(inner)
 		_, editable := t.placeOfYield(inner)
-		yields[at] = editable && !t.awaitsBag[at] && !t.locality.LocalAt(t.owner, at) && !slices.ContainsFunc(t.openers(inner, new(bool)), func(e *model.Edge) bool { return e.InDStep })
+		yields[at] = editable && !t.locality.LocalAt(t.owner, at) && !slices.ContainsFunc(t.openers(inner, new(bool)), func(e *model.Edge) bool { return e.InDStep })
 	})
 	return all(b.joins(), func(e *model.Edge) bool { return t.joins[e.To] || yields[e.To] }) && longestRun(b.inside) <= mostInARow &&
 		!slices.ContainsFunc(b.inside, func(e *model.Edge) bool {
@@ -284,22 +274,22 @@ func (t *threader) wrap(stmts []ast.Stmt) {
 	}
 	var within []rewrite.Edit
 	for _, s := range stmts {
-		t.eachYield(s, func(inner ast.Stmt) { within = append(within, t.yield(inner)...) })
+		t.eachYield(s, func(inner ast.Stmt) { within = append(within, t.yieldBefore(inner)...) })
 	}
 	t.edits = append(t.edits, braces(text, stmts, within)...)
 }
 
-// yield returns the edits by which the process rests before a statement, and if that is a loop, before each round.
-func (t *threader) yield(s ast.Stmt) []rewrite.Edit {
-	out, back := fmt.Sprint(t.prefix, "yield_", len(t.table)+1), fmt.Sprint(t.prefix, "back_", len(t.table)+1)
-	t.table = append(t.table, out+": goto "+back)
+// yieldBefore returns the edits by which the process rests before a statement, and if that is a loop, before each round.
+func (t *threader) yieldBefore(s ast.Stmt) []rewrite.Edit {
+	y := yield{t.prefix, strconv.Itoa(len(t.table) + 1)}
+	t.table = append(t.table, y)
 	place, _ := t.placeOfYield(s)
-	edits := []rewrite.Edit{rewrite.Insert(place.File, place.Start, "goto "+out+"; "+back+": ")}
+	edits := []rewrite.Edit{rewrite.Insert(place.File, place.Start, y.before())}
 	if choice, is := unlabelled(s).(*ast.Choice); is && choice.Loop {
 		for _, option := range choice.Options {
 			last := option.Stmts[len(option.Stmts)-1]
 			if end, editable := spelled(last.Span()); editable && !isJump(last) {
-				edits = append(edits, rewrite.Insert(end.File, end.End, "; goto "+out))
+				edits = append(edits, rewrite.Insert(end.File, end.End, y.after()))
 			}
 		}
 	}
