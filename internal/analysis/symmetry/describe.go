@@ -3,11 +3,16 @@ package symmetry
 import (
 	"slices"
 
+	"github.com/chanopt/chanopt/internal/base/budget"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 )
 
-// mostTerms bounds the memory of a description.
-const mostTerms = 1 << 18
+// A description has at most mostTerms, and no more than one for so many bytes of the budget, so that
+// it takes a small part of that, even with the tables for a hundred processes.
+const (
+	mostTerms    = 1 << 18
+	bytesForTerm = 1 << 12
+)
 
 // description is a scene as a table of facts. Each process is described by itself, with its constants put in.
 type description struct {
@@ -28,6 +33,7 @@ type description struct {
 	hopeful, mayHope bool
 	hoped            map[stand]bool
 
+	room    int // for terms
 	pass    int
 	changed bool // a sort has grown in this pass
 	refused bool // something has no description
@@ -63,6 +69,9 @@ func describe(work *effort, c *scene, hopeful bool) *description {
 		scene: c, hopeful: hopeful, hoped: map[stand]bool{}, table: table{effort: work, index: map[string]term{}, dry: true}, slots: make([]term, len(c.first)), named: map[sortName]*sort{},
 		joins: map[*model.Location]*model.Location{}, timed: map[*model.Location]bool{},
 	}
+	if d.room = int(min(budget.Limit(work.ctx)/bytesForTerm, mostTerms)); len(c.first) > d.room {
+		return nil
+	}
 	d.addAtoms()
 	for ; !d.refused && !d.exhausted(); d.dry = d.dry && d.changed {
 		d.pass, d.changed, d.facts = d.pass+1, false, nil
@@ -78,7 +87,7 @@ func describe(work *effort, c *scene, hopeful bool) *description {
 	return nil
 }
 
-func (d *description) exhausted() bool { return d.isSpent() || len(d.nodes) > mostTerms }
+func (d *description) exhausted() bool { return d.isSpent() || len(d.nodes) > d.room }
 
 func (d *description) sortOf(name sortName, of model.Type) *sort {
 	if d.named[name] == nil {

@@ -84,7 +84,7 @@ func TestASeedRepeatsARandomSearch(t *testing.T) {
 }
 
 func TestCompactFindsViolationsAndProvesNothing(t *testing.T) {
-	r := check(t, loadText(t, grid), "p", Options{Compact: true})
+	r := check(t, loadText(t, grid), "p", Options{Compact: true, asymmetric: true})
 	if r.Verdict != Unknown || r.States != 27_000 || r.Omission < 5e-9 || r.Omission > 5.1e-9 {
 		t.Errorf("got %s with %d states and a chance of %g", r.Verdict, r.States, r.Omission)
 	}

@@ -16,12 +16,9 @@ import (
 	"github.com/chanopt/chanopt/internal/search/stubborn"
 )
 
-// symmetric is off until Spin has judged the reduction.
-var symmetric = false
-
 // addSymmetry is called on a problem that has its other reductions.
 func (p *problem) addSymmetry(ctx context.Context, survey *flow.Survey) {
-	if !symmetric || p.options.asymmetric || p.block != nil || p.watch != nil || !symmetry.HasAlikeProcesses(survey) || len(p.carriedHidden()) > 0 {
+	if p.options.asymmetric || p.block != nil || p.watch != nil || !symmetry.HasAlikeProcesses(survey) || len(p.carriedHidden()) > 0 {
 		return
 	}
 	s := &symmetry.Setting{

@@ -193,5 +193,3 @@ func TestACycleIsRepeatedUntilThePermutationsCancel(t *testing.T) {
 		t.Errorf("%s with %d states: %+v", r.Verdict, r.States, r.Trail)
 	}
 }
-
-func init() { symmetric = true }
