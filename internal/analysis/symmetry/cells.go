@@ -131,18 +131,16 @@ func newGroup(f *finder) *Group {
 		}
 	}
 	g.chooseCells(all, generators)
+	g.Classes, f = g.classesOf(f), f.listedIfFew()
 	for _, family := range f.families {
 		var swaps []*permutation
 		for _, m := range family.swaps {
 			swaps = append(swaps, g.permutationOf(m))
 		}
-		g.families, g.Classes = append(g.families, swaps), append(g.Classes, g.classOf(f, family.swaps, family.pids))
+		g.families = append(g.families, swaps)
 	}
 	for _, m := range f.turns {
 		g.turns = append(g.turns, g.permutationOf(m))
-	}
-	if len(f.turns) > 0 {
-		g.Classes = append(g.Classes, g.classOf(f, f.turns, nil))
 	}
 	g.roles = g.rolesIn(f)
 	return g
@@ -202,11 +200,14 @@ const unused = -1
 
 // content returns what a cell holds once the permutation is applied to a code.
 func (p *permutation) content(code []int32, cell int32) int32 {
-	c := code[p.from[cell]]
-	if cell < p.coded && c != unused {
-		return int32(p.renamed[c])
+	return p.rename(cell, code[p.from[cell]])
+}
+
+func (p *permutation) rename(cell, content int32) int32 {
+	if cell < p.coded && content != unused {
+		return int32(p.renamed[content])
 	}
-	return c
+	return content
 }
 
 // Covers reports whether a state of a layout is in the scene. If so, all that follow it are.
@@ -242,18 +243,22 @@ func (g *Group) Disappoints(r *machine.Runner, steps []machine.Step) bool {
 
 // encode is for a state that is covered.
 func (g *Group) encode(code []int32, s machine.State) {
-	for i := range g.coded {
-		code[i] = unused
-		if c := &g.cells[i]; c.isUsed(s) {
-			atom, _ := c.sort.find(s[c.slot])
-			code[i] = int32(atom)
-		}
+	for i := range code {
+		code[i] = g.codeOf(s, int32(i))
 	}
-	for i := g.coded; i < len(code); i++ {
-		if code[i] = 0; g.cells[i].slot < len(s) {
-			code[i] = s[g.cells[i].slot]
-		}
+}
+
+func (g *Group) codeOf(s machine.State, cell int32) int32 {
+	switch c := &g.cells[cell]; {
+	case int(cell) < g.coded && c.isUsed(s):
+		atom, _ := c.sort.find(s[c.slot])
+		return int32(atom)
+	case int(cell) < g.coded:
+		return unused
+	case c.slot < len(s):
+		return s[c.slot]
 	}
+	return 0
 }
 
 // decode overwrites the state that was encoded. A process keeps its own constants, for as long as they are live.

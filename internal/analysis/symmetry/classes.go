@@ -6,6 +6,16 @@ import (
 	"github.com/chanopt/chanopt/internal/analysis/flow"
 )
 
+func (g *Group) classesOf(f *finder) (classes []Class) {
+	for _, family := range f.families {
+		classes = append(classes, g.classOf(f, family.swaps, family.pids))
+	}
+	if len(f.turns) > 0 {
+		classes = append(classes, g.classOf(f, f.turns, nil))
+	}
+	return classes
+}
+
 // classOf names what some generators move. The pids are nil unless those are the swaps of a family.
 func (g *Group) classOf(f *finder, generators []mapping, pids []int) Class {
 	class := Class{Full: pids != nil, Size: float64(len(generators) + 1), Hopeful: f.hopeful}

@@ -10,6 +10,7 @@ const (
 	mostGuesses = 16
 	// mostTurns bounds the permutations that are listed one by one.
 	mostTurns = 128
+	fewTurns  = 8
 )
 
 // mapping gives the image of each atom, by term.
@@ -155,6 +156,22 @@ func (f *finder) addProducts(turn mapping) {
 			}
 		}
 	}
+}
+
+// listedIfFew turns small families into turns. The successor of a least state is most often least
+// too, and a few cells show it, whereas every move changes the hashes by which families are sorted.
+func (f *finder) listedIfFew() *finder {
+	if f.size() > fewTurns {
+		return f
+	}
+	listed := *f
+	listed.families, listed.turns = nil, slices.Clone(f.turns)
+	for _, family := range f.families {
+		for _, swap := range family.swaps {
+			listed.addProducts(swap)
+		}
+	}
+	return &listed
 }
 
 // extend returns an automorphism that gives some pids these images, or nil.

@@ -35,16 +35,22 @@ func (g *Group) NewRepresenter() *Representer {
 
 // Represent appends the representative of a state that is covered, unless that is the state itself.
 func (r *Representer) Represent(dst, s machine.State) (_ machine.State, differs bool) {
-	r.encode(r.code, s)
-	if len(r.families) > 0 {
+	var turn *permutation
+	if len(r.families) == 0 {
+		if turn = r.leastTurn(func(cell int32) int32 { return r.codeOf(s, cell) }); turn == nil {
+			return dst, false
+		}
+	}
+	if r.encode(r.code, s); turn == nil {
 		r.colour()
+		first := 0
+		for _, swaps := range r.families {
+			differs = r.sortFamily(swaps, r.colours[first:][:len(swaps)+1]) || differs
+			first += len(swaps) + 1
+		}
+		turn = r.leastTurn(func(cell int32) int32 { return r.code[cell] })
 	}
-	first := 0
-	for _, swaps := range r.families {
-		differs = r.sortFamily(swaps, r.colours[first:][:len(swaps)+1]) || differs
-		first += len(swaps) + 1
-	}
-	if turn := r.leastTurn(); turn != nil {
+	if turn != nil {
 		r.apply(turn)
 	} else if !differs {
 		return dst, false
@@ -192,13 +198,16 @@ func (r *Representer) sortFamily(swaps []*permutation, colours []uint64) bool {
 }
 
 // leastTurn returns the turn that gives the least code, or nil if none lessens it.
-func (r *Representer) leastTurn() (least *permutation) {
+func (r *Representer) leastTurn(code func(cell int32) int32) (least *permutation) {
+	under := func(p *permutation, cell int32) int32 {
+		if p == nil {
+			return code(cell)
+		}
+		return p.rename(cell, code(p.from[cell]))
+	}
 	for _, turn := range r.turns {
-		for i, best := range r.code {
-			if least != nil {
-				best = least.content(r.code, int32(i))
-			}
-			if content := turn.content(r.code, int32(i)); content != best {
+		for cell := range int32(len(r.cells)) {
+			if content, best := under(turn, cell), under(least, cell); content != best {
 				if content < best {
 					least = turn
 				}
