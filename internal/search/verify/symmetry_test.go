@@ -119,9 +119,14 @@ var symmetryWitnesses = []struct {
 	{symmetry.Unfair, "p", Options{Fair: true}, `byte turn; bool done;
 		active [2] proctype P() { do :: atomic { turn == _pid -> turn = 1 - _pid } :: atomic { turn != _pid -> done = 1 } od }
 		ltl p { <> done }`},
-	{symmetry.Assumptions, "assertions", Options{}, `chan c[2] = [1] of { bit }; chan out;
-		proctype P(byte id) { bit off; if :: off -> off = 0; out = c[id] :: len(c[id]) == 1 -> assert(0) :: len(c[id]) == 0 fi; end: false }
-		init { atomic { out = c[X]; run P(0); run P(1) }; out!1; end: false }`},
+	{symmetry.Assumptions, "assertions", Options{}, `byte first = 9; chan c[2] = [1] of { bit }; chan out;
+		proctype P(byte id) {
+			bit off;
+			end: atomic { first == 9 -> first = id };
+			if :: off -> off = 0; out = c[id] :: len(c[id]) == 1 -> assert(0) :: len(c[id]) == 0 fi;
+			end2: false
+		}
+		init { atomic { out = c[X]; run P(0); run P(1) }; first != 9 -> out!1; end: false }`},
 }
 
 func TestEachConditionOfSymmetryIsNeeded(t *testing.T) {
