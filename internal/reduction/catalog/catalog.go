@@ -31,6 +31,7 @@ func Reshaping() []reduction.Reduction {
 		channels.Split{},
 		slim.Late,
 		slim.Reset,
+		slim.Scrub{},
 		slim.Sort,
 		slim.Thread,
 		slim.Fuse,

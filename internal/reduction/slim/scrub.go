@@ -136,9 +136,14 @@ func (Scrub) Find(ctx context.Context, v reduction.Version, s reduction.Setting)
 	return nil
 }
 
+// walk is a random search, too short to repay the analyses of a reduced one.
+func (p *proof) walk(states int64) verify.Options {
+	return verify.Options{Lossy: p.setting.Lossy, Search: verify.Random, NoReduce: true, Jobs: 1, MaxStates: states}
+}
+
 // guessTaken goes on with other seeds for as long as they find more.
 func (p *proof) guessTaken(ctx context.Context) map[*model.Edge]bool {
-	taken, options := map[*model.Edge]bool{}, verify.Options{Lossy: p.setting.Lossy, Search: verify.Random, Jobs: 1, MaxStates: guessStates}
+	taken, options := map[*model.Edge]bool{}, p.walk(guessStates)
 	for grows := true; grows && options.Seed < maxGuesses; options.Seed++ {
 		more, err := verify.Taken(ctx, p.program, options)
 		grows = false
@@ -161,7 +166,7 @@ func (p *proof) firstUntaken(ctx context.Context, after *model.Program) (*model.
 	if err != nil {
 		return nil, err
 	}
-	seen, err := verify.Never(ctx, after, watch, verify.Options{Lossy: p.setting.Lossy, Search: verify.Random, Jobs: 1, MaxStates: trialStates})
+	seen, err := verify.Never(ctx, after, watch, p.walk(trialStates))
 	if seen == nil {
 		return nil, err
 	}
