@@ -132,6 +132,9 @@ func (r *resolver) unit(u ast.Unit, properties *properties) {
 			r.trace(u, properties)
 		default:
 			r.proctype(u)
+			for _, earlier := range properties.written {
+				earlier.Followed = true
+			}
 		}
 	case *ast.LTL:
 		r.checkOperators(u)

@@ -31,6 +31,7 @@ func TestShapes(t *testing.T) {
 			active [2] proctype q() { ask!back[_pid - 3]; back[_pid - 3]?_ }`, "back[_pid - 3] == back[1]", 1},
 		{"servers of a mailbox", `chan ask = [2] of { chan }; chan back[2] = [1] of { bit }; active [3] proctype p() { chan c; end: do :: ask?c; c!1 od }
 			active [2] proctype q() { ask!back[_pid - 3]; back[_pid - 3]?_ }`, "ask?eval(back[1])", 1},
+		{"several claims", `active [3] proctype p() { g++; g-- } never { do :: g < 3 od } ltl f { [] (g < 4) }`, "od\n}\n never", 1},
 		{"a hint", `active [3] proctype p() { b?_; g++ } Q { xs b; b!1; b!1; b!1 }`, "nempty(b) -> p_at_4--; b?_", 1},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -70,6 +71,7 @@ func TestWhatIsLeftAlone(t *testing.T) {
 		"an escape":               {`TWO { { g++; g++ } unless { h == 1 } }`, reduction.Setting{}},
 		"a d_step that may block": {`TWO { g++; d_step { g--; h == 1 } }`, reduction.Setting{}},
 		"a random receive":        {`TWO { byte x; b??x; g = x } Q { b!1; b!2 }`, reduction.Setting{}},
+		"a claim that pan loses":  {`never { do :: g < 3 od } TWO { g++; g-- } ltl f { [] (g < 4) }`, reduction.Setting{}},
 		"no bound on the runs":    {`proctype p() { g++; g-- } init { do :: run p() od }`, reduction.Setting{}},
 	} {
 		if found := (Processes{}).Find(t.Context(), versionOf(t, prelude+c.text), c.setting); len(found) > 0 {

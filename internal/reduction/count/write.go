@@ -54,7 +54,12 @@ func (q *quotient) candidate(d *rewrite.Draft, idle bool) reduction.Candidate {
 	w.declare()
 	w.deactivate(process, idle)
 	w.editSites()
-	w.edits = append(w.edits, rewrite.Insert(d.Tree.Main, len(d.Tree.Main.Text), w.process(process)))
+	// At the end it moves no line, but it must stand before a never claim.
+	end := source.Range{File: d.Tree.Main, End: len(d.Tree.Main.Text)}
+	if slices.ContainsFunc(q.program.Properties, func(p *model.Property) bool { return p.Kind == model.Claim }) {
+		end = q.program.Proctypes[len(q.program.Proctypes)-1].Span.Last().Outermost()
+	}
+	w.edits = append(w.edits, rewrite.Insert(end.File, end.End, w.process(process)))
 	return reduction.Candidate{
 		Edits:   w.edits,
 		Summary: fmt.Sprintf("%d processes of %s", q.size(), w.name), At: q.of.Span.First(),

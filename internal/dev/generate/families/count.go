@@ -23,13 +23,13 @@ func (c *crowd) model() string {
 		"chan r = [0] of { byte }; chan s[2] = [0] of { mtype, bit }; chan b = [" + pick(c.Rand, "1", "2") + "] of { byte };\n" +
 		"chan via = [" + pick(c.Rand, "0", "1") + "] of { chan };\n\n"
 	others := ""
-	for i := range pick(c.Rand, 0, 1, 1, 1, 2) {
+	for i := range pick(c.Rand, 0, 0, 1, 1, 1, 1, 1, 2) {
 		others += fmt.Sprintf("active proctype other%d()\n{\n\tbyte x, k = 1; chan p = %s;\n\t%s;\nlast:\t%s\n}\n", i, pick(c.Rand, "r", "r", "b"), c.body(), c.simple())
 	}
 	if oneIn(c.Rand, 2) { // it keeps the others moving
 		others += "active proctype server()\n{\nend:\tdo :: r?_ :: r!1 :: b?_ :: s[0]?_,_ :: s[1]?_,_ :: s[0]!ask,1 od\n}\n"
 	}
-	body := "{\n\tbyte x;\n\t" + pick(c.Rand, "", "f = !f; h = g; ", "g = (g + 1) % 3; f = 0; ") + c.body() + "\n}\n"
+	body := "{\n\tbyte x;\n\t" + pick(c.Rand, "", "", "f = 1; ", "g = 1; ") + c.body() + "\n}\n"
 	fixed := strings.Replace(body, "byte x;", "byte x, k = 1; chan p = r;", 1)
 	value := func() string { return pick(c.Rand, "1", "1", "1", "2", "7", "8") }
 	equal := ""
@@ -39,10 +39,11 @@ func (c *crowd) model() string {
 	case 2:
 		equal = "active proctype one_1()\n" + fixed + "active proctype one_2()\n" + fixed
 	case 3:
-		equal = "proctype one(byte k; chan p)\n" + body + "init { byte i; atomic { for (i : 6 .. 8) { run one(" + pick(c.Rand, "i", "i", "1", "i / 8") + ", r) } } }\n"
+		equal = "proctype one(byte k; chan p)\n" + body + "init { byte i; atomic { for (i : " + pick(c.Rand, "6", "7") + " .. 8) { run one(" + pick(c.Rand, "i", "i", "1", "i / 8") + ", r) } } }\n"
 	default:
 		p := pick(c.Rand, "r", "b")
-		runs := fmt.Sprintf("run one(1, %s); run one(%s, %s); %s; run one(1, %s)", p, value(), pick(c.Rand, p, p, "r"), pick(c.Rand, "skip", "g = 1", "g == 0"), p)
+		second := pick(c.Rand, "skip", "g = 1", "g == 0", "run one("+value()+", "+pick(c.Rand, p, p, "r")+")")
+		runs := fmt.Sprintf("run one(1, %s); %s; run one(1, %s)", p, second, p)
 		equal = "proctype one(byte k; chan p)\n" + body + "init { " + pick(c.Rand, runs, "atomic { "+runs+" }") + c.rarely("", "; _nr_pr == 1; assert(g != 1)") + " }\n"
 	}
 	text += pick(c.Rand, equal+others, others+equal)
@@ -82,7 +83,7 @@ func (c *crowd) label(kind string) string {
 
 func (c *crowd) sequence(depth int) string {
 	var statements []string
-	for i := range 1 + c.IntN(2+depth) {
+	for i := range 1 + c.IntN(1+depth) {
 		statement := c.statement(depth)
 		if i > 0 && !strings.HasPrefix(statement, "d_step") && oneIn(c.Rand, 5) {
 			statement = c.label(c.rarely("end", "progress", "accept")) + statement
