@@ -36,8 +36,9 @@ func TestShapes(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			before := versionOf(t, prelude+c.text)
-			after, err := before, error(nil)
+			after := before
 			for range c.times {
+				var err error
 				if after, err = counted(t, Processes{}, after, reduction.Setting{}); err != nil {
 					t.Fatal(err)
 				}

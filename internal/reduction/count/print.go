@@ -23,7 +23,7 @@ var (
 // exprText writes an expression in a place that needs at least some tightness.
 func exprText(e *model.Expr, tightness int) string {
 	level := slices.IndexFunc(binary, func(ops map[model.Op]string) bool { return ops[e.Op] != "" })
-	text := ""
+	var text string
 	switch {
 	case level >= 0:
 		text = exprText(e.Args[0], level) + " " + binary[level][e.Op] + " " + exprText(e.Args[1], level+1)

@@ -32,7 +32,7 @@ func (c *crowd) model() string {
 	body := "{\n\tbyte x;\n\t" + pick(c.Rand, "", "", "f = 1; ", "g = 1; ") + c.body() + "\n}\n"
 	fixed := strings.Replace(body, "byte x;", "byte x, k = 1; chan p = r;", 1)
 	value := func() string { return pick(c.Rand, "1", "1", "1", "2", "7", "8") }
-	equal := ""
+	var equal string
 	switch c.IntN(6) {
 	case 0, 1:
 		equal = "active [" + pick(c.Rand, "2", "2", "3") + "] proctype one()\n" + fixed
