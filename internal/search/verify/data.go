@@ -137,32 +137,41 @@ func (d *data) bits(items []item) (sum float64) {
 // mostNamed is how many names an answer lists.
 const mostNamed = 4
 
-// describe names forgotten items, the costliest first. It names a whole array if none of it is kept.
-func (d *data) describe(forgotten []item) string {
-	kept := map[*model.Var]bool{}
-	for _, it := range d.items {
-		kept[it.variable] = kept[it.variable] || !slices.Contains(forgotten, it)
+// nameItems says what is forgotten, the costliest first.
+func nameItems(forgotten []item) string {
+	lost := map[*model.Var]int{} // elements
+	for _, it := range forgotten {
+		lost[it.variable]++
 	}
 	var names []string
+	named := map[string]bool{}
 	for _, it := range slices.Backward(forgotten) {
-		var name string
-		switch v := it.variable; {
-		case v == nil:
-			name = fmt.Sprintf("field %d of %s", it.index+1, it.channel.Name())
-		case kept[v]:
-			name = v.ElementName(it.index)
-		default:
-			name = v.Name
-		}
-		if v := it.variable; v != nil && v.Owner != nil {
-			name = v.Owner.Name + ":" + name
-		}
-		if !slices.Contains(names, name) {
-			names = append(names, name)
+		if name := it.name(lost); !named[name] {
+			names, named[name] = append(names, name), true
 		}
 	}
 	if more := len(names) - mostNamed; more > 1 {
 		names = append(names[:mostNamed], fmt.Sprintf("and %d more", more))
 	}
 	return "whatever the values of " + strings.Join(names, ", ")
+}
+
+// name is that of the whole array, if all its elements are lost.
+func (it item) name(lost map[*model.Var]int) string {
+	v := it.variable
+	if v == nil {
+		return fmt.Sprintf("field %d of %s", it.index+1, it.channel.Name())
+	}
+	name := v.ElementName(it.index)
+	if lost[v] == v.Size || v.Size > mostElements {
+		var path []string
+		for _, segment := range v.Path {
+			path = append(path, segment.Name)
+		}
+		name = strings.Join(path, ".")
+	}
+	if v.Owner != nil {
+		return v.Owner.Name + ":" + name
+	}
+	return name
 }

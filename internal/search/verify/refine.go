@@ -52,15 +52,19 @@ type refiner struct {
 	harmless map[*model.Expr]bool
 	// forgotten are the items that a state can do without so far, the cheapest first.
 	forgotten []item
-	depth     int // of the exact problem's frontier
+	depth     int  // of the exact problem's frontier
+	eager     bool // the last search that was weighed promises so much that it takes no rests
 }
 
 // refine is a rival of the problem's own search.
 func (p *problem) refine(ctx context.Context, t task) outcome {
 	bounds := ranges.Of(ctx, p.survey)
 	r := &refiner{exact: p.whole(), task: t, data: dataOf(p), open: openLocations(p.machine, bounds), harmless: harmless(p.survey, bounds)}
-	if r.task.thorough, r.task.guesses, r.task.Jobs = false, true, 1; t.pace == nil {
-		r.task.pace = func(int) {}
+	r.task.thorough, r.task.guesses, r.task.Jobs = false, true, 1
+	r.task.pace = func(nodes int) {
+		if t.pace != nil && !r.eager {
+			t.pace(nodes)
+		}
 	}
 	r.forgotten = r.data.byCost(ctx, r.exact, r.task.pace)
 	r.depth = len(r.on(r.exact).frontier(ctx))
@@ -85,16 +89,14 @@ func (r *refiner) round(ctx context.Context) (o outcome, final bool) {
 	}
 	if !o.settles() {
 		far := t.frontier(ctx)
+		r.eager = len(far) > r.depth && r.data.bits(r.forgotten) >= manyBits
 		if len(far) < r.depth && r.narrow(ctx, abstract, far) {
 			return o, false
-		}
-		if len(far) > r.depth && r.data.bits(r.forgotten) >= manyBits {
-			t.pace = func(int) {} // it has come far, and promises much
 		}
 		o = t.depthFirst(ctx)
 	}
 	if o.found == nil {
-		o.note = r.data.describe(r.forgotten)
+		o.note = nameItems(r.forgotten)
 		return o, true
 	}
 	account := budget.Open(ctx)
