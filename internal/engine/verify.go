@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,10 +23,12 @@ type Verified struct {
 	// Assertion is set if the property holds, but Spin's search for it meets a failed assertion of a
 	// process, or if that is not settled. It says which, and where.
 	Assertion *verify.Result
+	// Edited is the model that was searched, if it has Kinds. A violation is of the user's own all the same.
+	Edited Edited
 }
 
 // Verify returns an answer for each property, which is unknown wherever Spin's may be another.
-func (m *Model) Verify(ctx context.Context, properties []*model.Property, o verify.Options) []Verified {
+func (m *Model) Verify(ctx context.Context, properties []*model.Property, o verify.Options, edit Editor) []Verified {
 	o.WithTrace = true
 	answers := make([]Verified, len(properties))
 	analysed, err := m.Analysed(ctx)
@@ -38,19 +41,19 @@ func (m *Model) Verify(ctx context.Context, properties []*model.Property, o veri
 	clean := !slices.ContainsFunc(m.Program().Proctypes, func(t *model.Proctype) bool {
 		return slices.ContainsFunc(t.Edges, func(e *model.Edge) bool { return e.Action == model.Assert })
 	})
-	for i, r := range m.search(ctx, properties, o) {
+	for i, r := range m.search(ctx, properties, o, edit) {
 		if r.Verdict != verify.Unknown {
-			if doubt := doubtOf(analysed, properties[i], r, o); doubt != "" {
-				r = verify.Result{Verdict: verify.Unknown, Reason: doubt, States: r.States, Transitions: r.Transitions, Bytes: r.Bytes}
+			if doubt := doubtOf(analysed, properties[i], r.Result, o); doubt != "" {
+				r.Result = verify.Result{Verdict: verify.Unknown, Reason: doubt, States: r.States, Transitions: r.Transitions, Bytes: r.Bytes}
 			}
 		}
 		r.Run = nil
-		answers[i].Result = r
+		answers[i] = r
 		clean = clean || properties[i].Kind == model.Assertions && r.Verdict == verify.Holds
 	}
 	for i, p := range properties {
 		if !clean && answers[i].Verdict == verify.Holds && p.Kind != model.Deadlock && p.Kind != model.Assertions && p.Kind != model.Trace {
-			answers[i].Assertion = m.assertionUnder(ctx, p, answers[i].States, o)
+			answers[i].Assertion = assertionUnder(ctx, cmp.Or(answers[i].Edited.Program, m.Program()), p.Name, answers[i].States, o)
 		}
 	}
 	return answers
@@ -87,9 +90,9 @@ func passesBy(p *model.Program, violation verify.Result, place source.Span) bool
 
 // assertionUnder looks for a failed assertion on the runs that a property follows, at a cost like
 // that of the property's own search, which leaves out the data of assertions. It returns nil if there is none.
-func (m *Model) assertionUnder(ctx context.Context, p *model.Property, states int64, o verify.Options) *verify.Result {
+func assertionUnder(ctx context.Context, p *model.Program, property string, states int64, o verify.Options) *verify.Result {
 	o.WithAssertions, o.Merge, o.MaxStates = true, verify.Merged, 1_000_000+8*states
-	r := verify.Check(ctx, m.Program(), p, o)
+	r := verify.Check(ctx, p, named(p, property), o)
 	if r.Verdict == verify.Holds {
 		return nil
 	}
@@ -97,25 +100,25 @@ func (m *Model) assertionUnder(ctx context.Context, p *model.Property, states in
 }
 
 // search gives each property a short turn first, so that a hard one does not keep the easy ones from an answer.
-func (m *Model) search(ctx context.Context, properties []*model.Property, o verify.Options) []verify.Result {
-	results := make([]verify.Result, len(properties))
+func (m *Model) search(ctx context.Context, properties []*model.Property, o verify.Options, edit Editor) []Verified {
+	results := make([]Verified, len(properties))
 	deadline, limited := ctx.Deadline()
 	turn := min(time.Second, time.Until(deadline)/time.Duration(4*len(properties)))
 	var postponed []int
 	for i, p := range properties {
 		if !limited || i == len(properties)-1 && postponed == nil {
-			results[i] = verify.Check(ctx, m.Program(), p, o)
+			results[i] = m.check(ctx, p, o, edit)
 			continue
 		}
 		short, cancel := context.WithTimeout(ctx, turn)
-		results[i] = verify.Check(short, m.Program(), p, o)
+		results[i] = m.check(short, p, o, nil)
 		if cancel(); errors.Is(results[i].Err, context.DeadlineExceeded) {
 			postponed = append(postponed, i)
 		}
 	}
 	for _, i := range postponed {
 		states := results[i].States
-		if results[i] = verify.Check(ctx, m.Program(), properties[i], o); results[i].Err != nil {
+		if results[i] = m.check(ctx, properties[i], o, edit); results[i].Err != nil {
 			results[i].States = max(results[i].States, states)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/chanopt/chanopt/internal/analysis/hints"
 	"github.com/chanopt/chanopt/internal/analysis/quirk"
 	"github.com/chanopt/chanopt/internal/engine"
+	"github.com/chanopt/chanopt/internal/engine/advise"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/search/verify"
 )
@@ -96,7 +97,7 @@ func (a *app) verifyFile(interrupt context.Context, path string, f *verifyFlags)
 	v.results = m.Verify(ctx, v.properties, verify.Options{
 		Fair: f.fair.isSet(), Lossy: f.lossy, NoReduce: f.noReduce, Compact: f.compact,
 		Search: verify.Search(f.search.value), Seed: f.seed, Jobs: f.jobs,
-	})
+	}, advise.Edit)
 	stop()
 	for _, w := range v.warnings() {
 		a.stderr.printf("%s: %s: %s\n", printableLines(w.Span.Position().String()), a.stderr.paint(yellow, "warning"), printableLines(w.Reason))

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"github.com/chanopt/chanopt/internal/engine"
 	"github.com/chanopt/chanopt/internal/search/verify"
 )
 
@@ -22,6 +23,7 @@ type verdictJSON struct {
 	Omission    float64         `json:"omission_probability,omitempty"`
 	Run         *runJSON        `json:"run,omitempty"`
 	Assertions  *assertionsJSON `json:"assertions,omitempty"`
+	Edits       []string        `json:"edits,omitempty"`
 }
 
 // assertionsJSON is about the runs that a property follows.
@@ -40,6 +42,7 @@ func (v *verification) json() verificationJSON {
 	for i, r := range v.results {
 		j.Properties = append(j.Properties, verdictJSON{
 			v.properties[i].Name, r.Verdict, r.States, r.Transitions, r.Bytes, r.Reason, r.Unmerged, r.Seed, r.Omission, newRunJSON("", r.Trail, 0), nil,
+			engine.Converted[string](r.Edited.Kinds),
 		})
 		if a := r.Assertion; a != nil {
 			j.Properties[i].Assertions = &assertionsJSON{a.Verdict, a.Reason}

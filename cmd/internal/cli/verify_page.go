@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/chanopt/chanopt/cmd/internal/report"
+	"github.com/chanopt/chanopt/internal/engine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/search/verify"
 )
@@ -16,6 +17,9 @@ func (v *verification) page(f *verifyFlags) *report.Page {
 	var verdicts report.Section
 	for i, r := range v.results {
 		verdicts.AddToned(verdictTones[r.Verdict], string(r.Verdict), v.properties[i].Name, counted(r.States, "state"), r.Reason)
+		if kinds := r.Edited.Kinds; kinds != nil {
+			verdicts.Add("", "searched after these proved edits: "+strings.Join(engine.Converted[string](kinds), ", "))
+		}
 		if r.Assertion != nil {
 			verdicts.Add("", assertionNote(r.Assertion))
 		}

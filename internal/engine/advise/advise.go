@@ -45,10 +45,12 @@ type search struct {
 	exhausted map[Kind]*version
 	// abandoned are the kinds that are not worth the effort that their proofs have asked for.
 	abandoned map[Kind]bool
+	turns     map[Kind]int // in which a kind was made
 	// fair are the properties that each step must keep under weak fairness. keepsSteps is set while there may yet be some.
 	fair       []string
 	keepsSteps bool
 	notes      notes
+	afterPhase func()
 }
 
 // Suggest searches until it is done or the context ends, and returns the best that it has proved.
@@ -62,34 +64,52 @@ func suggest(ctx context.Context, draft *rewrite.Draft, options Options, counted
 	if err := checkOptions(draft.Program, options); err != nil {
 		return nil, err
 	}
-	original, err := newVersion(ctx, draft)
+	s, err := newSearch(ctx, draft, options)
 	if err != nil {
 		return &Advice{Result: draft, Answers: unchanged(options.Properties), CutShort: true}, nil // running out of time is an answer
 	}
+	defer s.close()
+	s.judge.safety.Know(s.judge.ctx, draft.Program, counted)
+	s.run()
+	s.keepOnlyIfBetter()
+	return s.advice(), nil
+}
+
+// newSearch fails only if the context ends.
+func newSearch(ctx context.Context, draft *rewrite.Draft, options Options) (*search, error) {
+	original, err := newVersion(ctx, draft)
+	if err != nil {
+		return nil, err
+	}
 	original.Keep, original.Model.Lineage = options.Keep, prove.NewLineage()
 	searches, estimates := divideMemory(ctx)
-	s := &search{
+	return &search{
 		Options: options, ctx: searches, judge: newJudge(estimates, options),
 		original: original, baseline: original, best: original, culprit: deadlock,
-		meters: newMeters(), exhausted: map[Kind]*version{}, abandoned: map[Kind]bool{},
+		meters: newMeters(), exhausted: map[Kind]*version{}, abandoned: map[Kind]bool{}, turns: map[Kind]int{}, afterPhase: func() {},
+	}, nil
+}
+
+func (s *search) close() {
+	s.trials.close()
+	s.judge.close()
+}
+
+func (s *search) run() {
+	m := s.original.Model
+	s.notes.obstacle = prove.Unsupported(s.ctx, m, s.Lossy, s.Properties...)
+	if s.notes.obstacle == nil && !slices.Equal(s.Properties, []string{"assertions"}) {
+		s.notes.obstacle = m.Undefined(s.ctx, s.Lossy)
 	}
-	defer s.judge.close()
-	s.judge.safety.Know(estimates, draft.Program, counted)
-	defer func() { s.trials.close() }()
-	s.notes.obstacle = prove.Unsupported(searches, original.Model, options.Lossy, options.Properties...)
-	if s.notes.obstacle == nil && !slices.Equal(options.Properties, []string{"assertions"}) {
-		s.notes.obstacle = original.Model.Undefined(searches, options.Lossy)
+	if s.notes.obstacle != nil || !s.removeBadHints() {
+		return
 	}
-	if s.notes.obstacle == nil && s.removeBadHints() {
-		s.limitEffort()
-		if hearing := original.Model.HearsFairness(ctx, options.Properties); len(hearing) > 0 && options.Fairness != prove.UnfairOnly {
-			s.improveUnderFairness(hearing)
-		} else {
-			s.improve()
-		}
-		s.keepOnlyIfBetter()
+	s.limitEffort()
+	if hearing := m.HearsFairness(s.ctx, s.Properties); len(hearing) > 0 && s.Fairness != prove.UnfairOnly {
+		s.improveUnderFairness(hearing)
+	} else {
+		s.improve()
 	}
-	return s.advice(), nil
 }
 
 func checkOptions(p *model.Program, options Options) error {

@@ -8,6 +8,9 @@ import (
 	"github.com/chanopt/chanopt/internal/search/cost"
 )
 
+// mostTurns ends the search even if edits that are made without a count undo each other.
+const mostTurns = 12
+
 // application is one reduction's turn at the best version.
 type application struct {
 	*search
@@ -19,7 +22,7 @@ type application struct {
 // apply makes those candidates of a reduction that are proved and pay.
 func (s *search) apply(r reduction.Reduction) {
 	a := &application{search: s, Traits: r.Traits(), prover: r, from: s.best}
-	if !s.allows(a.Kind) || s.Intact && a.Discards || s.exhausted[a.Kind] == s.best || s.abandoned[a.Kind] {
+	if !s.allows(a.Kind) || s.Intact && a.Discards || s.exhausted[a.Kind] == s.best || s.abandoned[a.Kind] || s.turns[a.Kind] == mostTurns {
 		return
 	}
 	s.exhausted[a.Kind] = s.best
@@ -65,6 +68,7 @@ func (a *application) offer(candidates []reduction.Candidate) {
 		}
 	}
 	if v != nil {
+		a.turns[a.Kind]++
 		a.promote(v, c)
 	}
 }

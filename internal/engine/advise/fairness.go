@@ -1,11 +1,10 @@
 package advise
 
 import (
-	"context"
 	"slices"
-	"time"
 
 	"github.com/chanopt/chanopt/internal/analysis/hints"
+	"github.com/chanopt/chanopt/internal/base/budget"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 )
 
@@ -45,13 +44,11 @@ func (s *search) improveUnderFairness(properties []string) {
 }
 
 // forPartOfTheTime runs some work with a nearer deadline.
-func (s *search) forPartOfTheTime(parts, of time.Duration, work func()) {
+func (s *search) forPartOfTheTime(parts, of int, work func()) {
 	whole := s.ctx
-	if deadline, limited := whole.Deadline(); limited {
-		var cancel context.CancelFunc
-		s.ctx, cancel = context.WithTimeout(whole, time.Until(deadline)/of*parts)
-		defer cancel()
-	}
+	part, cancel := budget.WithShare(whole, parts, of)
+	defer cancel()
+	s.ctx = part
 	work()
 	s.ctx, s.hurried = whole, s.hurried || s.ctx.Err() != nil
 }

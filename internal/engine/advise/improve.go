@@ -26,16 +26,18 @@ func (s *search) improve() {
 	s.repeat(pruning)
 	pruned := s.best
 	s.repeat(all)
+	s.afterPhase()
 	hurried := s.hurried
 	s.forPartOfTheTime(1, 3, func() {
 		s.repeat(slices.Concat(s.stages(catalog.All(), func(t reduction.Traits) bool { return t.Searches }), all))
 	})
 	s.hurried = hurried // they get another turn
-	if !s.settleDoubts() {
+	if s.afterPhase(); !s.settleDoubts() {
 		pruned = s.best
 	}
 	if s.best != pruned {
 		s.tryStructureFirst(pruned, slices.Concat(slow, all))
+		s.afterPhase()
 	}
 	for s.ctx.Err() == nil {
 		if s.repeat(slices.Concat([]func(){s.restructure}, slow, all)); !s.promising || s.hurried || !s.deservesMoreEffort() {

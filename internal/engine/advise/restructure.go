@@ -1,11 +1,10 @@
 package advise
 
 import (
-	"context"
 	"fmt"
 	"slices"
-	"time"
 
+	"github.com/chanopt/chanopt/internal/base/budget"
 	"github.com/chanopt/chanopt/internal/meaning/structure"
 )
 
@@ -25,7 +24,7 @@ type stage struct {
 }
 
 func (s *search) restructure() {
-	trying, cancel := s.halfOfTheTime()
+	trying, cancel := budget.WithShare(s.ctx, 1, 2) // the rest is to weigh, write and prove what has been found
 	defer cancel()
 	trying, stop := s.metered(trying, s.meters.structures)
 	defer stop()
@@ -50,15 +49,6 @@ func (s *search) restructure() {
 		st.decide(o, st.judge.compare(o.hinted, st.best))
 	}
 	st.dropIdleHints()
-}
-
-// halfOfTheTime keeps a model whose proofs are slow from leaving no time to weigh, write and prove
-// what has been found, or to try the edits to its messages.
-func (s *search) halfOfTheTime() (context.Context, context.CancelFunc) {
-	if deadline, limited := s.ctx.Deadline(); limited {
-		return context.WithTimeout(s.ctx, time.Until(deadline)/2)
-	}
-	return context.WithCancel(s.ctx)
 }
 
 // vary moves one unit at a time to what it is in another structure, as the best choice is per channel.

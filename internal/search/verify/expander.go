@@ -14,7 +14,7 @@ import (
 )
 
 // expander is the System of a problem's model, and judges its moves. A key is a packed state, then
-// the cue of a script, the location of the trace block, the marks and the count of a watch, where there are such.
+// the cue of a script, the location of the trace block, the marks and the counters of a rider, where there are such.
 type expander struct {
 	*problem
 	*space.Model
@@ -24,11 +24,19 @@ type expander struct {
 	// Of the open key.
 	blockAt int
 	marks   marks
-	taken   int
+	counted []int
 	cue     int
 	guesses
 
-	work int // that is yet to be metered
+	counters []int // of the rider, after a move
+	work     int   // that is yet to be metered
+}
+
+// rider goes along every run with counters of its own, which start at 0.
+type rider interface {
+	counters() int
+	// ride brings the counters up to date, and reports whether the run goes on with the move.
+	ride(x *expander, m *moves.Move, counters []int) bool
 }
 
 // marks are what a key remembers of the move that led to it, for a monitor that needs that.
@@ -59,6 +67,9 @@ func (p *problem) newExpander() *expander {
 	if p.watch != nil {
 		p.watch.listen(x.Runner)
 	}
+	if r := p.options.rider; r != nil {
+		x.counted = make([]int, r.counters())
+	}
 	return x
 }
 
@@ -76,10 +87,7 @@ func (x *expander) First() []byte {
 	if x.marked {
 		key = append(key, 0)
 	}
-	if x.watch != nil {
-		key = append(key, 0)
-	}
-	return key
+	return append(key, make([]byte, len(x.counted))...)
 }
 
 func (x *expander) Open(key []byte) bool {
@@ -93,8 +101,8 @@ func (x *expander) Open(key []byte) bool {
 		x.marks = marks(x.Read())
 		x.Accepting = x.Accepting || x.marks&passedAccept != 0
 	}
-	if x.watch != nil {
-		x.taken = x.Read()
+	for i := range x.counted {
+		x.counted[i] = x.Read()
 	}
 	x.State = key[:len(key)-len(x.Rest)] // as in the successors' keys, or the proviso would see no cycle
 	return true
@@ -172,6 +180,11 @@ func (x *expander) onMove(m *moves.Move) bool {
 	if x.strays(m) {
 		return true
 	}
+	if r := x.options.rider; r != nil {
+		if x.counters = append(x.counters[:0], x.counted...); !r.ride(x, m, x.counters) {
+			return x.Violation == nil
+		}
+	}
 	if x.group != nil && x.group.Disappoints(x.Runner, m.Steps) {
 		x.Err = errBlocked
 		return false
@@ -191,7 +204,10 @@ func (x *expander) onMove(m *moves.Move) bool {
 	if x.marked {
 		x.Append(int(x.marksOf(m)))
 	}
-	return x.watch == nil || x.count(m)
+	for _, n := range x.counters {
+		x.Append(n)
+	}
+	return true
 }
 
 func (x *expander) marksOf(m *moves.Move) marks {

@@ -44,6 +44,7 @@ func Never(ctx context.Context, p *model.Program, w Watch, o Options) (*Sighting
 		return nil, err
 	}
 	exact.watch = newWatch(w, p, exact.machine.Program)
+	exact.options.rider = exact.watch
 	layouts := budget.Open(ctx)
 	defer layouts.Close()
 	reduced, err := exact.reduced(ctx, layouts)
@@ -126,10 +127,11 @@ func (w *watch) listen(r *machine.Runner) {
 // A search for a proof is metered, in batches: a unit for each step, and some for storing a state.
 const moveWork, workBatch = 4, 1 << 14
 
-// count adds to the last key how often the edges have been taken, unless the watch is breached.
+func (w *watch) counters() int { return 1 }
+
+// ride counts how often the edges have been taken, and ends the search if the watch is breached.
 // A reduced search sees every breach of that kind: it has a reordering of an extension of each run.
-func (x *expander) count(m *moves.Move) bool {
-	w, taken := x.watch, x.taken
+func (w *watch) ride(x *expander, m *moves.Move, taken []int) bool {
 	if x.work += len(m.Steps) + moveWork; x.work > workBatch && x.Moves.Context != nil {
 		x.Err, x.work = cmp.Or(x.Err, budget.Spend(x.Moves.Context, x.work)), 0
 	}
@@ -138,7 +140,7 @@ func (x *expander) count(m *moves.Move) bool {
 			mark.Store(true)
 		}
 		if e := w.edges[s.Edge]; e != nil {
-			if taken++; taken > w.times {
+			if taken[0]++; taken[0] > w.times {
 				w.seen.CompareAndSwap(nil, &Sighting{Edge: e})
 			}
 		}
@@ -147,6 +149,5 @@ func (x *expander) count(m *moves.Move) bool {
 		x.Violation = &space.Violation{Reason: "the watch is breached"}
 		return false
 	}
-	x.Append(taken)
 	return true
 }

@@ -55,9 +55,10 @@ type Options struct {
 	MaxStates int64  // 0 for no limit
 
 	without    condition
-	withClaim  bool // see Watch
-	asymmetric bool // no symmetry is used
-	wary       bool // none that rests on a hope
+	rider      rider // nil for none
+	withClaim  bool  // see Watch
+	asymmetric bool  // no symmetry is used
+	wary       bool  // none that rests on a hope
 	waived     symmetry.Condition
 }
 

@@ -199,7 +199,7 @@ func (f *forecaster) verify(ctx context.Context, m *engine.Model, properties []*
 		return
 	}
 	o := verify.Options{Fair: f.options().Fair, Lossy: f.Asked.Lossy, Merge: verify.Merged, MaxStates: max(mostStates/int64(len(properties)), small)}
-	for i, r := range m.Verify(ctx, properties, o) {
+	for i, r := range m.Verify(ctx, properties, o, nil) {
 		// A pass of a model for finding bugs says nothing of the original.
 		if r.Verdict == verify.Fails || r.Verdict == verify.Holds && (!f.Asked.Hunt || !f.Alters()) {
 			c := &checks[slices.IndexFunc(checks, func(c result.Check) bool { return c.Property == properties[i].Name })]

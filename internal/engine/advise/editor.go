@@ -1,0 +1,48 @@
+package advise
+
+import (
+	"context"
+	"slices"
+
+	"github.com/chanopt/chanopt/internal/base/budget"
+	"github.com/chanopt/chanopt/internal/engine"
+	"github.com/chanopt/chanopt/internal/proof/prove"
+	"github.com/chanopt/chanopt/internal/reduction"
+	"github.com/chanopt/chanopt/internal/reduction/rewrite"
+	"github.com/chanopt/chanopt/internal/search/verify"
+)
+
+// Edit is the engine.Editor: the search of Suggest, which tells of its best model after each phase.
+func Edit(ctx context.Context, m *engine.Model, property string, o verify.Options, smaller func(engine.Edited)) {
+	draft := m.Draft().Within(rewrite.Everything)
+	draft.Options.Halt = func() error { return budget.Err(ctx) }
+	if draft.Editable() != nil {
+		return
+	}
+	s, err := newSearch(ctx, draft, Options{Properties: []string{property}, Fairness: prove.FairnessOf(o.Fair, !o.Fair), Lossy: o.Lossy})
+	if err != nil {
+		return
+	}
+	defer s.close()
+	told := s.best
+	tell := func() {
+		// Only Spin gains by hints and by fewer bytes.
+		useful := Kinds(nil, func(t reduction.Traits) bool { return t.Payoff == reduction.FewerStates })
+		e := engine.Edited{Program: s.best.Model.Program}
+		for _, a := range s.best.sortedAlterations() {
+			e.Kinds = append(e.Kinds, a.Kind)
+		}
+		isNew := func(a Alteration) bool {
+			return a.Kind != Exclusive && slices.Contains(useful, a.Kind) && !slices.ContainsFunc(told.alterations, func(b Alteration) bool { return same(a, b) })
+		}
+		if e.Kinds = slices.Compact(e.Kinds); slices.ContainsFunc(s.best.alterations, isNew) {
+			told = s.best
+			smaller(e)
+		}
+	}
+	if !o.Fair { // or the phases leave fairness aside at first
+		s.afterPhase = tell
+	}
+	s.run()
+	tell()
+}

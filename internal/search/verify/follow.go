@@ -1,0 +1,230 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/chanopt/chanopt/internal/meaning/machine"
+	"github.com/chanopt/chanopt/internal/meaning/model"
+	"github.com/chanopt/chanopt/internal/meaning/moves"
+	"github.com/chanopt/chanopt/internal/search/trail"
+	"github.com/chanopt/chanopt/internal/text/source"
+)
+
+// Follow looks for a violation near a run that violates the property in an edited form of the model.
+// The run only narrows an unreduced search, so the verdict is Fails or Unknown, and trusts nothing of it.
+// The search may stray from the run ever more often (limited discrepancy: Harvey and Ginsberg 1995).
+func Follow(ctx context.Context, p *model.Program, property *model.Property, o Options, edited *model.Program, run *trail.Run) Result {
+	g := newGuide(p, edited, run)
+	o.NoReduce, o.Jobs, o.MaxStates, o.rider = true, 1, followStates+int64(16*len(run.Steps)), g
+	for g.slack = 0; g.slack <= mostSlack; g.slack = max(1, 2*g.slack) {
+		if r := Check(ctx, p, property, o); r.Verdict == Fails || r.Err != nil && !errors.Is(r.Err, ErrMaxStates) {
+			return r
+		}
+	}
+	return Result{Verdict: Unknown, Reason: "no run of the model was found to match that of the edited one"}
+}
+
+const (
+	followStates = 200_000
+	mostSlack    = 8
+)
+
+// guide is a run, as the statements that both models have. Edits keep the order of each process's
+// statements, but not always that of the processes, so each has its own place in the run.
+type guide struct {
+	names    map[source.Span]string // of the followed model's statements; the others are silent
+	events   []event
+	tracks   [][]int // by pid in the run: its events
+	cycle    int     // the first event that repeats
+	samePids bool
+	slack    int
+	leads    map[lead]bool
+}
+
+type event struct {
+	name     string
+	pid      int
+	receives bool
+}
+
+type lead struct {
+	from *model.Location
+	to   string
+}
+
+// The counters of a key are these, and then the place in each track.
+const (
+	strayed   = iota
+	preparing // 1 + the process that takes silent steps towards the next event, and the one for the event after it
+	tracksAt  = preparing + 2
+)
+
+func newGuide(p, edited *model.Program, run *trail.Run) *guide {
+	g := &guide{leads: map[lead]bool{}, samePids: slices.Equal(starts(p), starts(edited))}
+	var theirs map[source.Span]string
+	g.names, theirs = commonNames(p, edited)
+	for i, s := range run.Steps {
+		if s.Kind == machine.Statement && theirs[s.Edge.Span] != "" && !s.Edge.Implicit {
+			for len(g.tracks) <= s.Pid {
+				g.tracks = append(g.tracks, nil)
+			}
+			g.tracks[s.Pid] = append(g.tracks[s.Pid], len(g.events))
+			g.events = append(g.events, event{theirs[s.Edge.Span], s.Pid, s.Edge.Action == model.Receive})
+		}
+		if run.Cycle == trail.NoCycle || i < run.Cycle {
+			g.cycle = len(g.events)
+		}
+	}
+	return g
+}
+
+// starts lists the proctypes that are active or run.
+func starts(p *model.Program) (names []string) {
+	for _, t := range p.Startup {
+		names = append(names, t.Name)
+	}
+	for _, e := range p.Edges() {
+		if e.Spawn != nil {
+			names = append(names, e.Spawn.Proctype.Name)
+		}
+	}
+	return names
+}
+
+// commonNames names the statements that are in both models: by proctype, line and text, which most
+// edits keep; or else by text alone, if their proctype is in only one.
+func commonNames(a, b *model.Program) (ofA, ofB map[source.Span]string) {
+	var names [2]map[source.Span]string
+	used := [2]map[string]bool{{}, {}}
+	for side, p := range []*model.Program{a, b} {
+		names[side] = map[source.Span]string{}
+		for _, t := range p.Proctypes {
+			for _, e := range t.Edges {
+				if !e.Implicit && (e.Action != model.Guard || e.Expr.Op != model.OpConst) {
+					name := fmt.Sprint(t.Name, " ", e.Span.Position().Line, "\n", strings.ReplaceAll(e.Text, "!!", "!"))
+					names[side][e.Span], used[side][name] = name, true
+				}
+			}
+		}
+	}
+	moved := !slices.Equal(starts(a), starts(b))
+	texts := [2]map[string]bool{{}, {}}
+	for side := range names {
+		for at, name := range names[side] {
+			if _, text, _ := strings.Cut(name, "\n"); !used[1-side][name] {
+				names[side][at], texts[side][text] = text, moved && text != "else"
+			}
+		}
+	}
+	for side := range names {
+		for at, name := range names[side] {
+			if !used[1-side][name] && !texts[1-side][name] {
+				delete(names[side], at)
+			}
+		}
+	}
+	return names[0], names[1]
+}
+
+func (g *guide) counters() int { return tracksAt + len(g.tracks) }
+
+// head returns the next event of a track, or len(g.events).
+func (g *guide) head(at []int, pid int) int {
+	if pid >= len(g.tracks) || at[tracksAt+pid] == len(g.tracks[pid]) {
+		return len(g.events)
+	}
+	return g.tracks[pid][at[tracksAt+pid]]
+}
+
+// earliest returns the first event that is next in its track and has a name, or any name for "".
+func (g *guide) earliest(at []int, name string) int {
+	first := len(g.events)
+	for pid := range g.tracks {
+		if i := g.head(at, pid); i < first && (name == "" || g.events[i].name == name) {
+			first = i
+		}
+	}
+	return first
+}
+
+// ride admits any move once a finite run is over, as the edited model may have had less left to do.
+func (g *guide) ride(_ *expander, m *moves.Move, at []int) bool {
+	due := g.earliest(at, "")
+	if due == len(g.events) || len(m.Steps) == 0 || m.Steps[0].Kind == machine.Death {
+		return true
+	}
+	named, strays := false, false
+	for _, s := range m.Steps {
+		if s.Kind != machine.Statement || s.Edge.Implicit || g.names[s.Edge.Span] == "" {
+			continue
+		}
+		name, i := g.names[s.Edge.Span], g.head(at, s.Pid)
+		if named = true; !g.samePids {
+			i = g.earliest(at, name)
+		}
+		if i < len(g.events) && g.events[i].name == name {
+			at[tracksAt+g.events[i].pid]++
+			g.wrap(at)
+		} else {
+			strays = strays || g.earliest(at, "") < len(g.events)
+		}
+		strays = strays || i != due && due >= 0
+		due = -1
+	}
+	if named {
+		at[preparing], at[preparing+1] = 0, 0
+	} else {
+		strays = !g.prepares(m.Steps, due, at)
+	}
+	if strays {
+		at[strayed]++
+	}
+	return at[strayed] <= g.slack
+}
+
+// wrap goes back to the start of the cycle, at the end of a run that has one.
+func (g *guide) wrap(at []int) {
+	if g.earliest(at, "") == len(g.events) {
+		for pid, track := range g.tracks {
+			at[tracksAt+pid], _ = slices.BinarySearch(track, g.cycle)
+		}
+	}
+}
+
+// prepares reports whether a silent move brings one process nearer to the event that is due, or to a receive after it.
+func (g *guide) prepares(steps []machine.Step, due int, at []int) bool {
+	for i, e := range g.events[due:min(due+2, len(g.events))] {
+		for _, s := range steps {
+			own := at[preparing+i] == s.Pid+1 || at[preparing+i] == 0 && (!g.samePids || s.Pid == e.pid)
+			if own && s.Edge != nil && (i == 0 || e.receives) && g.leadsTo(s.Edge, e.name) {
+				at[preparing+i] = s.Pid + 1
+				return true
+			}
+		}
+	}
+	// A call that was inlined starts and ends a process.
+	return !g.samePids && slices.ContainsFunc(steps, func(s machine.Step) bool { return s.Edge != nil && (s.Edge.Spawn != nil || s.Edge.Message != nil) })
+}
+
+// leadsTo reports whether silent statements lead from the end of an edge to a named one.
+func (g *guide) leadsTo(e *model.Edge, name string) bool {
+	found, known := g.leads[lead{e.To, name}]
+	if known {
+		return found
+	}
+	seen := map[*model.Location]bool{e.To: true}
+	for queue := []*model.Location{e.To}; len(queue) > 0 && !found; queue = queue[1:] {
+		for _, next := range queue[0].Edges {
+			own := g.names[next.Span]
+			if found = found || own == name; (own == "" || next.Implicit) && !seen[next.To] {
+				seen[next.To], queue = true, append(queue, next.To)
+			}
+		}
+	}
+	g.leads[lead{e.To, name}] = found
+	return found
+}
