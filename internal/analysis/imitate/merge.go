@@ -67,11 +67,20 @@ func breakCycles(t *model.Proctype, merges []bool) {
 
 // Merges reports whether Spin runs the statement after an edge in the same transition.
 func (l *Locality) Merges(e *model.Edge) bool {
-	if l.unmerged || len(e.To.Edges) != 1 || !l.mayLead(e) {
-		return false
-	}
 	// A label on the first statement of an option marks the state after it, which has no label of its own.
-	if e.To.Accept || e.To.Progress {
+	return !e.To.Accept && !e.To.Progress && l.joins(e)
+}
+
+// Lands returns where the transition ends that begins with an edge, whatever is marked on the way.
+func (l *Locality) Lands(e *model.Edge) *model.Location {
+	for seen := map[*model.Edge]bool{}; !seen[e] && l.joins(e); e = e.To.Edges[0] {
+		seen[e] = true
+	}
+	return e.To
+}
+
+func (l *Locality) joins(e *model.Edge) bool {
+	if l.unmerged || len(e.To.Edges) != 1 || !l.mayLead(e) {
 		return false
 	}
 	next := e.To.Edges[0]

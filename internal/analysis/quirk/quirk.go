@@ -101,6 +101,7 @@ func Of(s *flow.Survey) *Quirks {
 	q.findEndlessHandovers()
 	for _, property := range s.Program.Properties {
 		q.findInnerAccept(property)
+		q.findMovedMarks(property)
 		q.findPolledRendezvous(property)
 		q.findWaitingFaults(property, values)
 	}

@@ -22,12 +22,14 @@ const (
 
 // Each case has its harmless twin in the same text, as «harmful¦harmless», and "A{" stands for an active
 // proctype. By the language the twins have one verdict. Spin gives them two, for the formula f if there
-// is one, and else for the assertions.
+// is one, for deadlock if an option has an end label, and else for the assertions.
 var cases = []struct {
 	name   string
 	effect quirk.Effect
 	text   string
 }{
+	{"a moved accept label", quirk.Misreads, "A{ byte x; do :: g == 0 :: accept: g == 5 -> «x = 1¦x == 0» od } ltl f { [] (g < 9) }"},
+	{"a moved end label", quirk.Misreads, "A{ byte x; if :: end: x == 0 -> «x = 2¦g = 2» :: x == 5 fi; g == 7 }"},
 	{"len as a value", quirk.Misreads, "A{ c!1; c!1; g = «len(c)¦(len(c) == 2 -> 2 : 0)»; assert(g == 2) }" + hinted},
 	{"len as a value, with no hint", quirk.Misreads, "A{ «xs d;¦» c!1; c!1; g = len(c); assert(g == 2) }"},
 	{"len as a value, with no reduction", quirk.Misreads, "A{ c!1; c!1; g = len(c); assert(g == 2«¦ || _last == 9») }" + hinted},
@@ -168,6 +170,8 @@ func TestSpinTellsTheTwinsApart(t *testing.T) {
 			property := spin.Assertions
 			if strings.Contains(c.text, "ltl f") {
 				property = "f"
+			} else if strings.Contains(c.text, ":: end:") {
+				property = spin.Deadlock
 			}
 			verdict := func(text string) spin.Verdict {
 				// The reduction would never come to the d_step with an offer open.
