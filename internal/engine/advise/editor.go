@@ -8,6 +8,7 @@ import (
 	"github.com/chanopt/chanopt/internal/engine"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/reduction"
+	"github.com/chanopt/chanopt/internal/reduction/catalog"
 	"github.com/chanopt/chanopt/internal/reduction/rewrite"
 	"github.com/chanopt/chanopt/internal/search/verify"
 )
@@ -26,14 +27,12 @@ func Edit(ctx context.Context, m *engine.Model, property string, o verify.Option
 	defer s.close()
 	told := s.best
 	tell := func() {
-		// Only Spin gains by hints and by fewer bytes.
-		useful := Kinds(nil, func(t reduction.Traits) bool { return t.Payoff == reduction.FewerStates })
 		e := engine.Edited{Program: s.best.Model.Program}
 		for _, a := range s.best.sortedAlterations() {
 			e.Kinds = append(e.Kinds, a.Kind)
 		}
 		isNew := func(a Alteration) bool {
-			return a.Kind != Exclusive && slices.Contains(useful, a.Kind) && !slices.ContainsFunc(told.alterations, func(b Alteration) bool { return same(a, b) })
+			return sparesStates(a.Kind) && !slices.ContainsFunc(told.alterations, func(b Alteration) bool { return same(a, b) })
 		}
 		if e.Kinds = slices.Compact(e.Kinds); slices.ContainsFunc(s.best.alterations, isNew) {
 			told = s.best
@@ -45,4 +44,11 @@ func Edit(ctx context.Context, m *engine.Model, property string, o verify.Option
 	}
 	s.run()
 	tell()
+}
+
+// sparesStates is false of the alterations that help Spin alone: hints, and what only saves bytes or allows hints.
+func sparesStates(kind Kind) bool {
+	return kind != Exclusive && !slices.ContainsFunc(catalog.All(), func(r reduction.Reduction) bool {
+		return r.Traits().Kind == kind && r.Traits().Payoff != reduction.FewerStates
+	})
 }
