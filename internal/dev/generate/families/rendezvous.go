@@ -7,16 +7,16 @@ import (
 )
 
 var (
-	_ = register("late", func(r *rand.Rand) string { return meeting{Rand: r, guarded: 9, working: 3, relaying: 1}.text() })
-	_ = register("cut", func(r *rand.Rand) string { return meeting{Rand: r, guarded: 2, working: 9, relaying: 8}.text() })
-	_ = register("resume", func(r *rand.Rand) string { return meeting{Rand: r, guarded: 3, working: 8, relaying: 1}.text() })
+	_ = register("late", func(r *rand.Rand) string { return meeting{Rand: r, guarded: 9, working: 3}.text() })
+	_ = register("cut", relayed)
+	_ = register("resume", func(r *rand.Rand) string { return meeting{Rand: r, guarded: 3, working: 8}.text() })
 )
 
 // meeting makes state machines that talk by rendezvous. Of ten options, so many have a guard,
-// work after their rendezvous, and pass on what they receive.
+// and work after their rendezvous.
 type meeting struct {
 	*rand.Rand
-	guarded, working, relaying int
+	guarded, working int
 }
 
 func (m meeting) inTen(n int) bool { return m.IntN(10) < n }
@@ -70,7 +70,7 @@ func (m meeting) options(b *strings.Builder, id, processes, states int) {
 			steps = append(steps, fmt.Sprintf("r%d!%s", out, pick(m.Rand, "0", "1", "x", "x", "y", "y", "g", "a[x % 2]")))
 		case roll < 9:
 			steps = append(steps, fmt.Sprintf("r%d?%s", in, pick(m.Rand, "y", "y", "y", "x", "_", "1", "g", "eval(x)")))
-			if m.inTen(m.relaying) {
+			if m.inTen(1) {
 				steps = append(steps, pick(m.Rand, "q!y", "q!y", "g < 2", "r2!y"))
 			}
 		default:
@@ -103,4 +103,24 @@ func (m meeting) work(id int) string {
 	}
 	return pick(m.Rand, "y = 0", "y = x", "y = 1 - y % 2", "a[x % 2] = y % 2", "assert(x + y < 4)", "skip", "if :: y = 0 :: y = 1 fi",
 		"if :: y > 0 -> y-- :: else fi", fmt.Sprint("own", id, " = x"))
+}
+
+// relayed makes senders that go on after a rendezvous, whose receiver may wait and so cannot resume them.
+func relayed(r *rand.Rand) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "byte g;\nchan r = [%d] of { byte }; chan back = [0] of { bit };\nchan q = [1] of { byte };\n", pick(r, 0, 0, 0, 0, 0, 0, 0, 1))
+	for id := range 2 {
+		fmt.Fprintf(&b, "active proctype P%d() {\n\tbyte x;\nS0:%s\tdo\n", id, pick(r, "", " end:"))
+		fmt.Fprintf(&b, "\t:: atomic { %sr!x; %s }\n", pick(r, "", "", "", "", "x < 3; ", "g = 1; "),
+			pick(r, "x = (x + 1) % 3", "x = (x + 1) % 3", "x = (x + 2) % 3; assert(x < 3)", "if :: x = 1 :: x = 2 fi", "x = 2 - x", "x = 1 - x % 2; g = x", "x++; x < 3"))
+		fmt.Fprintf(&b, "%s\tod\n}\n", pick(r, "", "", "", "\t:: back?_; x = 0\n"))
+	}
+	fmt.Fprintf(&b, "active proctype Relay() {\n\tbyte y;\nend:\tdo\n\t:: atomic { r?y; q!y%s }\n%s\tod\n}\n", pick(r, "", "; g = 0", "; g = y"),
+		pick(r, "", "", "", "\t:: atomic { g == 1; g = 0; back!0 }\n", "\t:: back!0\n"))
+	fmt.Fprintf(&b, "active proctype Sink() {\n\tbyte z, sum;\n\tdo\n\t:: q?z; sum = (sum + z) %% 3; %s\n\tod\n}\n",
+		pick(r, "assert(sum + z < 4)", "assert(sum != 2 || z != 0 || g != 1)", "sum < 2 || z != 1", "assert(sum + z < 5); g = sum"))
+	if oneIn(r, 4) {
+		fmt.Fprintf(&b, "ltl f { %s }\n", pick(r, "[] (g < 2)", "<> (g == 1)", "[] (P0@S0 || g != 1)"))
+	}
+	return b.String()
 }
