@@ -40,6 +40,8 @@ const (
 	Resume     Kind = "resume"     // let a sender finish its step within a rendezvous
 	Cut        Kind = "cut"        // end an atomic sequence at its rendezvous send
 	Count      Kind = "count"      // replace equal processes by a counter for each of their states
+	Call       Kind = "call"       // run an awaited process within its caller
+	Scrub      Kind = "scrub"      // clear a variable that only a path which never runs would read
 )
 
 // Kinds returns every kind, in the order in which answers list them.
