@@ -42,7 +42,7 @@ func TestCalculationsCoverTheMachine(t *testing.T) {
 			continue
 		}
 		value := machine.Apply(op, x, y)
-		if !calculate(op, a, b).has(value) || isComparison(op) && value != 0 && !(a.where(op, b).has(x) && b.where(mirror[op], a).has(y)) {
+		if !calculate(op, a, b).has(value) || isComparison(op) && value != 0 && (!a.where(op, b).has(x) || !b.where(mirror[op], a).has(y)) {
 			t.Fatalf("operator %d on %d of %v and %d of %v", op, x, a, y, b)
 		}
 	}

@@ -53,6 +53,7 @@ func TestSlices(t *testing.T) {
 		{"a choice over the whole range", `P { bit x; c?x;« if :: x == 0 :: x == 1 fi;¦» c!1 }`, reduction.Setting{}},
 		{"a choice that may wait", `P { byte x; c?x; if :: x == 0 :: x == 1 fi; c!1 } Q { c!2 }`, reduction.Setting{}},
 		{"the author's reset", `P { byte x; do :: c?x; d!x; x = 0 od } Q { d?1 }`, reduction.Setting{}},
+		{"the reset of a first value", `P { byte x = g; c?_; byte y = g; d!x + y; x = 0; y = 0; c!1 } Q { g++; c!1; d?1 }`, reduction.Setting{}},
 		{"a select", `P {« byte x;¦» c!1;« select (x : 1 .. 100);¦» c?_ }`, reduction.Setting{}},
 		{"nested loops", `P {« byte i, j, a[12];¦» c!1;« for (i : 0 .. 2) { for (j : 0 .. 3) { a[4 * i + j] = g } };¦» c?_ }`, reduction.Setting{}},
 		{"a counter that is read afterwards", `P { byte i; for (i : 0 .. 2) { «g++¦skip» }; assert(i) }`, reduction.Setting{Keep: reduction.Keep{"i"}}},

@@ -152,10 +152,12 @@ func (s *slicer) settle(ctx context.Context) bool {
 func (s *slicer) writtenWithout(cut map[*model.Edge]bool) map[*model.Var]bool {
 	written := map[*model.Var]bool{}
 	for _, t := range s.program.Proctypes {
-		maps.Copy(written, setOf(t.Params))
+		for i, v := range t.Locals {
+			written[v] = i < len(t.Params) || !all(v.Init, isZero)
+		}
 		for _, e := range t.Edges {
 			for _, target := range dataflow.Targets(e) {
-				written[target.Var] = written[target.Var] || !cut[e] && target.Span != target.Var.Span
+				written[target.Var] = written[target.Var] || !cut[e] && (target.Span != target.Var.Span || !storesZero(e))
 			}
 		}
 	}

@@ -10,11 +10,6 @@ import (
 	"github.com/chanopt/chanopt/internal/meaning/model"
 )
 
-// asker returns a send, or a receive, whose being blocked on a channel decides something; or nil.
-func (p *proof) asker(number int, half model.Action) *flow.Site {
-	return p.traffic.Find(number, func(u *flow.Site) bool { return u.Does(half) && p.asked[u.Edge] != 0 })
-}
-
 // impatience returns a test of whether the sender on a rendezvous channel can tell that it has to wait.
 func impatience(s *flow.Survey) func(*model.Edge) bool {
 	locality := imitate.NewLocality(s.Program, imitate.Declared(s.Program), true)
