@@ -78,7 +78,7 @@ func (x *expander) weigh(m *moves.Move) (may, must bool) {
 	}
 	timeout, last := m.Steps[0].Timeout, m.Steps[len(m.Steps)-1]
 	x.moved = x.moved || !timeout
-	may = !(timeout && x.busy) && (last.Kind != machine.Cut || x.mayBlock(last.Pid))
+	may = (!timeout || !x.busy) && (last.Kind != machine.Cut || x.mayBlock(last.Pid))
 	return may, m.Sure && (!timeout || !x.moved) || !x.demands(surelyEnabled)
 }
 
