@@ -1,6 +1,7 @@
 package overlap
 
 import (
+	"context"
 	"math/bits"
 	"slices"
 
@@ -41,13 +42,13 @@ const mostPhases = 64
 // effect returns the values that a lock may have after an arc, and whether the arc may store into it.
 type effect func(in *flow.Instance, arc *flow.Arc, value int32) (after []int32, stores bool)
 
-func findLocks(s *flow.Survey, lossy bool) []*lock {
+func findLocks(ctx context.Context, s *flow.Survey, lossy bool) []*lock {
 	var locks []*lock
 	work, tried := mostWork, 0
 	try := func(channel int, first int32, of effect) {
-		if tried++; tried <= mostLocks && work > 0 {
+		if tried++; tried <= mostLocks && work > 0 && ctx.Err() == nil {
 			x := &explorer{Survey: s, lock: &lock{channel: channel}, effect: of, work: &work}
-			if x.explore(first) {
+			if x.explore(ctx, first) {
 				locks = append(locks, x.lock)
 			}
 		}
@@ -162,7 +163,7 @@ type position struct {
 }
 
 // explore reports false if it takes too many phases, or too much work.
-func (x *explorer) explore(first int32) bool {
+func (x *explorer) explore(ctx context.Context, first int32) bool {
 	x.numbers, x.others, x.seen = []phase{{value: first}}, make([][mostPhases]phases, len(x.Instances)), map[position]bool{}
 	for _, in := range x.Instances {
 		x.rests, x.stands = append(x.rests, make([]phases, len(in.Graph.Nodes))), append(x.stands, make([]phases, len(in.Graph.Nodes)))
@@ -176,7 +177,7 @@ func (x *explorer) explore(first int32) bool {
 		x.pending = x.pending[:len(x.pending)-1]
 		x.stands[at.in.Index][at.node.ID] |= 1 << at.began
 		for _, arc := range at.node.Arcs {
-			if *x.work--; *x.work <= 0 || !x.follow(at, arc) {
+			if *x.work--; *x.work <= 0 || *x.work%1024 == 0 && ctx.Err() != nil || !x.follow(at, arc) {
 				return false
 			}
 		}

@@ -4,6 +4,7 @@
 package overlap
 
 import (
+	"context"
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/analysis/flow"
@@ -24,9 +25,9 @@ type Overlap struct {
 
 type nodeSet []bool // by ID
 
-// New analyses a survey. With lossy, a send to a full channel does not wait.
-func New(s *flow.Survey, lossy bool) *Overlap {
-	o := &Overlap{locks: findLocks(s, lossy), started: make([]nodeSet, len(s.Instances))}
+// New analyses a survey. With lossy, a send to a full channel does not wait. Once the context has ended, it finds no more locks.
+func New(ctx context.Context, s *flow.Survey, lossy bool) *Overlap {
+	o := &Overlap{locks: findLocks(ctx, s, lossy), started: make([]nodeSet, len(s.Instances))}
 	adopted := map[*flow.Instance]bool{}
 	for _, in := range s.Instances {
 		spawned, withCompany := map[*flow.Instance][]*flow.Node{}, []*flow.Node{in.Start}

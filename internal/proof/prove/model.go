@@ -86,11 +86,15 @@ func (m *Model) boundsOf(lossy bool) *bounds.Bounds {
 }
 
 // Overlap returns what may happen in parallel. The survey must be complete.
-func (m *Model) Overlap(lossy bool) *overlap.Overlap {
+func (m *Model) Overlap(ctx context.Context, lossy bool) *overlap.Overlap {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.overlaps[lossy] == nil {
-		m.overlaps[lossy] = overlap.New(m.Survey, lossy)
+		found := overlap.New(ctx, m.Survey, lossy)
+		if ctx.Err() != nil {
+			return found
+		}
+		m.overlaps[lossy] = found
 	}
 	return m.overlaps[lossy]
 }

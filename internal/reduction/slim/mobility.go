@@ -14,7 +14,7 @@ import (
 
 // sharing says what the processes have in common.
 type sharing struct {
-	overlap   *overlap.Overlap
+	overlap   *overlap.Overlap // set by join
 	accesses  map[*model.Var][]access
 	awaited   []bitset.Set          // by instance: the slots for which another process may wait
 	inControl map[*flow.Node][]step // the steps that lead to a node within a move
@@ -65,7 +65,7 @@ func (m *mobility) demands(c condition) bool { return !m.hunts && m.waived != c 
 
 func (p *proof) newSharing() *sharing {
 	sh := &sharing{
-		overlap: p.model.Overlap(p.setting.Lossy), trial: p.survey.NewTrial(), unblocked: p.survey.Unblocked(nil),
+		trial: p.survey.NewTrial(), unblocked: p.survey.Unblocked(nil),
 		accesses: map[*model.Var][]access{}, inControl: map[*flow.Node][]step{}, orders: map[int]*order{},
 	}
 	add := func(s step, ranges []machine.Range, writes bool) {

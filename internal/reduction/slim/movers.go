@@ -26,7 +26,7 @@ const (
 // Then, from the start, whenever a process has control at a node of left movers, bring its next step
 // forward: those steps are an ample set. The result is a run of the edited model that looks the same.
 func (m *mobility) checkJoined(ctx context.Context, joined []*model.Edge) error {
-	j, steps := m.join(joined)
+	j, steps := m.join(ctx, joined)
 	obstacles := j.obstacles(ctx, steps)
 	var early, late []step
 	for _, s := range steps {
@@ -48,7 +48,7 @@ func (m *mobility) checkJoined(ctx context.Context, joined []*model.Edge) error 
 
 // checkRest proves that what follows some edges may as well be done at once, whatever came before.
 func (p *proof) checkRest(ctx context.Context, edges ...*model.Edge) error {
-	j, steps := p.movers().join(edges)
+	j, steps := p.movers().join(ctx, edges)
 	passed := j.onward(ctx, steps)
 	if err := firstError(passed, func(s step) error { return j.checkLeft(ctx, place{s.in, s.To}) }); err != nil {
 		return err
@@ -62,7 +62,8 @@ type joining struct {
 	joined map[*model.Edge]bool
 }
 
-func (m *mobility) join(edges []*model.Edge) (j *joining, steps []step) {
+func (m *mobility) join(ctx context.Context, edges []*model.Edge) (j *joining, steps []step) {
+	m.overlap = m.model.Overlap(ctx, m.setting.Lossy)
 	j = &joining{m, map[*model.Edge]bool{}}
 	for _, e := range edges {
 		if !j.joined[e] {

@@ -72,7 +72,7 @@ func (t *threader) chooseJoins(ctx context.Context) {
 		}
 	}
 	for ctx.Err() == nil {
-		j, steps := t.exact.join(t.joined())
+		j, steps := t.exact.join(ctx, t.joined())
 		loop := t.exact.endless(j.onward(ctx, steps))
 		i := slices.IndexFunc(loop, func(s step) bool { return s.Edge.Control == model.Anyone })
 		if i < 0 {
