@@ -225,7 +225,8 @@ func (a *app) writeModel(s *suggestion) error {
 	}
 	if s.set != nil {
 		return s.writeFolder()
-	} else if f.output == "-" {
+	}
+	if f.output == "-" {
 		text, err := s.files.Text()
 		if err != nil {
 			return err
