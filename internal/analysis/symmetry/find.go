@@ -60,12 +60,13 @@ func findGenerators(d *description) *finder {
 	}
 	f.refine(f.colours)
 	ringed := map[uint64]bool{} // one process of a ring has no partner, and so none has
-	for pid, p := range d.processes {
-		if colour := f.colours[p]; !f.moved[pid] && !ringed[colour] {
+	leaders := d.lookalikes()
+	for _, pid := range leaders {
+		if colour := f.colours[d.processes[pid]]; !f.moved[pid] && !ringed[colour] {
 			ringed[colour] = !f.addFamily(pid)
 		}
 	}
-	for pid := range d.processes {
+	for _, pid := range leaders {
 		if !f.moved[pid] {
 			f.addTurns(pid)
 		}

@@ -181,18 +181,17 @@ func HasAlikeProcesses(s *flow.Survey) bool {
 	})
 }
 
-// lookalikes returns the processes that need not stay in their place, and have the shape of another such.
+// lookalikes returns the processes that need not stay in their place, and have the shape of another
+// such. It leaves out those that are near their end: they may be alike, but that saves nothing.
 func (c *scene) lookalikes() (pids []int) {
 	shape, count := shapes(c.Survey.Program), map[uint64]int{}
-	for _, p := range c.layout.Processes[:c.lasting] {
-		count[shape[p.Type.ID]]++
-	}
 	for pid, p := range c.layout.Processes[:c.lasting] {
-		if count[shape[p.Type.ID]] > 1 {
+		if rest := ahead(c.locationIn(c.first, pid)); !slices.Contains(rest, p.Type.Final) || 2*len(rest) > len(ahead(p.Type.Start)) {
+			count[shape[p.Type.ID]]++
 			pids = append(pids, pid)
 		}
 	}
-	return pids
+	return slices.DeleteFunc(pids, func(pid int) bool { return count[shape[c.layout.Processes[pid].Type.ID]] < 2 })
 }
 
 // Class is some processes that are alike, and what moves with them.

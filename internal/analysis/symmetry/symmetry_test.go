@@ -91,6 +91,8 @@ func TestWhatIsFound(t *testing.T) {
 		{"a sorted send", "chan c = [2] of { byte }; " + with("c!!owner :: c?owner"), ""},
 		{"a sorted send of data", "chan c = [2] of { byte }; " + with("c!!a[owner] :: c?a[owner]"), "6"},
 		{"deaths that nothing sees", "active [3] proctype P() { a[_pid] = 1; assert(a[_pid]) }", "6"},
+		{"callers that only wait", "chan c = [0] of { bit }; proctype R() { c!1; c!1 } proctype P(bit deep) { a[0] = 1; a[1] = 1; a[2] = 1; " +
+			"if :: deep -> run P(0) :: else -> run R() fi; c?_ } init { run P(1) }", ""},
 		{"deaths that are counted", "active [3] proctype P() { _nr_pr > 1 }", ""},
 		{"ends that are no deaths", "active [3] proctype P() { _nr_pr > 1 } active proctype Q() { do :: skip od }", "6"},
 	} {
