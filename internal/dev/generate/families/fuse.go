@@ -18,7 +18,7 @@ func someSection(r *rand.Rand, processes int) section {
 	return pick(r,
 		section{"atomic { lock == 0 -> lock = 1 }", "lock = 0"},
 		section{"d_step { !lock; lock = _pid + 1 }", "lock = 0"},
-		section{"atomic { free > 0 -> free-- }", "free++"},
+		section{"atomic { permits > 0 -> permits-- }", "permits++"},
 		section{"token!1", "token?_"},
 		section{"token?_", "token!1"},
 		section{"turn == me", fmt.Sprintf("turn = (me + 1) %% %d", processes)},
@@ -31,7 +31,7 @@ func locked(r *rand.Rand) string {
 	var b strings.Builder
 	processes := 2 + r.IntN(2)
 	usual := someSection(r, processes)
-	fmt.Fprintf(&b, "byte g, h, lock, turn, free = %d, setup, own[3];\nchan token = [%d] of { bit }; chan c = [%d] of { byte };\n", pick(r, 1, 1, 1, 2), pick(r, 1, 1, 1, 2), 1+r.IntN(3))
+	fmt.Fprintf(&b, "byte g, h, lock, turn, permits = %d, setup, own[3];\nchan token = [%d] of { bit }; chan c = [%d] of { byte };\n", pick(r, 1, 1, 1, 2), pick(r, 1, 1, 1, 2), 1+r.IntN(3))
 	body := func() string {
 		var parts []string
 		for range 1 + r.IntN(2) {
