@@ -10,6 +10,7 @@ import (
 	"github.com/chanopt/chanopt/internal/analysis/imitate"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/proof/prove"
+	"github.com/chanopt/chanopt/internal/reduction"
 	"github.com/chanopt/chanopt/internal/reduction/rewrite"
 	"github.com/chanopt/chanopt/internal/search/pan"
 )
@@ -41,8 +42,8 @@ type search struct {
 	// culprit is the property that stopped a proof last, and is likeliest to stop the next.
 	culprit string
 	trials  trials
-	// exhausted is, by kind, the last version in which more effort would find no more.
-	exhausted map[Kind]*version
+	// exhausted is, by reduction, the last version in which more effort would find no more.
+	exhausted map[reduction.Prover]*version
 	// abandoned are the kinds that are not worth the effort that their proofs have asked for.
 	abandoned map[Kind]bool
 	turns     map[Kind]int // in which a kind was made
@@ -86,7 +87,7 @@ func newSearch(ctx context.Context, draft *rewrite.Draft, options Options) (*sea
 	return &search{
 		Options: options, ctx: searches, judge: newJudge(estimates, options),
 		original: original, baseline: original, best: original, culprit: deadlock,
-		meters: newMeters(), exhausted: map[Kind]*version{}, abandoned: map[Kind]bool{}, turns: map[Kind]int{}, afterPhase: func() {},
+		meters: newMeters(), exhausted: map[reduction.Prover]*version{}, abandoned: map[Kind]bool{}, turns: map[Kind]int{}, afterPhase: func() {},
 	}, nil
 }
 

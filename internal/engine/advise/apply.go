@@ -22,10 +22,10 @@ type application struct {
 // apply makes those candidates of a reduction that are proved and pay.
 func (s *search) apply(r reduction.Reduction) {
 	a := &application{search: s, Traits: r.Traits(), prover: r, from: s.best}
-	if !s.allows(a.Kind) || s.Intact && a.Discards || s.exhausted[a.Kind] == s.best || s.abandoned[a.Kind] || s.turns[a.Kind] == mostTurns {
+	if !s.allows(a.Kind) || s.Intact && a.Discards || s.exhausted[r] == s.best || s.abandoned[a.Kind] || s.turns[a.Kind] == mostTurns {
 		return
 	}
-	s.exhausted[a.Kind] = s.best
+	s.exhausted[r] = s.best
 	if a.Searches {
 		whole := s.ctx
 		ctx, stop := s.metered(whole, s.meters.conditions)
@@ -45,7 +45,7 @@ func (s *search) apply(r reduction.Reduction) {
 		a.offer(candidates)
 	}
 	if s.ctx.Err() != nil && !notWorthMore(s.ctx) {
-		delete(s.exhausted, a.Kind)
+		delete(s.exhausted, r)
 	}
 }
 
@@ -155,7 +155,7 @@ func (a *application) blame(made []Alteration, f *failure) {
 		a.abandoned[a.Kind] = f.Promising
 	case !a.OfStatements || a.Searches:
 		if a.noteUnproved(made, f); f.Promising {
-			delete(a.exhausted, a.Kind)
+			delete(a.exhausted, a.prover)
 		}
 	}
 }
