@@ -92,9 +92,34 @@ func (a *Automaton) Terminal() bool {
 	return true
 }
 
-// MayDropRuns reports whether the automaton may be left with no move. It errs towards true.
+// MayDropRuns reports whether the automaton may be left with no move, on a word that it has not
+// accepted for good. It errs towards true.
 func (a *Automaton) MayDropRuns() bool {
-	return !slices.ContainsFunc(a.States[a.Initial].Edges, func(e Edge) bool { return e.To == a.Initial && len(e.Cond) == 0 })
+	var stays []Cond
+	for _, e := range a.States[a.Initial].Edges {
+		if e.To == a.Initial || e.To == a.Sink {
+			stays = append(stays, e.Cond)
+		}
+	}
+	const mostAtoms = 12
+	return !coverAll(stays, mostAtoms)
+}
+
+// coverAll reports whether one of the conditions holds of every letter, by cases on at most so many atoms.
+func coverAll(conds []Cond, atoms int) bool {
+	if always := slices.ContainsFunc(conds, func(c Cond) bool { return len(c) == 0 }); always || len(conds) == 0 || atoms == 0 {
+		return always
+	}
+	given := func(l Literal) (rest []Cond) {
+		for _, c := range conds {
+			if !slices.Contains(c, Literal{l.Atom, !l.Negated}) {
+				rest = append(rest, slices.DeleteFunc(slices.Clone(c), func(other Literal) bool { return other == l }))
+			}
+		}
+		return rest
+	}
+	atom := conds[0][0].Atom
+	return coverAll(given(Literal{atom, false}), atoms-1) && coverAll(given(Literal{atom, true}), atoms-1)
 }
 
 // Accepts reports whether the automaton accepts the word.
