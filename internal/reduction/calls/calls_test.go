@@ -141,7 +141,7 @@ func TestCallsThatAreInlined(t *testing.T) {
 		"nested, and declared late": {`init { chan c = [0] of { byte }; run f(c); c?g; assert(g == 2) }
 			proctype f(chan up) { chan c = [0] of { byte }; byte x; run k(c); c?x; up!x + 1 } proctype k(chan up) { up!1 }`, 0},
 		"a jump to a last print": {`proctype f() { g++; r!0; goto end; end: printf("f") } A P() { run f(); r?0; run f(); r?0; end: printf("P") }`, 0},
-		"a label at the start":   {`proctype f() { again: g++; if :: g < 3 -> goto again :: else -> r!g fi } A P() { run f(); r?h; assert(h == 3) }`, 0},
+		"a label at the start":   {`proctype f() { again: g++; if :: g < 3 -> goto again :: else -> r!g fi } A P() { byte x; run f(); r?x; assert(x == 3) }`, 0},
 		"under an invariant":     {`proctype f() { r!1 } A P() { byte x; run f(); r?g; assert(x == 1) } ltl low { [] (g < 2 && h < 2) }`, 0},
 		"one of two callees":     {`proctype f() { r!1 } proctype k() { r!2 } A P() { if :: run f() :: run k() fi; r?g; assert(g == 1) }`, 0},
 		"in an inline":           {`proctype f(byte n) { r!n } inline call(a, b) { run f(a); r?b } A P() { call(1, g); call(2, h); assert(g < h) }`, 0},
