@@ -61,7 +61,7 @@ active proctype Q() { do :: bus?0; bus!1 od }`
 		{stream, advise.Options{Only: structural, Keep: []string{"c"}}, "c is kept, as asked"},
 		{strings.Replace(stream, "[4]", "[0]", 1), only(structural...), "c is a rendezvous already"},
 		{"chan c = [1] of { bit };\nactive proctype P() { end: c?_ }", only(advise.Shorten), "c is never sent to"},
-		{"chan c[2] = [1] of { bit };\nactive proctype P() { c[1]!1 }\nactive proctype Q() { c[1]?_ }", only(advise.Shorten), "c[0], c[1] keeps its 1 slot"},
+		{"chan c[2] = [1] of { bit };\nactive proctype P() { c[1]!1 }\nactive proctype Q() { c[1]?_ }", only(advise.Shorten), "each of c[0], c[1] keeps its 1 slot"},
 		{stream + "active proctype R() { c_code { f(); } }", advise.Options{}, "c is left alone: embedded C"},
 		{wrongHint, only(advise.Shorten), "c is left alone: nothing can be proved while this stands"},
 		{endlessDialogue, only("split", advise.Exclusive), "bus keeps its 1 slot; it cannot take xr or xs"},

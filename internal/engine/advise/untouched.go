@@ -3,6 +3,7 @@ package advise
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/chanopt/chanopt/internal/analysis/hints"
 	"github.com/chanopt/chanopt/internal/meaning/model"
@@ -40,6 +41,9 @@ func (s *search) untouched() []Rejection {
 	var all []Rejection
 	for _, g := range groups {
 		a := s.alteration(s.original, "", g.channels)
+		if strings.Contains(a.Summary, ", ") {
+			a.Summary = "each of " + a.Summary
+		}
 		all = append(all, Rejection{Channels: a.Channels, Reason: a.Summary + " " + g.reason + g.hint, At: a.At})
 	}
 	return all
