@@ -123,7 +123,9 @@ func (f *forecaster) searches(ctx context.Context, properties []*model.Property)
 	case f.DeadlocksSoon:
 		safety.countUntil(early, counter, small, func() bool { return safety.Erred && safety.States > glance })
 	default:
-		if safety.count(early, counter, small); !safety.Complete && known.States > safety.States {
+		// Spin goes no further than the errors, and states behind one, such as too many processes, can be huge.
+		safety.countUntil(early, counter, small, func() bool { return safety.Erred && safety.Faulted })
+		if !safety.Complete && known.States > safety.States {
 			safety.take(known)
 		}
 	}
@@ -134,7 +136,7 @@ func (f *forecaster) searches(ctx context.Context, properties []*model.Property)
 		if system, err := pan.NewSystem(early, f.program, p, f.options()); err == nil {
 			counter := system.NewCounter(early)
 			claims[p] = &search{}
-			claims[p].count(early, counter, max(claimStates/int64(len(cycles)), glance))
+			claims[p].countUntil(early, counter, max(claimStates/int64(len(cycles)), glance), func() bool { return claims[p].firstError(p).States > 0 })
 			counter.Close()
 		}
 	}
