@@ -59,8 +59,7 @@ type Counter struct {
 	layouts []bool // by ID: measured
 
 	// The successors that wait for their turn, of all frames: keys, each with its length and its steps after it.
-	waiting  []byte
-	reserved int
+	waiting []byte
 
 	made []move // in the last expansion
 }
@@ -250,15 +249,27 @@ func (c *Counter) queue(f *frame) error {
 	slices.SortFunc(fresh, lastInSpinsOrder)
 	for _, m := range fresh {
 		key := c.model.Key(m.successor)
+		if err := c.makeRoom(len(key) + 8); err != nil {
+			return err
+		}
 		c.waiting = binary.LittleEndian.AppendUint32(append(c.waiting, key...), uint32(len(key)))
 		c.waiting = binary.LittleEndian.AppendUint32(c.waiting, uint32(m.steps))
 	}
-	more := cap(c.waiting) - c.reserved
-	if more == 0 {
+	return nil
+}
+
+// makeRoom asks before it allocates, and for the old bytes and the new together, as both are held while they are copied.
+func (c *Counter) makeRoom(bytes int) error {
+	old, needed := cap(c.waiting), len(c.waiting)+bytes
+	if needed <= old {
 		return nil
 	}
-	c.reserved += more
-	return c.account.Reserve(int64(more))
+	if err := c.account.Reserve(int64(2 * needed)); err != nil {
+		return err
+	}
+	c.waiting = append(make([]byte, 0, 2*needed), c.waiting...)
+	c.account.Release(int64(old))
+	return nil
 }
 
 // nextWaiting removes the next successor. Its key is valid until more are queued.
