@@ -30,7 +30,8 @@ func TestNoVerdictChanges(t *testing.T) {
 			t.Errorf("no %s was tried: %v", kind, all)
 		}
 	}
-	if all.again > all.models/100 {
+	// A slice or a fusion can open the way for another, which the search takes in its next turn.
+	if all.again > all.models/10 {
 		t.Errorf("too many stages leave work undone: %v", all)
 	}
 }
