@@ -45,6 +45,20 @@ func (q *Quirks) findLimits() {
 	}
 }
 
+// findLostClaims finds the never claims that `pan -N` cannot select. Its table has a place for each claim,
+// but is indexed by the distance from the end of the text, where the formulas go (pangen1.c, multi_init).
+func (q *Quirks) findLostClaims() {
+	count := map[model.PropertyKind]int{}
+	for _, c := range q.program.Properties {
+		count[c.Kind]++
+	}
+	for _, c := range q.program.Properties {
+		if c.Kind == model.Claim && count[model.Claim]+count[model.Formula] > 1 && c.Followers >= count[model.Claim] {
+			q.add(Finding{At: c.Span, Effect: Rejects, Property: c, Reason: "Spin's verifier cannot find `" + c.Name + "` among several claims; move it below the last proctype"})
+		}
+	}
+}
+
 // checkSpelling finds the two statements that Spin knows it cannot take back, and so rejects.
 func (q *Quirks) checkSpelling(e *model.Edge) {
 	targets := dataflow.Targets(e)

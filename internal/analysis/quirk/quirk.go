@@ -90,6 +90,7 @@ func Of(s *flow.Survey) *Quirks {
 	values := &values{survey: s}
 	q.findEmbeddedC()
 	q.findLimits()
+	q.findLostClaims()
 	q.findBarsToRendezvous()
 	q.findLooseQueries()
 	q.findWrongUndoing(values)

@@ -95,6 +95,8 @@ var cases = []struct {
 	{"an array that indexes itself", quirk.Rejects, "byte a[2]; A{ d_step { g++; a[a[0]«¦ + 0»] = 1 } }"},
 	{"one variable in two fields", quirk.Rejects, "A{ d!1,1; d?«g¦_»,g }"},
 	{"a wide random receive", quirk.Rejects, "A{ if :: g -> d??1,2«,3¦» :: else fi }"},
+	{"a claim before a proctype", quirk.Rejects, "B{ skip } «never f { do :: g < 2 od }¦» A{ g = 1 } «¦never f { do :: g < 2 od }» ltl e { [] (g < 2) }"},
+	{"the only claim before a proctype", quirk.Rejects, "B{ skip } never f { do :: g < 2 od } A{ g = 1 } «ltl e { [] (g < 2) }¦»"},
 	{"enabled beside a rendezvous", quirk.Rejects, "chan r = [«0¦1»] of { bit }; A{ skip } B{ enabled(0) }"},
 
 	{"a d_step in a handshake", quirk.Misreads, rendezvous +
@@ -168,7 +170,7 @@ func TestSpinTellsTheTwinsApart(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			property := spin.Assertions
-			if strings.Contains(c.text, "ltl f") {
+			if strings.Contains(c.text, "ltl f") || strings.Contains(c.text, "never f") {
 				property = "f"
 			} else if strings.Contains(c.text, ":: end:") {
 				property = spin.Deadlock
@@ -192,6 +194,13 @@ func TestSpinTellsTheTwinsApart(t *testing.T) {
 				t.Errorf("Spin says %s, and of the twin %s", wrong, right)
 			}
 		})
+	}
+}
+
+func TestOnlyTheClaimsWithNoPlaceAreLost(t *testing.T) {
+	text, _ := twins("B{ skip } never first { do :: g < 2 od } never second { do :: g < 3 od } A{ g = 1 } ltl f { [] (g < 2) }")
+	if found := findings(t, text); len(found) != 1 || found[0].Property.Name != "first" {
+		t.Errorf("got %+v, want only the first claim", found)
 	}
 }
 

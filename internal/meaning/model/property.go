@@ -19,13 +19,13 @@ const (
 
 // Property is something that Spin can check of the model.
 type Property struct {
-	Name     string
-	Kind     PropertyKind
-	Formula  *Temporal
-	Body     *Proctype
-	Negated  bool // a notrace block
-	Followed bool // by a proctype, later in the text
-	Span     source.Span
+	Name      string
+	Kind      PropertyKind
+	Formula   *Temporal
+	Body      *Proctype
+	Negated   bool // a notrace block
+	Followers int  // the proctypes, never claims and trace blocks that are later in the text
+	Span      source.Span
 }
 
 // NeedsCycleSearch reports whether Spin checks the property with pan -a or -l, to which -f can be added.

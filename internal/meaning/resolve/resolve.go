@@ -125,6 +125,9 @@ func (r *resolver) unit(u ast.Unit, properties *properties) {
 	case *ast.Typedef:
 		r.typedef(u)
 	case *ast.Proc:
+		for _, earlier := range properties.written {
+			earlier.Followers++
+		}
 		switch u.Kind {
 		case ast.Never:
 			r.claim(u, properties)
@@ -132,9 +135,6 @@ func (r *resolver) unit(u ast.Unit, properties *properties) {
 			r.trace(u, properties)
 		default:
 			r.proctype(u)
-			for _, earlier := range properties.written {
-				earlier.Followed = true
-			}
 		}
 	case *ast.LTL:
 		r.checkOperators(u)

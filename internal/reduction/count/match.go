@@ -44,7 +44,7 @@ func (q *quotient) check(ctx context.Context, after *prove.Model) error {
 			return err
 		}
 	}
-	return cmp.Or(q.checkPids(after), q.checkEither(after, seen), checkClaims(after.Program))
+	return cmp.Or(q.checkPids(after), q.checkEither(after, seen))
 }
 
 // match returns where the edited model is not the quotient.

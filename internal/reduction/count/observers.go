@@ -148,15 +148,3 @@ func (q *quotient) checkPids(after *prove.Model) error {
 	})
 	return err
 }
-
-// checkClaims keeps the new proctype from hiding a claim. Among several, pan finds a never claim by its
-// distance from the end of the text, and has no room for one that a proctype follows (pangen1.c, multi_init).
-func checkClaims(p *model.Program) error {
-	claims := slices.DeleteFunc(slices.Clone(p.Properties), func(c *model.Property) bool { return c.Kind != model.Claim && c.Kind != model.Formula })
-	for _, c := range claims {
-		if c.Kind == model.Claim && c.Followed && len(claims) > 1 {
-			return source.Errorf(c.Span.First(), "pan cannot find `%s` among several claims, as a proctype follows it", c.Name)
-		}
-	}
-	return nil
-}
