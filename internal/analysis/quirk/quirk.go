@@ -8,6 +8,7 @@ import (
 
 	"github.com/chanopt/chanopt/internal/analysis/flow"
 	"github.com/chanopt/chanopt/internal/analysis/imitate"
+	"github.com/chanopt/chanopt/internal/analysis/ranges"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/meaning/structure"
 	"github.com/chanopt/chanopt/internal/text/source"
@@ -87,13 +88,13 @@ func Of(s *flow.Survey) *Quirks {
 		}
 		q.add(f)
 	}
-	values := &values{survey: s}
+	bounds := ranges.Anywhere(s)
 	q.findEmbeddedC()
 	q.findLimits()
 	q.findLostClaims()
 	q.findBarsToRendezvous()
 	q.findLooseQueries()
-	q.findWrongUndoing(values)
+	q.findWrongUndoing(bounds)
 	q.findUncheckedFields()
 	q.findWrongResets()
 	q.findUnstored()
@@ -104,7 +105,7 @@ func Of(s *flow.Survey) *Quirks {
 		q.findInnerAccept(property)
 		q.findMovedMarks(property)
 		q.findPolledRendezvous(property)
-		q.findWaitingFaults(property, values)
+		q.findWaitingFaults(property, bounds)
 	}
 	q.findHaste()
 	return q

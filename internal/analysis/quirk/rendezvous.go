@@ -3,6 +3,7 @@ package quirk
 import (
 	"slices"
 
+	"github.com/chanopt/chanopt/internal/analysis/ranges"
 	"github.com/chanopt/chanopt/internal/base/scc"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/meaning/structure"
@@ -73,7 +74,7 @@ func (q *Quirks) findOpenHandshakes() {
 
 // findWaitingFaults finds a rendezvous send whose message may have a bad index or a zero divisor.
 // Spin evaluates it before it looks for a receiver, and the proofs only if there is one.
-func (q *Quirks) findWaitingFaults(property *model.Property, v *values) {
+func (q *Quirks) findWaitingFaults(property *model.Property, bounds *ranges.Bounds) {
 	if property.Kind != model.Assertions {
 		return
 	}
@@ -83,7 +84,7 @@ func (q *Quirks) findWaitingFaults(property *model.Property, v *values) {
 			if e.Action != model.Send || !risky[e] {
 				continue
 			}
-			if i := slices.IndexFunc(e.Message.Fields, func(f model.Field) bool { return v.mayFail(f.Value) }); i >= 0 {
+			if i := slices.IndexFunc(e.Message.Fields, func(f model.Field) bool { return bounds.MayFail(f.Value) }); i >= 0 {
 				at := e.Message.Fields[i].Span
 				q.add(Finding{
 					At: at, Effect: Misreads, Property: property, Searched: true, Possible: true, rendezvous: amongThese(q.survey.DeclaredAt(e.Message.Channel)),

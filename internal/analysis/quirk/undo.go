@@ -5,13 +5,14 @@ import (
 
 	"github.com/chanopt/chanopt/internal/analysis/dataflow"
 	"github.com/chanopt/chanopt/internal/analysis/flow"
+	"github.com/chanopt/chanopt/internal/analysis/ranges"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 )
 
 // findWrongUndoing finds the statements that Spin takes back wrongly as it backtracks, so that it goes
 // on from a state that the model does not have. It saves only the old values of the targets, and
 // evaluates the rest again, after the statement (pangen4.c, undostmnt). A d_step is saved whole.
-func (q *Quirks) findWrongUndoing(v *values) {
+func (q *Quirks) findWrongUndoing(bounds *ranges.Bounds) {
 	for _, t := range q.started {
 		for _, e := range t.Edges {
 			if x := q.changedUnderfoot(e); x != nil {
@@ -22,7 +23,7 @@ func (q *Quirks) findWrongUndoing(v *values) {
 				})
 			}
 			if e.Action == model.Receive && !e.Message.Copy && !e.InDStep {
-				q.checkTargets(e, v)
+				q.checkTargets(e, bounds)
 			}
 		}
 	}
@@ -76,7 +77,7 @@ func (q *Quirks) changedUnderfoot(e *model.Edge) (changed *model.Expr) {
 }
 
 // checkTargets finds a receive whose variables do not hold the message, which Spin puts back from them.
-func (q *Quirks) checkTargets(e *model.Edge, v *values) {
+func (q *Quirks) checkTargets(e *model.Edge, bounds *ranges.Bounds) {
 	wrong := func(f model.Field, why string) {
 		q.add(Finding{At: f.Span, Effect: Misreads, Searched: true, Possible: true, Reason: "Spin puts the message back from " + quoted(f.Span) +
 			" when it backtracks, and " + why})
@@ -90,9 +91,8 @@ func (q *Quirks) checkTargets(e *model.Edge, v *values) {
 			wrong(f, "another field may go to the same place; receive that into `_`")
 		}
 		stored[f.Target.Var] = append(stored[f.Target.Var], f.Target)
-		room := rangeOf(f.Target.Var.Type)
 		if slices.ContainsFunc(q.survey.DeclaredAt(e.Message.Channel), func(c *model.Channel) bool {
-			return i < len(c.Fields) && !rangeOf(c.Fields[i]).within(room) && !v.ofField(c, i).within(room)
+			return i < len(c.Fields) && !bounds.FieldFits(c, i, f.Target.Var.Type)
 		}) {
 			wrong(f, "the field may not fit in it; give the two the same type")
 		}

@@ -1,6 +1,7 @@
 package ranges
 
 import (
+	"math"
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/meaning/model"
@@ -36,9 +37,9 @@ func (f frame) mayFail() {
 
 // inRange evaluates the indices of a reference.
 func (f frame) inRange(e *model.Expr) bool {
-	safe := true
-	for i := 0; i < len(e.Args); i++ {
-		if !f.eval(e.Args[i]).within(interval{0, int32(e.Var.Dims()[i] - 1)}) {
+	safe, dims := true, e.Var.Dims()
+	for i, index := range e.Args[len(e.Args)-len(dims):] { // a remote reference has a pid before them
+		if !f.eval(index).within(interval{0, int32(dims[i] - 1)}) {
 			safe = false
 			f.mayFail()
 		}
@@ -56,11 +57,21 @@ func (f frame) eval(e *model.Expr) interval {
 		return exactly(e.Value)
 	case model.OpVar:
 		if !f.inRange(e) {
-			return ofType(e.Var.Type)
+			return f.value(e.Var).join(exactly(0)) // what a bad index reads
 		}
 		return f.value(e.Var)
+	case model.OpRemoteVar:
+		if !f.anywhere {
+			f.mayFail()
+			return anyInt
+		}
+		f.eval(e.Args[0])
+		f.inRange(e)
+		return f.ever[e.Var.ID]
 	case model.OpPid:
 		return f.pids
+	case model.OpNextPid, model.OpProcessCount, model.OpLast:
+		return anyPid
 	case model.OpNeg:
 		return calculate(model.OpSub, exactly(0), f.eval(e.Args[0]))
 	case model.OpComplement:
@@ -86,13 +97,12 @@ func (f frame) eval(e *model.Expr) interval {
 		}
 		return calculate(e.Op, left, right)
 	}
-	if e.Op == model.OpRemoteVar {
-		f.mayFail()
-		return anyInt
-	}
 	e.Operands(f.try)
-	if model.Probes.Has(e) || e.Op == model.OpTimeout {
+	switch {
+	case model.Probes.Has(e), e.Op == model.OpPoll, e.Op == model.OpTimeout:
 		return anyTruth
+	case e.Op == model.OpLen && !slices.ContainsFunc(f.survey.DeclaredAt(e.Args[0]), func(c *model.Channel) bool { return c.Capacity > math.MaxUint8 }):
+		return interval{0, math.MaxUint8}
 	}
 	return anyInt
 }

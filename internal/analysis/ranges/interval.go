@@ -15,6 +15,7 @@ var (
 	none     = interval{math.MaxInt32, math.MinInt32}
 	anyInt   = interval{math.MinInt32, math.MaxInt32}
 	anyTruth = interval{0, 1}
+	anyPid   = interval{0, machine.MaxProcesses}
 )
 
 func exactly(value int32) interval { return interval{value, value} }
@@ -33,6 +34,8 @@ func ofType(t model.Type) interval {
 	}
 	return between(0, 1<<t.Bits-1)
 }
+
+func (a interval) ends() (low, high int64) { return int64(a.low), int64(a.high) }
 
 func (a interval) empty() bool { return a.low > a.high }
 
@@ -60,18 +63,13 @@ func (a interval) storedAs(t model.Type) interval {
 // exactUpTo is how far a bound that keeps growing is followed one by one.
 const exactUpTo = 32
 
-// widen is join, but lets a bound grow only a few times.
-func (a interval) widen(b interval, t model.Type) interval {
-	joined, all := a.join(b), ofType(t)
-	if a.empty() {
-		return joined
+// widen is join, but beyond exactUpTo a bound grows by whole bits, which keeps it within its type.
+func (a interval) widen(b interval) interval {
+	joined := a.join(b)
+	if joined.low < min(a.low, -exactUpTo) && !a.empty() {
+		joined.low = ^allOnes(^joined.low)
 	}
-	if joined.low < min(a.low, -exactUpTo) {
-		joined.low = min(joined.low, all.low)
-	}
-	if joined.high > max(a.high, math.MaxUint8) {
-		joined.high = max(joined.high, all.high)
-	} else if joined.high > max(a.high, exactUpTo) {
+	if joined.high > max(a.high, exactUpTo) && !a.empty() {
 		joined.high = allOnes(joined.high)
 	}
 	return joined
@@ -91,6 +89,8 @@ func calculate(op model.Op, a, b interval) interval {
 	switch {
 	case a.empty() || b.empty():
 		return none
+	case model.Divisions>>op&1 != 0 && b.low == 0:
+		return calculate(op, a, interval{1, b.high}).join(exactly(0))
 	case model.Divisions>>op&1 != 0 && b.has(0):
 		return anyInt
 	case a.low == a.high && b.low == b.high:
@@ -107,6 +107,8 @@ func calculate(op model.Op, a, b interval) interval {
 		return corners(func(x, y int64) int64 { return x << y })
 	case op == model.OpShiftRight && shifts:
 		return corners(func(x, y int64) int64 { return x >> y })
+	case op == model.OpShiftRight && natural:
+		return interval{0, a.high}
 	case op == model.OpMod && b.low > 0:
 		return interval{min(0, max(a.low, 1-b.high)), max(0, min(a.high, b.high-1))}
 	case op == model.OpBitAnd && natural:

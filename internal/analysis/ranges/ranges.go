@@ -1,6 +1,7 @@
 // Package ranges bounds each variable by an interval, with no search. From
 // that it proves that an index is in range, that a choice cannot block, and that a loop ends. Where
 // the survey knows a few values exactly, this knows something of all, also of those that are shared.
+// Of follows each process from location to location; Anywhere does not, and is cheaper.
 package ranges
 
 import (
@@ -16,12 +17,16 @@ import (
 // Ranges covers every reachable state of a model. Each answer errs towards "may". It is not safe for concurrent use.
 type Ranges struct {
 	survey *flow.Survey
-	ever   []interval // by Var.ID: all that any element ever holds
-	passed []interval // by Var.ID: all that a run gives to a parameter
-	sent   map[field]interval
+	ever   []interval                // by Var.ID: all that any element ever holds
+	passed []interval                // by Var.ID: all that a run gives to a parameter
+	sent   map[field]interval        // a field starts with 0, which a send with too few leaves
 	bodies map[*model.Location]*body // empty if nothing is known
 	grown  bool
 	work   int
+
+	anywhere bool                      // no variable is followed, and every statement is taken
+	patient  bool                      // nothing is widened yet
+	surveyed map[*model.Field]interval // what else is known of the arguments of sends
 }
 
 // at returns what is known at a location, if anything, and whether a process can get there.

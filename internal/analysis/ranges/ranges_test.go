@@ -17,11 +17,16 @@ import (
 
 func rangesOf(t *testing.T, p *model.Program) *Ranges {
 	t.Helper()
+	return Of(t.Context(), surveyOf(t, p))
+}
+
+func surveyOf(t *testing.T, p *model.Program) *flow.Survey {
+	t.Helper()
 	s, err := flow.NewSurvey(t.Context(), p)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Of(t.Context(), s)
+	return s
 }
 
 func TestCalculationsCoverTheMachine(t *testing.T) {
@@ -79,6 +84,44 @@ func TestAnswers(t *testing.T) {
 	}
 }
 
+func TestBoundsAnywhere(t *testing.T) {
+	for body, want := range map[string]interval{
+		"i = 1000":                         {0, 1000},
+		"do :: i = (i + 1) % 1000 od":      {0, 1023},
+		"do :: i++ od":                     anyInt,
+		"j = 5; i = 99 % j":                {0, 4},
+		"a[0] = 7; j = 9; i = a[j]":        {0, 7},
+		"h = 3; i = h":                     {0, 3},
+		"i = len(c)":                       {0, 255},
+		"for (j : 1 .. 3) { c!j; c?i }":    {0, 3},
+		"j = 1; i = (j > 1 -> 9 : -2 * j)": {-2, 0},
+	} {
+		p := fixture.Program(t, "int i; hidden byte h; chan c = [1] of { byte }; active proctype p() { byte j, a[4]; "+body+" }")
+		if got := Anywhere(surveyOf(t, p)).frame().value(p.Vars[slices.IndexFunc(p.Vars, func(v *model.Var) bool { return v.Name == "i" })]); got != want {
+			t.Errorf("%s: got %v, want %v", body, got, want)
+		}
+	}
+}
+
+// outOfBounds names an expression of a process, wherever it stands, or a message that the bounds do not cover.
+func outOfBounds(b *Bounds, run *machine.Runner, pid int) (wrong string) {
+	run.Layout().Processes[pid].Type.Walk(func(e *model.Expr) {
+		value, failure := run.Eval(pid, e)
+		bad := failure.Fault != machine.NoFault
+		if bad && !model.Outside.In(e) && !b.MayFail(e) || !bad && !b.frame().eval(e).has(value) {
+			wrong = "`" + e.Span.Expanded() + "`"
+		}
+	})
+	for _, c := range run.Layout().Channels {
+		for i := 0; c.Capacity > 0 && run.Len(&c) > 0 && i < len(c.Decl.Fields); i++ {
+			if !b.frame().sent[field{c.Decl.ID, i}].has(run.State()[c.Cell(0)+i]) {
+				wrong = c.Decl.Name()
+			}
+		}
+	}
+	return wrong
+}
+
 func TestRunsStayInRange(t *testing.T) {
 	checked := 0
 	for seed := range uint64(600) {
@@ -92,6 +135,7 @@ func TestRunsStayInRange(t *testing.T) {
 			continue
 		}
 		r, run := rangesOf(t, p), machine.New(p, machine.Options{}).NewRunner(machine.View{})
+		bounds := Anywhere(surveyOf(t, p))
 		for n, failure := 0, run.Start(); n < 300 && !failure.Fault.Fatal(); n++ {
 			steps := run.Steps(nil, false)
 			if len(steps) == 0 {
@@ -105,6 +149,9 @@ func TestRunsStayInRange(t *testing.T) {
 						t.Fatalf("seed %d: %s is not in %v at %s", seed, v.Name, f.values[i], s.Edge.Text)
 					}
 					checked++
+				}
+				if wrong := outOfBounds(bounds, run, s.Pid); wrong != "" {
+					t.Fatalf("seed %d: %s is out of its bounds at %s", seed, wrong, s.Edge.Text)
 				}
 				if !reached {
 					t.Fatalf("seed %d: %s is reached", seed, s.Edge.Text)

@@ -31,7 +31,7 @@ type body struct {
 	loops  map[*model.Edge]bool // each cycle has one of these
 }
 
-type field struct{ channel, index int }
+type field struct{ channel, index int } // by Channel.ID
 
 // Of returns the ranges of a model. If the model is too large or the context ends, they prove nothing.
 func Of(ctx context.Context, s *flow.Survey) *Ranges {
@@ -75,11 +75,11 @@ func (r *Ranges) newBody(t *model.Proctype, othersWrite func(*model.Var) bool) *
 		if in.Type == t && in.ExactPid {
 			b.pids = b.pids.join(exactly(int32(in.Index)))
 		} else if in.Type == t {
-			b.pids = interval{0, machine.MaxProcesses}
+			b.pids = anyPid
 		}
 	}
 	t.Walk(func(e *model.Expr) {
-		if _, known := b.places[e.Var]; e.Op == model.OpVar && len(e.Args) == 0 && !known && !isUntold(e.Var) {
+		if _, known := b.places[e.Var]; e.Op == model.OpVar && len(e.Args) == 0 && !known && !e.Var.Hidden && !e.IsChannel() {
 			b.places[e.Var], b.vars = len(b.vars), append(b.vars, e.Var)
 			if e.Var.Owner == nil && othersWrite(e.Var) {
 				b.shared = append(b.shared, e.Var)
@@ -102,20 +102,22 @@ func (r *Ranges) newBody(t *model.Proctype, othersWrite func(*model.Var) bool) *
 	return b
 }
 
-// isUntold reports whether the stores in the text do not tell what a variable holds.
-func isUntold(v *model.Var) bool { return v.Hidden || v.Type.Kind == model.Chan }
-
-func (r *Ranges) grow(known *interval, value interval, t model.Type) {
-	if !value.within(*known) {
-		*known, r.grown = known.widen(value, t), true
+func (r *Ranges) grow(known *interval, value interval) {
+	switch {
+	case value.within(*known):
+	case r.patient:
+		*known, r.grown = known.join(value), true
+	default:
+		*known, r.grown = known.widen(value), true
 	}
 }
 
 func (f frame) store(v *model.Var, value interval) frame {
-	if value = value.storedAs(v.Type); isUntold(v) {
+	// A hidden variable may keep a value from another run, but some statement has stored that.
+	if value = value.storedAs(v.Type); v.Type.Kind == model.Chan || v.Hidden && !f.anywhere {
 		value = ofType(v.Type)
 	}
-	f.grow(&f.ever[v.ID], value, v.Type)
+	f.grow(&f.ever[v.ID], value)
 	return f.with(v, value)
 }
 
@@ -177,7 +179,7 @@ func (b *body) arrive(at *model.Location, f frame, widen bool) {
 	for i, old := range known {
 		switch value := f.values[i]; {
 		case widen:
-			b.grow(&known[i], value, b.vars[i].Type)
+			b.grow(&known[i], value)
 		case !value.within(old):
 			known[i], b.grown = old.join(value), true
 		}
@@ -188,7 +190,7 @@ func (b *body) arrive(at *model.Location, f frame, widen bool) {
 func (f frame) take(e *model.Edge) frame {
 	if e.Spawn != nil {
 		dataflow.SpawnArgs(e.Spawn, func(param *model.Var, _ int, arg *model.Expr) {
-			f.grow(&f.passed[param.ID], f.eval(arg).storedAs(param.Type), param.Type)
+			f.grow(&f.passed[param.ID], f.eval(arg).storedAs(param.Type))
 		})
 	}
 	for _, s := range e.Stores {
@@ -197,23 +199,27 @@ func (f frame) take(e *model.Edge) frame {
 			f = f.store(s.Target.Var, value)
 		}
 	}
-	for i := 0; e.Message != nil && i < len(e.Message.Fields); i++ {
-		argument, received := e.Message.Fields[i], none
-		for _, number := range flow.Numbers(f.survey.At(e.Message.Channel)) {
-			types := f.survey.Channel(number).Decl.Fields
-			known, is := f.sent[field{number, i}]
-			if !is {
-				known = exactly(0) // what a send with too few fields leaves
-			}
-			if e.Action == model.Send && i < len(types) {
-				f.grow(&known, f.eval(argument.Value).storedAs(types[i]), types[i])
-				f.sent[field{number, i}] = known
+	if e.Message == nil {
+		return f
+	}
+	channels := f.survey.DeclaredAt(e.Message.Channel)
+	for i := range e.Message.Fields {
+		argument, received := &e.Message.Fields[i], exactly(0)
+		for _, c := range channels {
+			known := f.sent[field{c.ID, i}]
+			if e.Action == model.Send && i < len(c.Fields) {
+				value := f.eval(argument.Value).storedAs(c.Fields[i])
+				if surveyed, is := f.surveyed[argument]; is {
+					value = value.where(model.OpEq, surveyed.storedAs(c.Fields[i]))
+				}
+				f.grow(&known, value)
+				f.sent[field{c.ID, i}] = known
 			}
 			received = received.join(known)
 		}
 		if argument.Target != nil {
 			f.inRange(argument.Target)
-			f = f.store(argument.Target.Var, received.join(exactly(0)))
+			f = f.store(argument.Target.Var, received)
 		}
 	}
 	return f

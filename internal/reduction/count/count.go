@@ -9,7 +9,7 @@ import (
 
 	"github.com/chanopt/chanopt/internal/analysis/dataflow"
 	"github.com/chanopt/chanopt/internal/analysis/flow"
-	"github.com/chanopt/chanopt/internal/analysis/quirk"
+	"github.com/chanopt/chanopt/internal/analysis/ranges"
 	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/proof/prove"
@@ -108,7 +108,7 @@ type proof struct {
 	program *model.Program
 	survey  *flow.Survey
 	shared  slim.Shared
-	ranges  *quirk.Ranges
+	ranges  *ranges.Bounds
 	writers dataflow.Writers
 	asked   map[*model.Edge]machine.Askers
 	failing map[*model.Edge]bool
@@ -120,7 +120,7 @@ type proof struct {
 func (r Processes) newProof(ctx context.Context, m *prove.Model, s reduction.Setting) (p *proof, err error) {
 	p = &proof{Processes: r, setting: s, model: m, program: m.Program, survey: m.Survey, live: map[*model.Var][]bool{}}
 	if p.survey.Complete && p.survey.Bounded() {
-		p.ranges, p.writers, p.runner = quirk.RangesOf(p.survey), dataflow.WritersOf(p.program), p.survey.NewRunner(machine.View{}, true)
+		p.ranges, p.writers, p.runner = ranges.Anywhere(p.survey), dataflow.WritersOf(p.program), p.survey.NewRunner(machine.View{}, true)
 		p.classes = p.findClasses()
 	}
 	if len(p.classes) == 0 {

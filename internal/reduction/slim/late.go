@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/analysis/flow"
-	"github.com/chanopt/chanopt/internal/analysis/quirk"
+	"github.com/chanopt/chanopt/internal/analysis/ranges"
 	"github.com/chanopt/chanopt/internal/base/bitset"
 	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
@@ -88,7 +88,7 @@ func (m *lateMatcher) check(ctx context.Context, edited *flow.Survey) error {
 	for _, o := range m.options {
 		j.late[o.guard] = true
 	}
-	impatient, failing, mayFail := impatience(edited), edited.Failing(), quirk.RangeCheck(edited)
+	impatient, failing, mayFail := impatience(edited), edited.Failing(), ranges.Anywhere(edited).MayFail
 	return cmp.Or(m.checkGates(edited), firstError(m.options, func(o lateOption) error {
 		b := o.edited
 		// The channel and the fields are now evaluated even if the guard is false.
@@ -169,7 +169,7 @@ type lateJudge struct {
 
 func (p *proof) newLateJudge(ctx context.Context) *lateJudge {
 	j := &lateJudge{
-		proof: p, late: map[*model.Edge]bool{}, into: entries(p.program), mayFail: quirk.RangeCheck(p.survey),
+		proof: p, late: map[*model.Edge]bool{}, into: entries(p.program), mayFail: ranges.Anywhere(p.survey).MayFail,
 		written: p.touchedByOthers(func(arc *flow.Arc) []machine.Range { return arc.Writes }), timeouts: model.OpTimeout.In(p.program),
 	}
 	labelled := slices.ContainsFunc(p.program.Edges(), func(e *model.Edge) bool { return e.From.Accept || e.To.Accept })

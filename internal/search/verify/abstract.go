@@ -2,7 +2,6 @@ package verify
 
 import (
 	"github.com/chanopt/chanopt/internal/analysis/flow"
-	"github.com/chanopt/chanopt/internal/analysis/quirk"
 	"github.com/chanopt/chanopt/internal/analysis/ranges"
 	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
@@ -32,7 +31,7 @@ func openLocations(m *machine.Machine, bounds *ranges.Ranges) (open [][]bool) {
 
 // harmless returns the indices and divisors that are right in every state that the model reaches.
 func harmless(s *flow.Survey, bounds *ranges.Ranges) map[*model.Expr]bool {
-	found, mayFail := map[*model.Expr]bool{}, quirk.RangeCheck(s)
+	found, mayFail := map[*model.Expr]bool{}, ranges.Anywhere(s).MayFail
 	for _, edge := range s.Program.Edges() {
 		safe := !bounds.MayFail(edge)
 		edge.Walk(func(e *model.Expr) {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/analysis/flow"
-	"github.com/chanopt/chanopt/internal/analysis/quirk"
 	"github.com/chanopt/chanopt/internal/analysis/ranges"
 	"github.com/chanopt/chanopt/internal/base/scc"
 	"github.com/chanopt/chanopt/internal/meaning/machine"
@@ -32,7 +31,7 @@ func (p *problem) faultless(ctx context.Context) bool {
 			return false
 		}
 	}
-	mayFail := quirk.RangeCheck(s)
+	mayFail := ranges.Anywhere(s).MayFail
 	for _, in := range s.Instances {
 		bad := mayFail(in.Type.Provided)
 		in.Type.Preamble(func(e *model.Expr) { bad = bad || in.Opening.MayFail && mayFail(e) })
