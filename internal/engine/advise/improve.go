@@ -28,7 +28,7 @@ func (s *search) improve() {
 	s.repeat(all)
 	s.afterPhase()
 	hurried := s.hurried
-	s.forPartOfTheTime(1, 3, func() {
+	s.forPartOfTheTime(1, 2, func() {
 		s.repeat(slices.Concat(s.stages(catalog.All(), func(t reduction.Traits) bool { return t.Searches }), all))
 	})
 	s.hurried = hurried // they get another turn

@@ -42,7 +42,7 @@ var witnesses = []witness{
 	{understood, "a store that is undone wrongly", Blank, "", `P { byte a[2]; c!«1¦0»; a[a[0] + 0] = 1 }`, reduction.Setting{}},
 	{undoubted, "hidden", Blank, "", `hidden byte h; P { c!«1¦0»; if :: h = 1 :: h = 2 fi; g++; assert(h < 2) }`, reduction.Setting{}},
 	{undoubted, "a false local", Blank, "", `local byte l; P { c!«1¦0»; assert(l) } Q { l = 1 }`, reduction.Setting{}},
-	{sameLabels, "end on a guard", Reset, "deadlock", `P { byte x; c!1; if :: end: «c?x¦atomic { c?x; x = 0 }»; d?_ fi }`, reduction.Setting{}},
+	{sameLabels, "end on a guard", Reset, "deadlock", `P { byte x; c!1; if :: end: «c?x¦atomic { c?x; x = 0 }»; d?_ fi } active proctype unmerged() provided (true) { skip }`, reduction.Setting{}},
 	{sameLabels, "a remote label moves", Fuse, "f", `P { «L: g = 1; g = 2¦g = 1; L: g = 2» } ltl f { [] (p@L -> g == 0) }`, reduction.Setting{}},
 	{sameElse, "else", Reset, "", `P { byte x; if :: «c?x¦atomic { c?x; x = 0 }» :: else fi }`, reduction.Setting{}},
 	{safeHints, "xr against a cut", Fuse, "", `P { «d?_; c!1¦atomic { d?_; c!1 }»; d?_; c!2; c!3 } Q { xr c; d!1; d!1; end: do :: c?_ od }`, reduction.Setting{}},
