@@ -16,6 +16,8 @@ type Lineage struct {
 	mu    sync.Mutex
 	holds map[string]bool
 	owed  map[string]*Stop // nil unless doubts are being put off
+
+	mayFill sync.Map // see Model.NeverFull
 }
 
 // NewLineage returns one of which nothing is known.

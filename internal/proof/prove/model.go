@@ -2,6 +2,7 @@ package prove
 
 import (
 	"context"
+	"fmt"
 	"sync"
 
 	"github.com/chanopt/chanopt/internal/analysis/bounds"
@@ -69,6 +70,23 @@ func (m *Model) Demand(ctx context.Context, c *model.Channel, lossy bool) bounds
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.boundsOf(lossy).OfDeclared(ctx, c)
+}
+
+// NeverFull reports whether the demand on the channels of a declaration is within their capacity. Edits
+// to statements seldom change a no, which takes a search, so that is not asked again in a lineage.
+func (m *Model) NeverFull(ctx context.Context, c *model.Channel, lossy bool) bool {
+	if m.Lineage == nil {
+		return m.Demand(ctx, c, lossy).Messages <= c.Capacity
+	}
+	key := fmt.Sprint(c.ID, c.Name(), m.Survey.Machine.Options.Structure)
+	if _, known := m.Lineage.mayFill.Load(key); known {
+		return false
+	}
+	fits := m.Demand(ctx, c, lossy).Messages <= c.Capacity
+	if !fits && ctx.Err() == nil {
+		m.Lineage.mayFill.Store(key, true)
+	}
+	return fits
 }
 
 // Sends returns a bound on all that is ever sent to a channel of the survey.

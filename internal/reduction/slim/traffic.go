@@ -54,7 +54,7 @@ func (p *proof) mayHandOver(e *model.Edge) bool {
 // neverFull reports whether every send finds room in a channel.
 func (p *proof) neverFull(ctx context.Context, number int) bool {
 	c := p.survey.Channel(number)
-	return p.isCounted(number) || c.Capacity > 0 && p.model.Demand(ctx, c.Decl, p.setting.Lossy).Messages <= c.Capacity
+	return p.isCounted(number) || c.Capacity > 0 && p.model.NeverFull(ctx, c.Decl, p.setting.Lossy)
 }
 
 // isCounted reports whether a channel has room for all that is ever sent to it, whatever any capacity is.
