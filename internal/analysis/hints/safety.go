@@ -88,7 +88,7 @@ func (t *trial) checkOtherEnd(number int, u *flow.Site) {
 // safe, all its steps are left movers, so a run in which it is cut is a reordering of one in which it is not.
 func (t *trial) goesOnLocally(u *flow.Site) bool {
 	owner := u.By.Type
-	return !(t.options.Fair && t.liveness) && t.hinted.LocalAt(owner, u.Edge.From) &&
+	return (!t.options.Fair || !t.liveness) && t.hinted.LocalAt(owner, u.Edge.From) &&
 		!slices.ContainsFunc(t.hinted.Sequence(owner, u.Edge), func(e *model.Edge) bool { return e.InDStep || t.exposure.Marked(e.To) })
 }
 

@@ -38,7 +38,7 @@ func (s *search) limitEffort() {
 
 // metered returns the context for proofs that may well fail.
 func (s *search) metered(ctx context.Context, m *budget.Meter) (context.Context, context.CancelFunc) {
-	if s.errsSoon || s.judge.isAtMost(s.best, small) {
+	if s.errsSoon || s.rival != nil && s.judge.isAtMost(s.rival, small) || s.judge.isAtMost(s.best, small) {
 		return m.Limit(ctx)
 	}
 	return context.WithCancel(ctx)

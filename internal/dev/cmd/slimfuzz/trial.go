@@ -80,11 +80,12 @@ func (t *tally) try(ctx context.Context, seed uint64) error {
 // start reports false for a model that is not valid, or too large.
 func (tr *trial) start(ctx context.Context) (bool, error) {
 	text := relay.New(tr.random)
-	if tr.seed%5 == 0 {
+	switch tr.seed % 5 {
+	case 0:
 		text = generate.New(tr.seed, generate.Focus(tr.random.IntN(int(generate.Trace)+1))).Text()
-	} else if tr.seed%5 == 2 {
+	case 2:
 		text = families.Named("slice")(tr.random)
-	} else if tr.seed%5 > 2 {
+	case 3, 4:
 		text = families.Named(one(tr.random, []string{"fuse", "bag"}))(tr.random)
 	}
 	tree, program, err := load.Text("model.pml", text, load.Options{})

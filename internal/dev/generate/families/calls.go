@@ -7,8 +7,6 @@ import (
 	"strings"
 )
 
-var _ = register("calls", callsModel)
-
 // callsWriter writes callers that start a process and wait for its reply.
 type callsWriter struct {
 	*rand.Rand

@@ -6,8 +6,6 @@ import (
 	"strings"
 )
 
-var _ = register("count", func(r *rand.Rand) string { return (&crowd{Rand: r}).model() })
-
 // crowd writes equal processes, and some others that they meet.
 type crowd struct {
 	*rand.Rand

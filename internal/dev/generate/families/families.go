@@ -11,12 +11,17 @@ import (
 // Family returns the text of a model.
 type Family func(*rand.Rand) string
 
-var byName = map[string]Family{}
-
-// register is for each family's file, as `var _ = register("name", generator)`.
-func register(name string, f Family) Family {
-	byName[name] = f
-	return f
+var byName = map[string]Family{
+	"bag":       mailboxes,
+	"calls":     callsModel,
+	"count":     func(r *rand.Rand) string { return (&crowd{Rand: r}).model() },
+	"cut":       relayed,
+	"fuse":      locked,
+	"late":      func(r *rand.Rand) string { return meeting{Rand: r, guarded: 9, working: 3}.text() },
+	"resume":    func(r *rand.Rand) string { return meeting{Rand: r, guarded: 3, working: 8}.text() },
+	"scrub":     scrubModel,
+	"slice":     sliceable,
+	"symmetric": symmetric,
 }
 
 // Names returns those of all families, in order.

@@ -6,11 +6,6 @@ import (
 	"strings"
 )
 
-var (
-	_ = register("fuse", locked)
-	_ = register("bag", mailboxes)
-)
-
 // section is a way to keep others out, as the statements before and after.
 type section struct{ enter, leave string }
 

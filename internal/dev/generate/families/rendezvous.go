@@ -6,12 +6,6 @@ import (
 	"strings"
 )
 
-var (
-	_ = register("late", func(r *rand.Rand) string { return meeting{Rand: r, guarded: 9, working: 3}.text() })
-	_ = register("cut", relayed)
-	_ = register("resume", func(r *rand.Rand) string { return meeting{Rand: r, guarded: 3, working: 8}.text() })
-)
-
 // meeting makes state machines that talk by rendezvous. Of ten options, so many have a guard,
 // and work after their rendezvous.
 type meeting struct {

@@ -6,8 +6,6 @@ import (
 	"strings"
 )
 
-var _ = register("scrub", scrubModel)
-
 // scrubModel has workers that keep an old value along a path which the others' data seldom allows.
 func scrubModel(r *rand.Rand) string {
 	var text strings.Builder

@@ -6,8 +6,6 @@ import (
 	"strings"
 )
 
-var _ = register("slice", sliceable)
-
 // bookkeeper writes processes that keep books which nothing reads, but for a slip now and then.
 type bookkeeper struct {
 	*rand.Rand

@@ -7,8 +7,6 @@ import (
 	"strings"
 )
 
-var _ = register("symmetric", symmetric)
-
 // alike writes processes that differ only in their ids. Its texts have ME for the process's own id,
 // NOBODY, and LO and HI for the least and the greatest id. Half of the models have a flaw or two.
 type alike struct {
