@@ -17,6 +17,8 @@ type Edit struct {
 	reason string // why it preserves the verdicts
 	find   func(*writer, context.Context) []reduction.Candidate
 	may    differences
+	// clutters is set if it writes what no author would want in the source.
+	clutters bool
 	// handshakes is set for an edit to rendezvous.
 	handshakes func(*matcher) handshakes
 }
@@ -35,7 +37,7 @@ func (e *Edit) String() string { return string(e.kind) }
 
 // Traits implements reduction.Reduction.
 func (e *Edit) Traits() reduction.Traits {
-	return reduction.Traits{Kind: e.kind, OfStatements: true, Discards: e.may.dropSteps, Searches: e.may.hopeForRoom}
+	return reduction.Traits{Kind: e.kind, OfStatements: true, Discards: e.may.dropSteps || e.clutters, Searches: e.may.hopeForRoom}
 }
 
 // Find returns candidates that never overlap, and that Check accepts together.

@@ -17,7 +17,7 @@ import (
 // that are none. Before each of those the process yields: it jumps out of its atomic, which ends its move, and back.
 var Thread = &Edit{
 	kind: "fuse", reason: reorders,
-	find: (*writer).proposeThreads, may: differences{joinSteps: true},
+	find: (*writer).proposeThreads, may: differences{joinSteps: true}, clutters: true,
 }
 
 // threader writes the atomic sequences of one proctype.
