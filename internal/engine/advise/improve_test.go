@@ -1,10 +1,13 @@
 package advise_test
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/chanopt/chanopt/internal/dev/testenv"
 	"github.com/chanopt/chanopt/internal/engine/advise"
+	"github.com/chanopt/chanopt/internal/search/pan"
 )
 
 // Spin may miss an error of this model, since it does not try every order of deaths. The first
@@ -20,6 +23,21 @@ func TestDoubtAboutALargeModelWaitsForTheResult(t *testing.T) {
 		advice := suggest(t, read(t, strings.Replace(doubted, "LAST", last, 1)), options)
 		if got := summary(advice.Alterations); (got != "") != alters {
 			t.Errorf("ending in %s: got %q", last, got)
+		}
+	}
+}
+
+func TestHardFamiliesComeNearTheBestKnown(t *testing.T) {
+	smallest := map[string]bool{}
+	for _, row := range testenv.Table(t, testenv.Testdata("models", "hard", "best.tsv")) {
+		if smallest[row["model"]] {
+			continue
+		}
+		smallest[row["model"]] = true
+		advice := suggest(t, open(t, testenv.Testdata("models", "hard", row["model"]+".pml"), "N="+row["n"]), advise.Options{})
+		count, err := pan.Count(t.Context(), advice.Result.Program, nil, pan.Options{})
+		if best, _ := strconv.ParseInt(row["states_best"], 10, 64); err != nil || count.States > 2*best {
+			t.Errorf("%s: %d states with %s; the best known is %d (%v)", row["model"], count.States, summary(advice.Alterations), best, err)
 		}
 	}
 }
