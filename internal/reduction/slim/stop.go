@@ -5,11 +5,11 @@ import (
 	"context"
 	"slices"
 
-	"github.com/chanopt/chanopt/internal/analysis/flow"
 	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/reduction"
 	"github.com/chanopt/chanopt/internal/reduction/rewrite"
+	"github.com/chanopt/chanopt/internal/search/verify"
 	"github.com/chanopt/chanopt/internal/text/ast"
 )
 
@@ -30,7 +30,7 @@ func (p *proof) checkStopped(ctx context.Context, after *model.Program) error {
 	if i := slices.IndexFunc(properties, asked); i >= 0 && p.waived != assertionsAlone {
 		return p.refuse(assertionsAlone, startOf(p.program), "`%s` depends on what the processes do", properties[i].Name)
 	}
-	return cmp.Or(err, p.checkStart(p.program), p.checkStart(after), p.checkFaultless(ctx))
+	return cmp.Or(err, p.checkStart(after), p.checkFaultless(ctx))
 }
 
 func (p *proof) checkStart(program *model.Program) error {
@@ -40,47 +40,11 @@ func (p *proof) checkStart(program *model.Program) error {
 	return nil
 }
 
-// checkFaultless goes through the kinds of machine.Fault. Conditions 2, 3 and 9 have barred those of
-// embedded C, a D_proctype, priorities, enabled and a receive that is put back wrongly.
+// checkFaultless asks verify, which knows that with no search.
 func (p *proof) checkFaultless(ctx context.Context) error {
-	if p.waived == faultless {
-		return nil
-	}
-	return firstError(p.survey.Instances, func(in *flow.Instance) error {
-		t := in.Type
-		switch {
-		case in.Many:
-			return p.refuse(faultless, t.Span, "there may be too many processes of `%s`", t.Name)
-		case in.Mortal && len(t.Channels) > 0 && in.Index > 0: // the first process dies last
-			return p.refuse(faultless, t.Span, "a channel of `%s` may be used after its end", t.Name)
-		case model.OpRemoteVar.In(t), machine.MayFail(t.Provided), slices.ContainsFunc(t.Locals, func(v *model.Var) bool { return machine.MayFail(v.Init...) }):
-			return p.refuse(faultless, t.Span, "a remote reference, an initialiser or the clause of `%s` may be an error", t.Name)
-		}
-		return firstError(in.Graph.Nodes, func(n *flow.Node) error {
-			return cmp.Or(
-				firstError(n.Location.Edges, func(e *model.Edge) error { return p.checkCannotFail(ctx, e) }),
-				firstError(slices.Concat(n.Tests.Uses, n.Barred), p.checkUse),
-				firstError(n.Arcs, func(arc *flow.Arc) error { return firstError(arc.Uses, p.checkUse) }),
-			)
-		})
-	})
-}
-
-func (p *proof) checkCannotFail(ctx context.Context, e *model.Edge) error {
-	if p.mayFail(ctx, e) || e.Control == model.Deterministic && p.mayBlock(ctx, e.To) {
-		return p.refuse(faultless, e.Span, "`%s` may fail, or its d_step block", e.Text)
-	}
-	return nil
-}
-
-func (p *proof) checkUse(u flow.Use) error {
-	channels := p.survey.Resolve(&u.Source)
-	misused := func(number int) bool {
-		c := p.survey.Channel(number)
-		return machine.Misuse(u.Message(), u.Edge, c.Decl, c.Capacity) != machine.NoFault
-	}
-	if channels.Has(0) || slices.ContainsFunc(flow.Numbers(channels), misused) {
-		return p.refuse(faultless, u.Channel.Span, "this use of `%s` may be an error", u.Channel.Span.Expanded())
+	r := verify.Check(ctx, p.program, &model.Property{Kind: model.Assertions}, verify.Options{Lossy: p.setting.Lossy, Jobs: 1, MaxStates: 1})
+	if r.Verdict != verify.Holds || r.States > 0 {
+		return p.refuse(faultless, startOf(p.program), "some statement may fail")
 	}
 	return nil
 }
