@@ -83,7 +83,7 @@ func (e *Enumerator) take(s machine.Step, failure machine.Failure) bool {
 		failure = failure.Or(r.Take(s))
 		e.move.Steps = append(e.move.Steps, s)
 		if opening {
-			e.open(s)
+			e.open(s, failure)
 		}
 		ended := e.ends(failure)
 		if !ended {
@@ -135,10 +135,10 @@ func (e *Enumerator) proceed(failure machine.Failure) (machine.Failure, bool) {
 }
 
 // open accounts for a step that decides whether the move happens at all.
-func (e *Enumerator) open(s machine.Step) {
+func (e *Enumerator) open(s machine.Step, failure machine.Failure) {
 	e.move.Sure = e.move.Sure && s.Sure
 	switch {
-	case e.Runner.Offering() && len(e.move.Steps) == 1:
+	case e.Runner.Offering() && len(e.move.Steps) == 1 && !failure.Fault.Undefined(): // no receiver is tried after that
 	case e.move.Sure:
 		e.begun = machine.Yes
 	default:

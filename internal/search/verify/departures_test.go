@@ -20,6 +20,8 @@ var departures = []example{
 		text: "byte a[2], i; active proctype A() { i = i + 1; a[i] = 1 }"},
 	{name: "a bad index after a failed assertion", property: "deadlock", want: Unknown, reason: "array index",
 		text: "byte a[2], i = 2; active proctype A() { atomic { assert(false); a[i] = 1 } }"},
+	{name: "a bad index in the only rendezvous that is left", property: "deadlock", want: Unknown, reason: "array index",
+		text: "chan r = [0] of { byte }; byte a[2], i = 2; active proctype A() { r!a[i] } active proctype B() { r?_ }"},
 	{name: "a bad index that picks a channel", property: "deadlock", want: Unknown, reason: "array index",
 		text: "chan c[2] = [1] of { bit }; byte i = 2; active proctype A() { c[i]!1 }"},
 	{name: "a bad index in one order of two moves", property: "p", want: Unknown, reason: "array index",
