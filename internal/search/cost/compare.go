@@ -35,11 +35,7 @@ type Comparison struct {
 // Count is Compare by counts alone, and is doubtful if neither ends within the effort. The larger
 // model is counted only until it has clearly more states, so the ratio may be nearer to 1 than is true.
 func (e *Estimator) Count(ctx context.Context, a, b *model.Program, effort int64) (Comparison, error) {
-	first, err := e.subject(ctx, a)
-	if err != nil {
-		return Comparison{}, err
-	}
-	second, err := e.subject(ctx, b)
+	first, second, err := e.both(ctx, a, b)
 	if err != nil {
 		return Comparison{}, err
 	}
@@ -75,11 +71,7 @@ const margin = 1.1
 
 // Compare says whether Spin would store less for a than for b. It stops as soon as it knows.
 func (e *Estimator) Compare(ctx context.Context, a, b *model.Program, effort int64) (Comparison, error) {
-	first, err := e.subject(ctx, a)
-	if err != nil {
-		return Comparison{}, err
-	}
-	second, err := e.subject(ctx, b)
+	first, second, err := e.both(ctx, a, b)
 	if err != nil {
 		return Comparison{}, err
 	}
@@ -111,6 +103,13 @@ func (e *Estimator) Compare(ctx context.Context, a, b *model.Program, effort int
 		}
 	}
 	return c, nil
+}
+
+func (e *Estimator) both(ctx context.Context, a, b *model.Program) (first, second *subject, err error) {
+	if first, err = e.subject(ctx, a); err == nil {
+		second, err = e.subject(ctx, b)
+	}
+	return first, second, err
 }
 
 func compare(a, b *subject) Comparison {
