@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 )
@@ -55,9 +54,20 @@ func Corpus(t testing.TB) []string {
 
 // Testdata returns a path below the project's top-level testdata folder.
 func Testdata(elements ...string) string {
-	_, here, _, _ := runtime.Caller(0)
-	return filepath.Join(append([]string{filepath.Dir(here), "..", "..", "..", "testdata"}, elements...)...)
+	return filepath.Join(append([]string{root, "testdata"}, elements...)...)
 }
+
+// root is the module's folder, above the one in which a test starts. A source path would not survive -trimpath.
+var root = func() string {
+	dir, _ := os.Getwd()
+	for dir != filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}()
 
 // Table reads a tab-separated file with a header line, as one map from column to cell per row.
 func Table(t testing.TB, path string) []map[string]string {
