@@ -91,6 +91,9 @@ type Edge struct {
 	DubiousElse bool
 	Text        string // the statement on one line, macros and inline parameters expanded
 	Span        source.Span
+	Format      string // of a Print, as written between its quotes; %e for printm
+	// Transition is the number by which a trail of Spin names the statement, or the d_step around it.
+	Transition int
 }
 
 // Store is one assignment.

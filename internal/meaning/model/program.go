@@ -23,6 +23,8 @@ type Program struct {
 	EmbeddedC  []CFragment
 	Caveats    []Caveat
 	Rejections []Rejection
+	// Transitions is how many numbers Spin gives out before those of the claims that it makes of formulas.
+	Transitions int
 }
 
 // CFragment is a piece of embedded C, which is never run.
@@ -54,6 +56,8 @@ type Proctype struct {
 	// else, skip or a jump, when an earlier edge of its location is executable too.
 	Deterministic bool
 	Span          source.Span
+	// SpinType counts the earlier proctypes, claims and trace blocks. Death is the Edge.Transition of the closing brace.
+	SpinType, Death int
 }
 
 // Channel is one buffer that a declaration creates: an array of channels makes one per element.

@@ -38,7 +38,7 @@ func (r *resolver) newBody(t *model.Proctype, role role) *body {
 		resolver: r, proctype: t, role: role,
 		localNames: map[string]int{}, labelTable: newLabelTable(), locations: map[*node]*model.Location{},
 	}
-	r.bodies = append(r.bodies, b)
+	t.SpinType, r.bodies = len(r.bodies), append(r.bodies, b)
 	return b
 }
 
@@ -136,7 +136,8 @@ func (b *body) hints(s *ast.Exclusive) {
 
 func (b *body) number(n *node) {
 	b.nodes = append(b.nodes, n)
-	n.number = len(b.nodes)
+	n.number, n.serial = len(b.nodes), b.numbered
+	b.numbered++
 	const textPerPart = 128
 	b.spendParts(1+len(n.edge.Text)/textPerPart, b.proctype.Span)
 }

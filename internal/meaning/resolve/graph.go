@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/meaning/model"
@@ -31,7 +32,7 @@ func (b *body) buildGraph() {
 	g.checkStates()
 	g.checkDSteps()
 	b.proctype.Final = g.location(b.final)
-	b.proctype.Final.End = true
+	b.proctype.Final.End, b.proctype.Death = true, b.transition(b.final)
 	g.recordText()
 }
 
@@ -159,6 +160,7 @@ func (g *grapher) addEdge(from *model.Location, leaf *node, yields []*model.Edge
 func (g *grapher) statement(leaf *node) *model.Edge {
 	e := leaf.edge
 	e.InAtomic, e.InDStep, e.Block = leaf.atomic, leaf.dstep != nil, leaf.block
+	e.Transition = g.transition(cmp.Or(leaf.dstep, leaf))
 	return &e
 }
 

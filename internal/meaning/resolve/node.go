@@ -27,6 +27,7 @@ type node struct {
 	kind nodeKind
 	region
 	number int  // Spin's
+	serial int  // Spin's among the nodes of all bodies
 	keeps  bool // the process keeps control after this node
 	next   *node
 	edge   model.Edge  // what a step, jump, join or exit does; Text and Span for every kind

@@ -10,13 +10,19 @@ import (
 // properties collects the properties that the text spells out.
 type properties struct {
 	written  []*model.Property // claims and formulas
-	formulas map[*model.Property]*ast.LTL
+	formulas map[*model.Property]lateFormula
 	trace    *model.Property
 	// Spin numbers an unnamed claim among all claims, and an unnamed formula among the unnamed.
 	claims, unnamedFormulas int
 }
 
-func (p *properties) addFormula(f *ast.LTL) {
+// lateFormula waits for the end of the file. So many nodes are numbered before it.
+type lateFormula struct {
+	*ast.LTL
+	numbered int
+}
+
+func (p *properties) addFormula(f *ast.LTL, numbered int) {
 	property := &model.Property{Kind: model.Formula, Span: f.Span()}
 	if f.Name != nil {
 		property.Name = f.Name.Name
@@ -25,9 +31,9 @@ func (p *properties) addFormula(f *ast.LTL) {
 		p.unnamedFormulas++
 	}
 	if p.formulas == nil {
-		p.formulas = map[*model.Property]*ast.LTL{}
+		p.formulas = map[*model.Property]lateFormula{}
 	}
-	p.written, p.formulas[property] = append(p.written, property), f
+	p.written, p.formulas[property] = append(p.written, property), lateFormula{f, numbered}
 }
 
 func (r *resolver) claim(c *ast.Proc, p *properties) {
@@ -76,7 +82,8 @@ func (r *resolver) properties(p *properties) []*model.Property {
 				note(first.Span, "this is the first")
 		}
 		named[property.Name] = property
-		if f := p.formulas[property]; f != nil {
+		if f := p.formulas[property]; f.LTL != nil {
+			r.numbered = f.numbered
 			property.Formula = r.formula(f.Formula, f.Extra)
 		}
 	}

@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/text/ast"
@@ -29,27 +30,41 @@ func (r *resolver) remote(op model.Op, x ast.Expr, proc *ast.Ident, pid ast.Expr
 }
 
 func (r *resolver) remoteLabel(x *ast.RemoteLabel) *model.Expr {
+	numbered := r.numbered
 	return r.remote(model.OpRemoteLabel, x, x.Proc, x.Pid, func(e *model.Expr, b *body) {
 		labels := b.labelsNamed(x.Label)
 		if labels == nil {
 			return
 		}
 		// Inlines can make several labels of one name. Spin keeps the last, and tests the first.
-		b.keepState(labels[len(labels)-1].node)
+		b.keepState(labels[len(labels)-1].node, numbered)
 		r.refer(x.Label, model.LabelName, labels[0].span)
 		r.remotes = append(r.remotes, remoteLabel{e, b, labels[0].node})
 	})
 }
 
 // keepState puts a skip in place of a jump, and the jump after it, so that a process can be seen there.
-func (b *body) keepState(n *node) {
+// Spin numbers that jump when it reads the reference, by which time it has numbered so many nodes.
+func (b *body) keepState(n *node, numbered int) {
 	if n.kind != jumpNode {
 		return
 	}
 	jump := newPass(jumpNode, region{dstep: n.dstep}, n.edge.Text, n.edge.Span)
 	jump.target, jump.edge = n.target, n.edge
 	b.number(jump)
-	n.kind, n.next = stepNode, jump
+	n.kind, n.next, jump.serial = stepNode, jump, numbered
+	b.squeezed = append(b.squeezed, jump)
+}
+
+// transition returns the number that a node has in a trail.
+func (r *resolver) transition(n *node) int {
+	number, own := n.serial, slices.Index(r.squeezed, n)
+	for i, jump := range r.squeezed {
+		if jump.serial < n.serial || jump.serial == n.serial && (own < 0 || i < own) {
+			number++
+		}
+	}
+	return number
 }
 
 // ownFields are the predefined locals that a function of the pid also gives.

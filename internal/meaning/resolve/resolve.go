@@ -57,6 +57,8 @@ type resolver struct {
 	// deferred are the checks and bindings that need all proctypes and channels to be declared.
 	deferred []func()
 	remotes  []remoteLabel
+	numbered int     // the nodes of all bodies so far
+	squeezed []*node // those that a remote reference has put between the others
 
 	slots, variables, parts, links budget
 	channels                       int // in the first state
@@ -97,10 +99,12 @@ func (r *resolver) resolve(file *ast.File) {
 			return
 		}
 	}
+	written := r.numbered
 	r.program.Properties = r.properties(&properties)
 	for _, finish := range r.deferred {
 		finish()
 	}
+	r.program.Transitions = written + len(r.squeezed)
 	r.layOut()
 	// An error leaves jumps without targets.
 	if r.failures > 0 || file.Recovered {
@@ -138,7 +142,7 @@ func (r *resolver) unit(u ast.Unit, properties *properties) {
 		}
 	case *ast.LTL:
 		r.checkOperators(u)
-		properties.addFormula(u)
+		properties.addFormula(u, r.numbered)
 	case *ast.CCode:
 		r.embedCode(u)
 	case *ast.CState:

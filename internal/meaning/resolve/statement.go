@@ -91,9 +91,9 @@ func (b *body) basic(e *model.Edge, s ast.Stmt) {
 	case *ast.Assert:
 		e.Action, e.Expr = model.Assert, b.expr(s.X)
 	case *ast.Printf:
-		e.Action, e.Args = model.Print, b.exprs(s.Args...)
+		e.Action, e.Args, e.Format = model.Print, b.exprs(s.Args...), s.Format
 	case *ast.Printm:
-		e.Action, e.Args = model.Print, b.exprs(s.X)
+		e.Action, e.Args, e.Format = model.Print, b.exprs(s.X), "%e"
 	case *ast.SetPriority:
 		e.Action, e.Args = model.SetPriority, b.exprs(s.Pid, s.Priority)
 	case *ast.CCode:
