@@ -1,0 +1,125 @@
+package certificate
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// ErrMalformed is wrapped by the error for a file that is no whole certificate of this version.
+var ErrMalformed = errors.New("the certificate cannot be read")
+
+const longestLine = 128 << 20
+
+// Record is one line, which has a row or one of the other parts.
+type Record struct {
+	Version int     `json:"chanoptCertificate,omitempty"`
+	Head    *Head   `json:"head,omitempty"`
+	Step    *Step   `json:"step,omitempty"`
+	Proof   *Proof  `json:"proof,omitempty"`
+	Row     []int64 `json:"row,omitempty"`
+	End     bool    `json:"end,omitempty"`
+}
+
+// Write writes the certificate, a line at a time.
+func (c *Certificate) Write(w io.Writer) error {
+	buffered := bufio.NewWriter(w)
+	out := json.NewEncoder(buffered)
+	out.SetEscapeHTML(false)
+	err := out.Encode(Record{Version: Version, Head: &c.Head})
+	for _, s := range c.Steps {
+		err = cmp.Or(err, out.Encode(Record{Step: &s}))
+		for _, p := range s.Proofs {
+			err = cmp.Or(err, out.Encode(Record{Proof: &p}))
+			for _, row := range p.Rows {
+				err = cmp.Or(err, out.Encode(Record{Row: row}))
+			}
+		}
+	}
+	return cmp.Or(err, out.Encode(Record{End: true}), buffered.Flush())
+}
+
+// Reader holds one line of a certificate at a time.
+type Reader struct {
+	Head   Head
+	Record Record // the present line; empty after an error
+	Err    error
+	lines  *bufio.Scanner
+	line   int
+}
+
+// NewReader reads the head, and stands at the line after it.
+func NewReader(from io.Reader) *Reader {
+	r := &Reader{lines: bufio.NewScanner(from)}
+	r.lines.Buffer(nil, longestLine)
+	var first Record
+	r.Next()
+	_ = json.Unmarshal(r.lines.Bytes(), &first) // a later version may have other fields
+	switch {
+	case first.Version != Version && first.Version != 0:
+		r.Err = fmt.Errorf("%w: it has version %d of the format, and this checker knows version %d", ErrMalformed, first.Version, Version)
+	case r.Err == nil && (first.Version == 0 || first.Head == nil):
+		r.fail(errors.New("it does not begin as one"))
+	case r.Err == nil:
+		r.Head = *first.Head
+	}
+	r.Next()
+	return r
+}
+
+// Next goes on to the next line.
+func (r *Reader) Next() {
+	if r.Record, r.line = (Record{}), r.line+1; r.Err != nil {
+		return
+	}
+	if !r.lines.Scan() {
+		r.fail(cmp.Or(r.lines.Err(), errors.New("it is cut short")))
+	} else if err := Decode(r.lines.Bytes(), &r.Record); err != nil {
+		r.fail(err)
+	}
+}
+
+// Close returns the first error, or one if the reader does not stand at the last line.
+func (r *Reader) Close() error {
+	if r.Err == nil && (!r.Record.End || r.lines.Scan()) {
+		r.fail(errors.New("a line is out of place"))
+	}
+	return r.Err
+}
+
+func (r *Reader) fail(err error) {
+	r.Record, r.Err = Record{}, fmt.Errorf("%w: line %d: %w", ErrMalformed, r.line, err)
+}
+
+// Decode is json.Unmarshal, but refuses a field that it does not know.
+func Decode[T any](text []byte, into *T) error {
+	d := json.NewDecoder(bytes.NewReader(text))
+	d.DisallowUnknownFields()
+	err := d.Decode(into)
+	if err == nil && d.More() {
+		return errors.New("there is more than one value")
+	}
+	return err
+}
+
+// Read reads a whole certificate.
+func Read(from io.Reader) (*Certificate, error) {
+	r := NewReader(from)
+	c := &Certificate{Head: r.Head}
+	for r.Record.Step != nil {
+		s := *r.Record.Step
+		for r.Next(); r.Record.Proof != nil; {
+			p := *r.Record.Proof
+			for r.Next(); r.Record.Row != nil; r.Next() {
+				p.Rows = append(p.Rows, r.Record.Row)
+			}
+			s.Proofs = append(s.Proofs, p)
+		}
+		c.Steps = append(c.Steps, s)
+	}
+	return c, r.Close()
+}
