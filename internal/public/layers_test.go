@@ -14,7 +14,7 @@ import (
 
 // layers are the folders, from the bottom up. A package imports only from its own folder and those before it.
 var layers = []string{
-	"internal/base", "internal/spin", "internal/text", "internal/meaning", "internal/analysis", "internal/search", "internal/proof",
+	"internal/base", "internal/spin", "internal/text", "internal/meaning", "internal/check", "internal/analysis", "internal/search", "internal/proof",
 	"internal/reduction", "internal/engine",
 	"parser", "internal/public", "ltl", "automata", "emulation", "suggest", "cmd", "internal/dev",
 }
