@@ -15,12 +15,19 @@ import (
 // violation. For an infinite one a state relies on all its successors, so that every cycle has such
 // a state, and so it does where a successor may not be real (D7). The links join states of the model and not nodes: a state must have the same set
 // whatever the monitor's state is. One that is never decided counts as making all its moves.
+//
+// It does not look at any stack, so it holds for any number of jobs. A job stores a state's link, and
+// follows it once more before it takes the set. Of the states on a cycle of links, the one whose link
+// was stored last then finds the cycle, unless another has already given up its set.
 type proviso struct {
 	search  *search
 	states  *store.Table // the search's own nodes, unless there is a monitor
 	links   *store.Column[atomic.Uint32]
-	lists   *store.Stack[store.ID]       // lengths, each followed by so many states; one job only
+	lists   *store.Column[store.ID]      // lengths, each followed by so many states
 	choices *store.Column[atomic.Uint32] // under a monitor
+
+	_      [64]byte     // keeps what all jobs read out of the cache line that they write
+	listed atomic.Int64 // the entries of lists that are taken
 }
 
 // A link is one of these, or linkOne plus a state, or linkMany plus the place of a list.
@@ -43,7 +50,7 @@ const (
 const patience = 1 << 10
 
 func newProviso(s *search) *proviso {
-	p := &proviso{search: s, states: s.nodes, links: store.NewColumn[atomic.Uint32](s.account), lists: store.NewStack[store.ID](s.account)}
+	p := &proviso{search: s, states: s.nodes, links: store.NewColumn[atomic.Uint32](s.account), lists: store.NewColumn[store.ID](s.account)}
 	if s.product {
 		p.states, p.choices = store.NewTable(s.account, 0), store.NewColumn[atomic.Uint32](s.account)
 	}
@@ -92,25 +99,30 @@ func (p *proviso) allows(w *worker) bool {
 // reliance returns the link for a state that has only the worker's successors, or linkNone.
 func (p *proviso) reliance(w *worker, state store.ID) uint32 {
 	all := (p.search.cycles || p.search.guesses) && w.Len() > 1
-	list := p.lists.Len()
-	if all && p.search.fail(p.lists.Push(store.ID(w.Len()))) {
-		return linkNone
-	}
+	list := append(make([]store.ID, 0, 16), store.ID(w.Len()))
 	for i := range w.Len() {
 		next, ok := p.number(w, w.Key(i), state)
-		ok = ok && p.avoids(linkOne+uint32(next), state)
-		switch {
+		switch ok = ok && p.avoids(linkOne+uint32(next), state); {
 		case ok && !all:
 			return linkOne + uint32(next)
-		case all && (!ok || p.search.fail(p.lists.Push(next))):
-			p.lists.Truncate(list)
+		case ok:
+			list = append(list, next)
+		case all:
 			return linkNone
 		}
 	}
-	if all {
-		return linkMany + uint32(list)
+	if !all {
+		return linkNone
 	}
-	return linkNone
+	end := p.listed.Add(int64(len(list)))
+	if end > linkMany || p.search.fail(p.lists.Grow(store.ID(end))) {
+		return linkNone
+	}
+	start := store.ID(end) - store.ID(len(list))
+	for i, next := range list {
+		*p.lists.At(start + store.ID(i)) = next
+	}
+	return linkMany + uint32(start)
 }
 
 // number stores a state. Where that makes a new node, the worker has to explore it.
@@ -156,8 +168,8 @@ func (w *linkWalk) follow(link uint32) ending {
 	case link < linkMany:
 		return w.visit(store.ID(link - linkOne))
 	}
-	worst, list := grounded, int(link-linkMany)
-	for i := 1; i <= int(*w.lists.At(list)) && worst != closes; i++ {
+	worst, list := grounded, store.ID(link-linkMany)
+	for i := store.ID(1); i <= *w.lists.At(list) && worst != closes; i++ {
 		worst = max(worst, w.visit(*w.lists.At(list + i)))
 	}
 	return worst
