@@ -93,6 +93,8 @@ type Answer struct {
 type Stop struct {
 	Cause string // a clause, without its place
 	At    source.Span
+	// Condition is the number under which the manual states the condition of an edit that is not met; may be empty.
+	Condition string
 	// Channels are those of the candidate whose difference moves could not be avoided.
 	Channels []*model.Channel
 	// OutOfEffort is set if more time or memory might help.

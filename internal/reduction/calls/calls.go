@@ -8,6 +8,7 @@ package calls
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/chanopt/chanopt/internal/analysis/dataflow"
 	"github.com/chanopt/chanopt/internal/analysis/facts"
@@ -131,7 +132,7 @@ func (p *proof) refuse(c condition, at source.Span, format string, args ...any) 
 	if c == p.waived {
 		return nil
 	}
-	return source.Errorf(cmp.Or(at, p.program.Proctypes[0].Span.First()), format, args...)
+	return slim.Refuse(fmt.Sprint("C", int(c)), cmp.Or(at, p.program.Proctypes[0].Span.First()), format, args...)
 }
 
 func (p *proof) checkLateFailures(m *prove.Model) error {

@@ -6,6 +6,7 @@ package count
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/chanopt/chanopt/internal/analysis/dataflow"
 	"github.com/chanopt/chanopt/internal/analysis/flow"
@@ -138,7 +139,7 @@ func (p *proof) refuse(c condition, at source.Span, format string, args ...any) 
 	if c == p.waived {
 		return nil
 	}
-	return source.Errorf(at, format, args...)
+	return slim.Refuse(fmt.Sprint("N", int(c)), at, format, args...)
 }
 
 func (p *proof) start() source.Span {

@@ -1,8 +1,18 @@
 package slim
 
+import "fmt"
+
 // condition is one side condition of the proofs. docs/edits.md states each under its number,
 // with why it is enough.
 type condition int
+
+// String returns the number as the manual writes it. A letter before it stands above the low byte.
+func (c condition) String() string {
+	if letter := c >> 8; letter > 0 {
+		return fmt.Sprintf("%c%d", rune(letter), int(c&0xff))
+	}
+	return fmt.Sprint(int(c))
+}
 
 // For every kind.
 const (

@@ -22,7 +22,7 @@ type handshakes interface {
 // The conditions of late choice.
 const (
 	// L1. The guard cannot change while the process stands there.
-	stableGuard condition = 'L'*100 + iota + 1
+	stableGuard condition = 'L'<<8 + iota + 1
 	// L2. The process comes to the choice without control, and nothing yields to the guard.
 	freeChoice
 	// L3. No sender can tell whether the process is ready at the choice.
@@ -36,7 +36,7 @@ const (
 // The conditions of cut and resume.
 const (
 	// U1. The send is surely a rendezvous.
-	surelyMeets condition = 'U'*100 + iota + 1
+	surelyMeets condition = 'U'<<8 + iota + 1
 	// U2. On a channel, every sender waits to be resumed and every receiver resumes it, or none does.
 	paired
 	// U3. The receiver keeps control until it resumes the sender, and does not look at it.

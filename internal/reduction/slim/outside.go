@@ -56,10 +56,27 @@ func (s Shared) CheckDoubts(ctx context.Context, after *prove.Model) error {
 	return cmp.Or(s.p.checkDoubts(ctx, after), ctx.Err())
 }
 
+// unmet is a *source.Error with the number of the condition that it is about.
+type unmet struct {
+	error
+	condition string
+}
+
+func (e *unmet) Unwrap() error { return e.error }
+
+// Refuse returns the error for a condition that does not hold.
+func Refuse(condition string, at source.Span, format string, args ...any) error {
+	return &unmet{source.Errorf(at, format, args...), condition}
+}
+
 // FailureOf turns the error of a proof into its failure.
 func FailureOf(err error) *reduction.Failure {
+	stop := prove.Stop{Cause: err.Error()}
 	if refusal, placed := errors.AsType[*source.Error](err); placed {
-		return &reduction.Failure{Stop: prove.Stop{Cause: refusal.Message, At: refusal.Span}}
+		stop.Cause, stop.At = refusal.Message, refusal.Span
 	}
-	return &reduction.Failure{Stop: prove.Stop{Cause: err.Error()}}
+	if refusal, numbered := errors.AsType[*unmet](err); numbered {
+		stop.Condition = refusal.condition
+	}
+	return &reduction.Failure{Stop: stop}
 }

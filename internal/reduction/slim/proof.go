@@ -103,7 +103,7 @@ func (p *proof) refuse(c condition, at source.Span, format string, args ...any) 
 	if c == p.waived {
 		return nil
 	}
-	return source.Errorf(at, format, args...)
+	return Refuse(c.String(), at, format, args...)
 }
 
 // checkProgram proves all that the graphs show.
