@@ -35,7 +35,8 @@ func (s *Set) WriteFolder(path string) (paths []string, err error) {
 		if m.Recommendation == set.All && len(m.For) > 1 {
 			stem = "all"
 		}
-		files = append(files, save.Content{Path: f.freeName(stem), Data: text})
+		name := f.freeName(stem)
+		files = append(files, save.Content{Path: name, Data: writer{m.Recommendation}.savedAs(text, name)})
 	}
 	files = append(files, save.Content{Path: index, Data: f.index(set, files)})
 	for _, file := range files {

@@ -67,6 +67,8 @@ type Options struct {
 	MaxMemory    int64 // bytes that the searches may hold; 0 for no limit
 	// NextStep spends an eighth of the time, or a few seconds, on [Recommendation.Checks] and [Recommendation.Bulk].
 	NextStep bool
+	// Output is the path at which [Recommendation.Text] will be saved, for the command in its header; it may be empty.
+	Output string
 }
 
 func (o Options) scope() rewrite.Scope {
@@ -131,7 +133,7 @@ func newRecommendation(ctx context.Context, model *automata.Model, options Optio
 	if err = cmp.Or(err, m.Draft().Editable()); err != nil {
 		return nil, nil, public.Error(err)
 	}
-	r = &result.Recommendation{Model: m, Asked: result.Options{
+	r = &result.Recommendation{Model: m, Output: options.Output, Asked: result.Options{
 		Properties: engine.Names(properties), Only: engine.Converted[advise.Kind](options.Only), Keep: slices.Clone(options.Keep),
 		Hunt: options.Hunt, Fairness: prove.FairnessOf(options.Fair, options.Unfair), Lossy: options.Lossy,
 		Intact: options.InPlace && options.Only == nil,

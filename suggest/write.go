@@ -22,7 +22,7 @@ type writer struct{ *result.Recommendation }
 
 // header is for a file in which some claims that were not proved are still in force.
 func (r writer) header(staying []string) []string {
-	lines := []string{"The original is " + r.Model.Name() + "."}
+	lines := []string{"The original is " + oneLine(r.Model.Name()) + "."}
 	switch proved := engine.Listed(r.Proved()); {
 	case !r.Alters():
 		lines = append(lines, "It is unaltered: there was nothing to recommend for "+proved+".")
@@ -54,7 +54,7 @@ func (r writer) header(staying []string) []string {
 	if flags := r.macroFlags(); flags != "" {
 		lines = append(lines, "Assumes "+flags+".")
 	}
-	return lines
+	return slices.Concat(lines, []string{""}, r.origin())
 }
 
 // apartFlag keeps pan's default search, which checks two properties, to the one that is proved.

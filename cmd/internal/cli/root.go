@@ -7,10 +7,9 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
-)
 
-// version is set by the linker in a release.
-var version string
+	"github.com/chanopt/chanopt/internal/base/release"
+)
 
 // app is what one run of the program shares between its parts.
 type app struct {
@@ -78,15 +77,7 @@ Exit status: 0 done; 1 a property fails or is not preserved; 2 bad usage or bad 
 	return root
 }
 
-func programVersion() string {
-	if version != "" {
-		return version
-	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
-}
+func programVersion() string { return release.Version() }
 
 // arguments checks that a command has the files that it needs. A negative most is no limit.
 func arguments(least, most int) cobra.PositionalArgs {

@@ -169,7 +169,7 @@ func (a *app) suggestFor(interrupt context.Context, path string, f *suggestFlags
 	options := suggest.Options{
 		Properties: f.selection(m), Only: engine.Converted[suggest.Kind](f.only), Keep: f.keep, Hunt: f.hunt,
 		InPlace: f.write || f.diff, IncludedToo: f.force, Fair: f.fair.isSet(), Unfair: f.fair.isFalse(), Lossy: f.lossy,
-		MaxMemory: int64(f.memory), NextStep: illustrated || f.json,
+		MaxMemory: int64(f.memory), NextStep: illustrated || f.json, Output: f.output,
 	}
 	s := &suggestion{flags: f, path: path}
 	if f.toFolder() {

@@ -13,6 +13,8 @@ type Recommendation struct {
 	*Advice
 	Model *engine.Model
 	Asked Options
+	// Output is where the text will be saved, if that is known.
+	Output string
 
 	// Text is made once, so that what Spin confirms is what is saved.
 	Text func() ([]byte, error)

@@ -22,7 +22,7 @@ import (
 
 const (
 	program         = "./cmd/chanopt"
-	versionVariable = "github.com/chanopt/chanopt/cmd/internal/cli.version"
+	versionVariable = "github.com/chanopt/chanopt/internal/base/release.version"
 )
 
 var versionForm = regexp.MustCompile(`^v[0-9][0-9A-Za-z.+-]*$`)
