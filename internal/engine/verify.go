@@ -29,7 +29,7 @@ type Verified struct {
 
 // Verify returns an answer for each property, which is unknown wherever Spin's may be another.
 func (m *Model) Verify(ctx context.Context, properties []*model.Property, o verify.Options, edit Editor) []Verified {
-	o.WithTrace = true
+	o.WithTrace, o.Hunt = true, true
 	answers := make([]Verified, len(properties))
 	analysed, err := m.Analysed(ctx)
 	if err != nil {

@@ -24,6 +24,7 @@ type verdictJSON struct {
 	Run         *runJSON        `json:"run,omitempty"`
 	Assertions  *assertionsJSON `json:"assertions,omitempty"`
 	Edits       []string        `json:"edits,omitempty"`
+	Hunt        *coverage       `json:"hunt,omitempty"`
 }
 
 // assertionsJSON is about the runs that a property follows.
@@ -42,7 +43,7 @@ func (v *verification) json() verificationJSON {
 	for i, r := range v.results {
 		j.Properties = append(j.Properties, verdictJSON{
 			v.properties[i].Name, r.Verdict, r.States, r.Transitions, r.Bytes, r.Reason, r.Unmerged, r.Seed, r.Omission, newRunJSON("", r.Trail, 0), nil,
-			engine.Converted[string](r.Edited.Kinds),
+			engine.Converted[string](r.Edited.Kinds), coverageOf(r),
 		})
 		if a := r.Assertion; a != nil {
 			j.Properties[i].Assertions = &assertionsJSON{a.Verdict, a.Reason}

@@ -20,6 +20,9 @@ func (v *verification) page(f *verifyFlags) *report.Page {
 		if kinds := r.Edited.Kinds; kinds != nil {
 			verdicts.Add("", "searched after these proved edits: "+strings.Join(engine.Converted[string](kinds), ", "))
 		}
+		if c := coverageOf(r); c != nil {
+			verdicts.Add("", c.String())
+		}
 		if r.Assertion != nil {
 			verdicts.Add("", assertionNote(r.Assertion))
 		}

@@ -65,6 +65,7 @@ func (p *problem) check(ctx context.Context) Result {
 		result = Result{Verdict: Unknown}
 	}
 	result.States, result.Transitions, result.Bytes, result.Seed = o.states, o.transitions, o.bytes, o.seed
+	result.Hunted = o.hunted
 	switch {
 	case o.err != nil:
 		result.Reason, result.Err = budget.Reason(o.err), o.err
@@ -105,6 +106,7 @@ func (p *problem) solve(ctx context.Context) outcome {
 	}
 	t.thorough = t.reduces && !p.plan.cheap && t.Thorough
 	var o outcome
+	t.hunts = p.newHunts()
 	switch finite := !t.cycles && !t.Compact; {
 	case t.Search == Random:
 		o = t.race(ctx)
@@ -113,8 +115,9 @@ func (p *problem) solve(ctx context.Context) outcome {
 	case t.Search == DFID && finite:
 		return t.deepen(ctx)
 	default:
-		o = t.portfolio(ctx, p.rivals(t)...)
+		o = t.portfolio(ctx, append(p.rivals(t), t.hunts.rivals(t.Jobs)...)...)
 	}
+	o.hunted = t.hunts.coverage()
 	if o.found != nil && o.found.guide == nil && p.watch == nil {
 		effort := min(leastEffort+o.states, mostEffort)
 		if p.wantsShortest() {

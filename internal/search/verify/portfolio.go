@@ -3,7 +3,6 @@ package verify
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -33,7 +32,7 @@ func (t task) race(ctx context.Context) outcome {
 		entrant, o := t, &outcomes[job]
 		entrant.Seed += uint64(job)
 		jobs.Go(func() {
-			if *o = entrant.checkEmptiness(ctx, rand.New(rand.NewPCG(entrant.Seed, 0))); o.settles() {
+			if *o = t.hunts.beside(ctx, entrant, t.Jobs); o.settles() {
 				cancel()
 			}
 			o.seed = entrant.Seed
@@ -51,6 +50,8 @@ func (t task) race(ctx context.Context) outcome {
 type rival struct {
 	from int // it starts once the main search has so many nodes
 	rest int // while that runs, it rests so many times as long as it works
+	// An endless one is given only so long after the main search has run out of memory.
+	endless bool
 	// run is given the task with one job, and a pace that it must call. With no answer it returns an error.
 	run func(ctx context.Context, t task) outcome
 }
@@ -71,9 +72,14 @@ func (t task) portfolio(ctx context.Context, rivals ...rival) outcome {
 	defer cancel()
 	mainEnded, quiet := make(chan struct{}), budget.WithProgress(ctx, func(budget.Progress) {})
 	outcomes, starts := make([]outcome, len(rivals)), make([]func(), len(rivals))
+	brief, enough := context.WithCancel(quiet)
+	defer enough()
 	var jobs sync.WaitGroup
 	for i, r := range rivals {
-		own, o := t, &outcomes[i]
+		own, o, quiet := t, &outcomes[i], quiet
+		if r.endless {
+			quiet = brief
+		}
 		own.Jobs, own.pace, o.err = 1, throttle(ctx, r.rest, mainEnded), context.Canceled // if it never starts
 		starts[i] = sync.OnceFunc(func() {
 			jobs.Go(func() {
@@ -93,13 +99,19 @@ func (t task) portfolio(ctx context.Context, rivals ...rival) outcome {
 			}
 		}
 	}
+	began := time.Now()
 	o := t.depthFirst(ctx)
 	if !o.outgrown() {
 		cancel()
 	}
+	defer time.AfterFunc(lingering*time.Since(began), enough).Stop()
 	close(mainEnded)
 	jobs.Wait()
-	return best(append([]outcome{o}, outcomes...)...)
+	winner := best(append([]outcome{o}, outcomes...)...)
+	if winner.states == 0 { // a hunt stores none
+		winner.states, winner.transitions, winner.bytes = o.states, o.transitions, o.bytes
+	}
+	return winner
 }
 
 // crowdedOut reports whether a rival has run out of memory beside the main search, and if so waits for that to end.

@@ -85,8 +85,9 @@ func (p *problem) reduced(ctx context.Context, layouts *budget.Account) (*proble
 }
 
 // newSystem returns the System that a worker of the search explores.
-func (p *problem) newSystem(s *search) space.System {
-	x := p.newExpander()
+func (p *problem) newSystem(s *search) space.System { return p.around(p.newExpander(), s) }
+
+func (p *problem) around(x *expander, s *search) space.System {
 	if x.Moves.Context = s.ctx; s.reduces {
 		return x.watched(p.quotient(newReducer(x, s)))
 	}

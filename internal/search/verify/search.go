@@ -32,7 +32,8 @@ type task struct {
 	// Some moves may not be possible in the model.
 	guesses bool
 	// pace, if set, is called every few nodes, with the number stored so far.
-	pace func(nodes int)
+	pace  func(nodes int)
+	hunts *hunts // nil if none runs beside it
 }
 
 // plain returns the task for the small searches that build a counterexample: every move, whole
@@ -107,6 +108,7 @@ type outcome struct {
 	note                       string // what a complete search did without
 	states, transitions, bytes int64
 	seed                       uint64
+	hunted                     *Coverage
 }
 
 // finish gives back the search's memory, once its workers are done.

@@ -47,6 +47,8 @@ type Options struct {
 	Thorough bool
 	// Forgetful tries to do without data first. Otherwise a search that does so runs beside a large one.
 	Forgetful bool
+	// Hunt gives part of the budget of a large search to incomplete ones, which may find a violation sooner.
+	Hunt      bool
 	Merge     Merge
 	Search    Search
 	Seed      uint64 // of the first Random search; each further job takes the next number
@@ -93,6 +95,9 @@ type Result struct {
 	At    *source.Span
 	// Visited are the statements at which some process stands in the course of the violation.
 	Visited []*model.Edge
+
+	// Hunted is nil if no hunt has begun.
+	Hunted *Coverage
 
 	Seed     uint64  // of the Random search that finished first
 	Omission float64 // after a whole Compact search, the chance that it missed a state
