@@ -24,13 +24,15 @@ type Options struct {
 	Formulas []string
 	// ClaimFiles are the paths of files with more never claims. They see the model's macros.
 	ClaimFiles []string
+	// ExplicitSemicolons reads as Spin does with -o7: a line end separates no statements.
+	ExplicitSemicolons bool
 }
 
 // frozen copies the options, because a model is read again with them whenever it is rewritten.
 func (o Options) frozen() syntax.Options {
 	return syntax.Options{
 		Defines: slices.Clone(o.Defines), Undefines: slices.Clone(o.Undefines), IncludeDirs: slices.Clone(o.IncludeDirs),
-		Formulas: slices.Clone(o.Formulas), ClaimFiles: slices.Clone(o.ClaimFiles),
+		Formulas: slices.Clone(o.Formulas), ClaimFiles: slices.Clone(o.ClaimFiles), ExplicitSemicolons: o.ExplicitSemicolons,
 	}
 }
 

@@ -90,6 +90,10 @@ func Suggest(ctx context.Context, model *automata.Model, options Options) (*Reco
 	}
 	defer done()
 	ctx = public.WithMaxMemory(ctx, options.MaxMemory)
+	var aside []result.Rejection
+	if len(options.Properties) == 0 && !options.InPlace {
+		r.Asked.Properties, aside = provable(ctx, r.Model)
+	}
 	parts := 8
 	if r.Asked.Intact || options.NextStep {
 		parts--
@@ -99,7 +103,7 @@ func Suggest(ctx context.Context, model *automata.Model, options Options) (*Reco
 	if r.Advice, err = advise.Suggest(searching, r.Model.Draft(), r.Asked); err != nil {
 		return nil, public.Error(err)
 	}
-	r.Rejected = append(r.Rejected, leftAlone(r.Model)...)
+	r.Rejected = slices.Concat(aside, r.Rejected, leftAlone(r.Model))
 	rest, stop := forecastTime(ctx)
 	defer stop()
 	if options.NextStep {

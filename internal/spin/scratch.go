@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -24,6 +25,7 @@ type scratch struct {
 	filter   string   // the command that Spin preprocesses with
 	includes []string // as compiler flags
 	text     string
+	reading  []string // Spin's flags for how to read it
 }
 
 func newScratch(ctx context.Context, m Model) (*scratch, error) {
@@ -36,6 +38,9 @@ func newScratch(ctx context.Context, m Model) (*scratch, error) {
 		return nil, err
 	}
 	s := &scratch{program: "spin", compiler: compiler, filter: compiler + " -std=gnu99 -undef -E -x c"}
+	if m.ExplicitSemicolons {
+		s.reading = []string{"-o7"}
+	}
 	if s.dir, err = filepath.Abs(dir); err == nil && m.Preprocessed {
 		s.filter, s.text = "cat", string(m.Text)
 	} else if err == nil {
@@ -84,10 +89,16 @@ func (s *scratch) preprocess(ctx context.Context, m Model) error {
 	text, err := os.ReadFile(output)
 	s.text = lineMarker.ReplaceAllStringFunc(string(text), func(marker string) string {
 		parts := lineMarker.FindStringSubmatch(marker)
-		return parts[1] + `"` + unsafeName.ReplaceAllString(filepath.Base(parts[2]), "_") + `"`
+		return parts[1] + `"` + ShownName(parts[2]) + `"`
 	})
 	return err
 }
+
+// TextName is what Spin's messages call a model that is given as Text.
+const TextName = "chanopt-input.pml"
+
+// ShownName returns what Spin's messages call a file.
+func ShownName(path string) string { return unsafeName.ReplaceAllString(filepath.Base(path), "_") }
 
 func macroFlags(m Model) (flags []string, err error) {
 	add := func(flag string, macros []string) {
@@ -113,7 +124,7 @@ func (s *scratch) input(m Model) (file, folder string, err error) {
 		return filepath.Join(folder, filepath.Base(m.Path)), folder, err
 	}
 	// In a folder of its own, so that no include can mean another of our files.
-	file = filepath.Join(s.dir, "text", "chanopt-input.pml")
+	file = filepath.Join(s.dir, "text", TextName)
 	if err := os.Mkdir(filepath.Dir(file), 0o700); err != nil {
 		return "", "", err
 	}
@@ -129,7 +140,7 @@ func (s *scratch) spin(ctx context.Context, text string, flags ...string) (strin
 	if err := os.WriteFile(filepath.Join(dir, modelFile), []byte(text), 0o600); err != nil {
 		return "", outcome{}, err
 	}
-	done, err := tool(ctx, dir, s.program, append(flags, "-P"+s.filter, modelFile)...)
+	done, err := tool(ctx, dir, s.program, slices.Concat(flags, s.reading, []string{"-P" + s.filter, modelFile})...)
 	// Spin reports some errors and yet succeeds. One of them is only a warning.
 	if rest := strings.ReplaceAll(done.output, "Error: dubious use", ""); err == nil && strings.Contains(rest, "Error: ") {
 		err = rejection(rest)

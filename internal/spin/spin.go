@@ -32,6 +32,8 @@ type Model struct {
 	Defines     []string // NAME or NAME=VALUE
 	Undefines   []string // applied after Defines
 	IncludeDirs []string
+	// ExplicitSemicolons has Spin read with -o7.
+	ExplicitSemicolons bool
 	// Preprocessed says that Text has no directive, macro or comment, which saves two runs of the compiler.
 	Preprocessed bool
 	// Untrusted runs no C but Spin's own: a model that could have any gives ErrEmbeddedC.

@@ -54,11 +54,12 @@ func (s *suggestion) confirm(ctx context.Context) ([]confirmation, error) {
 	}
 	// The recommended model goes first: it is the one that Spin is likelier to finish.
 	for _, side := range []int{1, 0} {
-		results, err := s.askSpin(ctx, side, options, properties)
+		results, text, err := s.askSpin(ctx, side, options, properties)
 		if err != nil {
 			return nil, err
 		}
 		for i, result := range results {
+			result.Error = inOwnPlaces(result.Error, string(text), s.Model.Draft().Tree.Sources)
 			confirmations[i].results[side] = result
 		}
 	}
@@ -71,21 +72,25 @@ func (s *suggestion) confirm(ctx context.Context) ([]confirmation, error) {
 }
 
 // askSpin checks the original (0) or the recommended model (1). Spin gets the user's own file if that
-// holds all that is checked, and if Spin can read it: it cannot read UTF-16, for one.
-func (s *suggestion) askSpin(ctx context.Context, side int, o spin.Options, properties []string) ([]spin.Result, error) {
+// holds all that is checked, and if Spin can read it: it cannot read UTF-16, for one. Otherwise it gets the text that is returned.
+func (s *suggestion) askSpin(ctx context.Context, side int, o spin.Options, properties []string) (_ []spin.Result, text []byte, err error) {
 	if f := s.flags; side == 0 && s.path != "-" && len(f.Formulas)+len(f.ClaimFiles) == 0 {
 		own := spin.Model{Path: s.path, Defines: f.Defines, Undefines: f.Undefines, IncludeDirs: f.IncludeDirs, Untrusted: !f.runC}
+		own.ExplicitSemicolons = f.ExplicitSemicolons
 		results, err := runSpin(ctx, own, o, properties)
 		unreadable := errors.Is(err, spin.ErrEmbeddedC) // our own text is put to the same test
 		if err != nil && !unreadable || slices.ContainsFunc(results, func(r spin.Result) bool { return r.Verdict != spin.Rejected }) {
-			return results, err
+			return results, nil, err
 		}
 	}
-	text, err := [2]func() ([]byte, error){s.Model.Text, s.Text}[side]()
-	if err != nil {
-		return nil, err
+	if text, err = [2]func() ([]byte, error){s.Model.Text, s.Text}[side](); err != nil {
+		return nil, nil, err
 	}
-	return runSpin(ctx, spin.Model{Text: text, Untrusted: !s.flags.runC}, o, properties)
+	results, err := runSpin(ctx, spin.Model{Text: text, Untrusted: !s.flags.runC}, o, properties)
+	if errors.Is(err, spin.ErrEmbeddedC) {
+		err = errors.New(inOwnPlaces(err.Error(), string(text), s.Model.Draft().Tree.Sources))
+	}
+	return results, text, err
 }
 
 // runSpin returns a result for each property: unknown for those that the budget does not reach.

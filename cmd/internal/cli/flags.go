@@ -120,12 +120,13 @@ func (f *propertyFlags) assumptions() string {
 // inputFlags say how to read a model.
 type inputFlags struct{ syntax.Options }
 
-// add registers -D, -U and -I.
+// add registers -D, -U, -I and --explicit-semicolons.
 func (f *inputFlags) add(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringArrayVarP(&f.Defines, "define", "D", nil, "define a macro, as `NAME[=VALUE]`")
 	flags.StringArrayVarP(&f.Undefines, "undefine", "U", nil, "remove the macro `NAME`")
 	flags.StringArrayVarP(&f.IncludeDirs, "include", "I", nil, "look for included files in `DIR` too")
+	flags.BoolVar(&f.ExplicitSemicolons, "explicit-semicolons", false, "a line end separates no statements (spin -o7)")
 }
 
 const (

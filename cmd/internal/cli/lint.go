@@ -60,10 +60,12 @@ func (a *app) lint(ctx context.Context, paths []string, f *lintFlags) error {
 	defer debug.SetGCPercent(debug.SetGCPercent(quickGCPercent))
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(quickMemoryLimit))
 	records, seen := []lint.Record{}, map[string]bool{}
+	invocation := lint.Invocation{Version: programVersion(), Stdin: stdinName}
 	for _, path := range paths {
 		found, err := a.lintFile(ctx, path, f)
 		if err != nil {
 			a.fail(err)
+			invocation.Failures = append(invocation.Failures, err)
 		}
 		for _, d := range found {
 			// Models that include the same file would repeat its findings.
@@ -85,7 +87,7 @@ func (a *app) lint(ctx context.Context, paths []string, f *lintFlags) error {
 	case f.json:
 		a.stdout.json(lintJSON{records})
 	case f.sarif:
-		a.stdout.json(lint.SARIF(records, programVersion()))
+		a.stdout.json(lint.SARIF(records, invocation))
 	}
 	return nil
 }

@@ -29,6 +29,9 @@ func (s *suggestion) ownFlags() (macros []string, possible bool) {
 	for _, name := range f.Undefines {
 		macros = append(macros, "-U"+name)
 	}
+	if f.ExplicitSemicolons {
+		macros = append(macros, "-o7")
+	}
 	return macros, (!s.Alters() || f.write || f.diff) && s.path != "-" && len(f.IncludeDirs)+len(f.Formulas)+len(f.ClaimFiles) == 0 &&
 		!slices.ContainsFunc(macros, func(word string) bool { return !isPlain(word) })
 }

@@ -265,6 +265,9 @@ func (s *suggestion) command(properties []string, fairness prove.Fairness, outpu
 	each("-D", f.Defines)
 	each("-U", f.Undefines)
 	each("-I", f.IncludeDirs)
+	if f.ExplicitSemicolons {
+		words = append(words, "--explicit-semicolons")
+	}
 	// A property from outside is always checked, so it is left out by not giving it.
 	outsiders := f.outsiders(s.Model)
 	if properties == nil || !slices.ContainsFunc(outsiders, func(name string) bool { return !slices.Contains(properties, name) }) {

@@ -24,11 +24,13 @@ type Place struct {
 	Column    int    `json:"column"`
 	EndLine   int    `json:"end_line"`
 	EndColumn int    `json:"end_column"`
+
+	virtual bool // it is in a flag, and not in a file
 }
 
 func placeOf(at source.Range) Place {
 	start, end := at.Position(), at.File.Position(at.End)
-	return Place{start.File, start.Line, start.Column, end.Line, end.Column}
+	return Place{start.File, start.Line, start.Column, end.Line, end.Column, at.File.Virtual}
 }
 
 // Record returns the finding with its places spelled out.

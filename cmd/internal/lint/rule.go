@@ -30,8 +30,8 @@ func rules() []*rule {
 		oversizedRule, badExclusiveRule, missingExclusiveRule, nearSymmetryRule,
 		dubiousElseRule, rendezvousElseRule, rendezvousQueryRule, rendezvousPollRule, rendezvousDStepRule,
 		rendezvousAtomicRule, rendezvousEscapeRule, rendezvousRefusedRule,
-		formulaConstantRule, formulaGroupingRule, endOnGuardRule, remoteLabelRule, acceptLabelRule, processCountRule,
-		splitExpressionRule, caveatRule, spinVersionRule, unknownRule(),
+		formulaConstantRule, formulaGroupingRule, endOnGuardRule, misplacedLabelRule, remoteLabelRule, acceptLabelRule, processCountRule,
+		splitExpressionRule, ignoredRule, caveatRule, spinVersionRule, unknownRule(),
 	}
 }
 

@@ -25,7 +25,8 @@ func checkCaveat(p *pass) {
 		}
 	}
 	for _, f := range quirk.Of(survey).Under(nil, p.program.Properties...) {
-		if !f.Possible && (f.Effect == quirk.Rejects || f.Effect == quirk.Misreads) {
+		ofFormula := f.Property != nil && f.Property.Caveat != nil // an error of another rule
+		if !f.Possible && !ofFormula && (f.Effect == quirk.Rejects || f.Effect == quirk.Misreads) {
 			p.report(f.At, "%s", f.Reason)
 		}
 	}

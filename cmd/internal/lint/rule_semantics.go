@@ -27,9 +27,12 @@ func checkSemantics(p *pass) {
 		refusals = p.certainRefusals()
 	}
 	for _, e := range refusals {
-		if !isFormulaConstant(e) && !isWideSend(e) {
+		if !isWideSend(e) {
 			p.reportError(Error, e)
 		}
+	}
+	if p.program != nil {
+		p.reportFormulas(true)
 	}
 }
 

@@ -34,8 +34,16 @@ func checkUninitialised(p *pass) {
 			if in == nil || v == nil || reported[v] || p.severityOf(machine.NoSuchChannel, s) != wanted {
 				continue
 			}
+			holds := "holds"
+			if wanted == Warning {
+				// Other processes run the statement, and a guard keeps this one from it.
+				if w := p.witness(); w.whole && slices.ContainsFunc(s.edges, func(e *model.Edge) bool { return w.taken[e] }) {
+					continue
+				}
+				holds = "may hold"
+			}
 			reported[v] = true
-			p.reportError(wanted, source.Errorf(s.channel.Span, "%s holds no channel when `%s` uses it here", s.name(), in.Type.Name).
+			p.reportError(wanted, source.Errorf(s.channel.Span, "%s %s no channel when `%s` uses it here", s.name(), holds, in.Type.Name).
 				Note(v.Span, "`%s` is declared here, without `= [n] of { ... }`", v.Name))
 		}
 	}

@@ -16,11 +16,13 @@ const (
 
 // witness is what a short search of the model has seen to happen.
 type witness struct {
-	taken   map[*model.Edge]bool
-	faults  map[reachedFault]bool
-	visited map[*model.Location]bool
-	cuts    map[*model.Location]bool // where an atomic sequence or a d_step has blocked
-	alive   map[*model.Proctype]int  // the most processes of each type at one time
+	taken    map[*model.Edge]bool
+	faults   map[reachedFault]bool
+	visited  map[*model.Location]bool
+	cuts     map[*model.Location]bool // where an atomic sequence or a d_step has blocked
+	alive    map[*model.Proctype]int  // the most processes of each type at one time
+	cutShort bool                     // an error has ended some run
+	whole    bool                     // it has seen every run to its end
 }
 
 type reachedFault struct {
@@ -90,6 +92,7 @@ func (w *witness) search(r *machine.Runner) {
 			return effort < witnessEffort
 		})
 	}
+	w.whole = effort < witnessEffort && !enumerator.TooLong && !w.cutShort
 }
 
 // record reports whether the move takes a statement for the first time.
@@ -123,7 +126,9 @@ func (w *witness) survives(f machine.Failure) bool {
 	if f.At != nil {
 		w.faults[reachedFault{f.Fault, *f.At}] = true
 	}
-	return f.Fault == machine.NoFault || f.Fault == machine.AssertionViolated
+	survives := f.Fault == machine.NoFault || f.Fault == machine.AssertionViolated
+	w.cutShort = w.cutShort || !survives
+	return survives
 }
 
 // tried reports whether a process came to where an edge starts.

@@ -102,6 +102,9 @@ func Of(s *flow.Survey) *Quirks {
 	q.findOpenHandshakes()
 	q.findEndlessHandovers()
 	for _, property := range s.Program.Properties {
+		if c := property.Caveat; c != nil {
+			q.add(Finding{At: c.Span, Reason: c.Reason, Effect: map[bool]Effect{true: Rejects, false: Misreads}[c.Refused], Property: property})
+		}
 		q.findInnerAccept(property)
 		q.findMovedMarks(property)
 		q.findPolledRendezvous(property)

@@ -47,12 +47,14 @@ type Input struct {
 	IncludeDirs []string `json:"includeDirs,omitempty"`
 	Formulas    []string `json:"formulas,omitempty"`
 	ClaimFiles  []string `json:"claimFiles,omitempty"`
+
+	ExplicitSemicolons bool `json:"explicitSemicolons,omitempty"`
 }
 
 // InputOf describes a model that has been read.
 func InputOf(tree *ast.File) Input {
 	o := tree.ReadWith
-	return Input{tree.Main.Name, Digest(tree), o.Defines, o.Undefines, o.IncludeDirs, o.Formulas, o.ClaimFiles}
+	return Input{tree.Main.Name, Digest(tree), o.Defines, o.Undefines, o.IncludeDirs, o.Formulas, o.ClaimFiles, o.ExplicitSemicolons}
 }
 
 // Digest tells a certificate that was made for other files. No proof rests on it.

@@ -60,6 +60,9 @@ func (e *UnsupportedError) Error() string { return source.Errorf(e.Span, "%s", e
 func Compile(ctx context.Context, p *model.Property) (*Claim, error) {
 	switch p.Kind {
 	case model.Formula:
+		if p.IsMisread() {
+			return nil, &UnsupportedError{p.Caveat.Span, p.Caveat.Reason}
+		}
 		return compileFormula(ctx, p.Formula)
 	case model.Claim:
 		return compileNever(ctx, p.Body)

@@ -23,6 +23,7 @@ type Program struct {
 	EmbeddedC  []CFragment
 	Caveats    []Caveat
 	Rejections []Rejection
+	Ignored    []Caveat // text that Spin passes over in silence, and so chanopt does too
 	// Transitions is how many numbers Spin gives out before those of the claims that it makes of formulas.
 	Transitions int
 }

@@ -26,7 +26,13 @@ type Property struct {
 	Negated   bool // a notrace block
 	Followers int  // the proctypes, never claims and trace blocks that are later in the text
 	Span      source.Span
+	// Caveat is set if Spin refuses the formula, or reads it as something else than a formula.
+	// In that case Formula keeps only what is read, and means nothing.
+	Caveat *Caveat
 }
+
+// IsMisread reports whether Spin takes the formula for something that its text does not say.
+func (p *Property) IsMisread() bool { return p.Caveat != nil && !p.Caveat.Refused }
 
 // NeedsCycleSearch reports whether Spin checks the property with pan -a or -l, to which -f can be added.
 func (p *Property) NeedsCycleSearch() bool {

@@ -52,7 +52,9 @@ func (l *loops) restart() {
 func (e *Enumerator) givesUp(taken *model.Edge, failure machine.Failure) bool {
 	l := &e.loops
 	if l.taken++; l.taken > maxSteps || l.choices > maxChoices || l.compared > maxCompared || l.taken >= l.nextPoll && (e.cancelled() || e.starved()) {
-		e.TooLong = true
+		if e.TooLong = true; !e.Looped {
+			e.Endless = taken
+		}
 		return true
 	}
 	if l.taken < carefreeSteps || taken.To.ID > taken.From.ID {
@@ -66,7 +68,9 @@ func (e *Enumerator) givesUp(taken *model.Edge, failure machine.Failure) bool {
 	l.key = AppendKey(append(l.key[:0], byte(failure.Fault)), e.Runner.State())
 	if before, again := l.seen[string(l.key)]; again {
 		// Unless the state is on the way here, two branches have merely met.
-		e.Looped = e.Looped || before.depth < len(l.path) && l.path[before.depth] == before.serial
+		if before.depth < len(l.path) && l.path[before.depth] == before.serial {
+			e.Looped, e.Endless = true, taken
+		}
 		return true
 	}
 	if l.seen == nil {

@@ -7,6 +7,7 @@ import (
 	"context"
 
 	"github.com/chanopt/chanopt/internal/meaning/machine"
+	"github.com/chanopt/chanopt/internal/meaning/model"
 )
 
 // Move is a move that has just been made. It is valid while it is being visited.
@@ -22,6 +23,8 @@ type Enumerator struct {
 	// Looped is set when a sequence was dropped because it came back to a state of the same
 	// move, and TooLong when one was dropped for its length. Only the caller clears them.
 	Looped, TooLong bool
+	// Endless is a statement of the sequence that last set either, one of its loop if it has one.
+	Endless *model.Edge
 	// HaltAtFailure ends a move at any failure, so that one in a sequence that never ends is seen too.
 	HaltAtFailure bool
 	// Context, if set, makes every long sequence too long once it has ended.

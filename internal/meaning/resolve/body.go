@@ -111,8 +111,10 @@ func (b *body) lateStore(s *symbol, d *ast.Declarator) model.Store {
 	switch {
 	case m.buffer != nil:
 		b.errorf(d.Span(), "the channel `%s` must be created before the first statement of `%s`", m.name, b.proctype.Name)
-	case d.InitList != nil:
+	case len(d.InitList) > 1 || d.InitList != nil && m.structure != nil:
 		b.errorf(d.Span(), "an array that starts as a list must be declared before the first statement of `%s`", b.proctype.Name)
+	case d.InitList != nil && len(m.init) > 0 && m.init[0].Value != 0: // Spin takes a list of one for a value
+		b.caveat(d.Span(), lateValue)
 	}
 	store := model.Store{Value: constant(0, d.Span())}
 	if m.structure != nil {

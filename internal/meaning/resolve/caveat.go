@@ -15,6 +15,13 @@ func (r *resolver) refusal(span source.Span, reason string) {
 	r.addCaveat(model.Caveat{Reason: reason, Span: span, Refused: true})
 }
 
+// ignore notes text that has no effect, though it looks as if it had.
+func (r *resolver) ignore(span source.Span, reason string) {
+	if key := (errorKey{span.Range(), reason}); !r.noted[key] {
+		r.noted[key], r.program.Ignored = true, append(r.program.Ignored, model.Caveat{Reason: reason, Span: span})
+	}
+}
+
 func (r *resolver) addCaveat(c model.Caveat) {
 	if !r.caveats[c] {
 		r.caveats[c] = true

@@ -64,16 +64,16 @@ var refusals = []struct{ text, want string }{
 	{"chan c = [1] of { bit }; init { skip } never { c!1 }", "cannot send or receive"},
 	{"init { skip } never { byte x; x }", "only a process can have variables"},
 	{"init { skip } trace { skip }", "only plain sends and receives"},
-	{"byte x; init { skip } ltl { [] (x -> X x) }", "does not allow `X`"},
-	{"chan c = [1] of { bit }; init { skip } ltl { [] empty(c) }", "`len`"},
+	{"typedef W { byte a; byte b }; init { W w = { 3, 4 }; skip }", "the struct `w` cannot start as a list"},
+	{"init { skip; byte a[2] = { 0, 0 } }", "before the first statement"},
+	{"typedef K { byte a }; chan c = [1] of { K }; init { K k; c?eval(k) }", "only after `??`"},
 	{"active [256] proctype P() { skip }", "too many active processes"},
 }
 
 // ownRefusals are models that Spin takes, though not to any good.
 var ownRefusals = []struct{ text, want string }{
-	{"byte x; init { skip } ltl { [] x == 1 }", "write `[] (x == 1)`"},
-	{"byte x; init { skip } ltl { [] <> x + 1 == 2 }", "write `[] <> (x + 1 == 2)`"},
-	{"byte x; init { skip } ltl { 1 == (<> x) }", "is not a value"},
+	{"chan c = [1] of { byte }; init { c?_pid }", "write `eval(_pid)`"},
+	{"chan c = [1] of { byte }; init { c?<_last> }", "write `eval(_last)`"},
 	{"byte x; proctype P() { skip } init { x = x && run P() }", "`run` cannot stand here"},
 	{"init { skip } init { skip }", "only one `init`"},
 	{"byte a[4 / 0]; init { skip }", "divides by zero"},

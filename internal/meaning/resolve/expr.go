@@ -53,7 +53,7 @@ func (r *resolver) expr(x ast.Expr) *model.Expr {
 		if op, ok := unaryOps[x.Op]; ok {
 			return apply(op, x.Span(), r.expr(x.X))
 		}
-		r.temporalOperand(x, x.Op)
+		return r.temporalOperand(x, x.Op, x.X, nil)
 	case *ast.Binary:
 		return r.binary(x)
 	case *ast.Conditional:
@@ -63,7 +63,7 @@ func (r *resolver) expr(x ast.Expr) *model.Expr {
 	case *ast.Builtin:
 		return r.builtin(x)
 	case *ast.Poll:
-		m := &model.Message{Channel: r.channel(x.Channel), Fields: r.pattern(x.Args), Random: x.Random}
+		m := &model.Message{Channel: r.channel(x.Channel), Fields: r.pattern(x.Args, x.Random, polls), Random: x.Random}
 		return &model.Expr{Op: model.OpPoll, Message: m, Span: x.Span()}
 	case *ast.Run:
 		return r.run(x)
@@ -80,9 +80,11 @@ func (r *resolver) expr(x ast.Expr) *model.Expr {
 
 func (r *resolver) binary(x *ast.Binary) *model.Expr {
 	op, ok := binaryOps[x.Op]
-	if !ok {
-		r.temporalOperand(x, x.Op)
-		return invalid()
+	switch {
+	case x.Op == ast.Implies: // Spin's parser spells it out
+		return apply(model.OpOr, x.Span(), apply(model.OpNot, x.X.Span(), r.expr(x.X)), r.expr(x.Y))
+	case !ok:
+		return r.temporalOperand(x, x.Op, x.X, x.Y)
 	}
 	left := r.expr(x.X)
 	if op == model.OpAnd || op == model.OpOr {

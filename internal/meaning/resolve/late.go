@@ -18,13 +18,16 @@ type lateArray struct {
 
 func (a lateArray) isZero() bool { return a.Value.Op == model.OpConst && a.Value.Value == 0 }
 
-const lateCure = "declare it before the first statement, or leave out the initialiser"
+const (
+	lateCure  = "declare it before the first statement, or leave out the initialiser"
+	lateValue = "Spin sets only element 0 of this array, and unless it runs with -o2 it then clears that as dead; " + lateCure
+)
 
 // checkLateValues is for a model that only the older Spin takes.
 func (r *resolver) checkLateValues() {
 	for _, a := range r.lateArrays {
 		if !a.isZero() {
-			r.caveat(a.span, "Spin sets only element 0 of this array, and unless it runs with -o2 it then clears that as dead; "+lateCure)
+			r.caveat(a.span, lateValue)
 		}
 	}
 }

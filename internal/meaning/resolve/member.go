@@ -1,6 +1,9 @@
 package resolve
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/text/ast"
 	"github.com/chanopt/chanopt/internal/text/source"
@@ -97,10 +100,8 @@ func (r *resolver) member(decl *ast.VarDecl, d *ast.Declarator) *member {
 		r.errorf(d.Chan.Span(), "`%s` is not a `chan`, so it cannot create a channel", m.name)
 	case d.Chan != nil:
 		m.buffer = r.buffer(d)
-	case m.structure != nil: // Spin ignores the initialiser of a struct
-		if d.Init != nil {
-			r.expr(d.Init)
-		}
+	case m.structure != nil:
+		r.structInit(m, d)
 	case d.Init != nil:
 		m.init = []*model.Expr{r.expr(d.Init)}
 		r.checkSubtype(m, m.init[0])
@@ -108,6 +109,22 @@ func (r *resolver) member(decl *ast.VarDecl, d *ast.Declarator) *member {
 		m.init = r.initList(m, d)
 	}
 	return m
+}
+
+// structInit checks the initialiser of a struct, which Spin ignores.
+func (r *resolver) structInit(m *member, d *ast.Declarator) {
+	const cure = "give the fields their values in the typedef, or assign them"
+	if d.InitList != nil && m.length == 0 {
+		r.errorf(d.Span(), "the struct `%s` cannot start as a list; %s", m.name, cure)
+		return
+	}
+	values := r.exprs(d.InitList...)
+	if d.Init != nil {
+		values = r.exprs(d.Init)
+	}
+	if slices.ContainsFunc(values, func(e *model.Expr) bool { return e.Op != model.OpConst || e.Value != 0 }) {
+		r.ignore(d.Span(), "Spin ignores the initialiser of the struct `"+m.name+"`; "+cure)
+	}
 }
 
 func (r *resolver) arrayLength(d *ast.Declarator) int {
@@ -146,6 +163,9 @@ func (r *resolver) initList(m *member, d *ast.Declarator) []*model.Expr {
 	for _, x := range d.InitList {
 		values = append(values, r.expr(x))
 		r.constant(x)
+	}
+	if m.length > 0 && len(values) > m.length {
+		r.ignore(d.InitList[m.length].Span(), fmt.Sprintf("Spin ignores the values from here on, as `%s` has only %d", m.name, m.length))
 	}
 	if m.length > maxSlots {
 		return nil // and the array is refused

@@ -84,7 +84,7 @@ func (r *resolver) properties(p *properties) []*model.Property {
 		named[property.Name] = property
 		if f := p.formulas[property]; f.LTL != nil {
 			r.numbered = f.numbered
-			property.Formula = r.formula(f.Formula, f.Extra)
+			r.ltl(property, f.LTL)
 		}
 	}
 	return append(all, p.written...)

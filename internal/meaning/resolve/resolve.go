@@ -49,11 +49,12 @@ type resolver struct {
 	caveats map[model.Caveat]bool
 	dSteps  int // in the bodies whose graphs are built
 
-	globals *scope
-	scope   *scope // the innermost
-	current *body  // nil outside a body
-	bodies  []*body
-	init    *model.Proctype
+	globals  *scope
+	scope    *scope // the innermost
+	current  *body  // nil outside a body
+	bodies   []*body
+	property *model.Property // whose formula is being resolved
+	init     *model.Proctype
 	// deferred are the checks and bindings that need all proctypes and channels to be declared.
 	deferred []func()
 	remotes  []remoteLabel

@@ -17,6 +17,7 @@ import (
 const (
 	holds, fails, refused = "holds", "fails", "rejected"
 
+	key  = "typedef K { byte a; byte b }; K k; chan d = [2] of { K };\n"
 	rows = "typedef R { byte cell[3]; byte pair[2] }; typedef Q { R r[4] }; R row[2], one; Q q[2]; byte i, n, g, h[2]; chan c = [0] of { bit };\n"
 )
 
@@ -63,6 +64,12 @@ var twoSpins = []struct{ src, older, newer, said string }{
 	{nestedInlines(33), refused, refused, "more than 32 deep"},
 	{nestedInlines(16), holds, holds, ""},
 	{`init { n++ } ltl { [] (n /\ g \/ i) }`, refused, holds, "write `&&` and `||`"},
+	{"init { n++ } ltl { X n }", refused, holds, "2019 refuses `X`"},
+
+	{key + "init { k.b = 2; d!k; assert(d??[eval(k)]); k.b++; assert(!d??[eval(k)]) }", refused, holds, "2019 refuses `eval` of a struct"},
+	{key + "init { k.b = 2; d!k; d??<eval(k)>; assert(len(d) == 0) }", refused, fails, "`eval` of a struct"},
+	{key + "init { d!k; d??[eval(k)] } chan e = [1] of { bit, bit, bit }", refused, refused, "some channel has more fields"},
+	{"init { do :: n < 2 -> byte a[2] = { 0 }; assert(!a[0] && a[1] == n); a[0]++; a[1]++; n++ :: else -> break od }", holds, holds, ""},
 }
 
 func TestTheNewerSpinIsFollowed(t *testing.T) {

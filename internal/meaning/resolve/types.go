@@ -39,11 +39,13 @@ func (r *resolver) typedef(t *ast.Typedef) {
 		s = nil // its error has been reported
 	}
 	r.declare(t.Name, &symbol{kind: model.TypedefName, structure: s})
+	r.checkNameInC(t.Name, verifierStructs.MatchString(t.Name.Name))
 }
 
 func (r *resolver) field(s *structure, decl *ast.VarDecl, d *ast.Declarator) {
 	m := r.member(decl, d)
 	r.refer(d.Name, model.FieldName, m.span)
+	r.checkNameInC(d.Name, false)
 	if earlier := s.byName[m.name]; earlier != nil {
 		r.errorf(m.span, "`%s` already has a field `%s`", s.name, m.name).
 			note(earlier.span, "this is the first")

@@ -27,6 +27,7 @@ func (r *resolver) variable(decl *ast.VarDecl, d *ast.Declarator, when timing) *
 	m.late = when == late
 	s := &symbol{kind: model.VariableName, member: m, vars: r.allocate(m)}
 	r.declare(d.Name, s)
+	r.checkVariableName(d.Name)
 	for _, v := range s.vars {
 		v.Hidden, v.Exclusive = decl.Visibility == "hidden", decl.Visibility == "local"
 		if when == parameter || when == late && m.structure == nil {

@@ -39,6 +39,9 @@ func (d *Draft) standalone(join func(*Draft) (*source.File, error), spell func(s
 		}
 	}
 	whole, err := join(d)
+	if err == nil && d.Tree.ReadWith.ExplicitSemicolons {
+		whole, err = withoutContinuations(whole)
+	}
 	if err != nil {
 		return nil, err
 	}

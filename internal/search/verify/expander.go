@@ -160,10 +160,17 @@ func (x *expander) noteEndless() {
 	switch {
 	case x.Doubt != "":
 	case x.Moves.Looped:
-		x.Doubt = "an atomic sequence or a d_step can loop forever"
+		x.Doubt = fmt.Sprintf("%v: this %s can loop forever", x.Moves.Endless.Span.Position(), sequenceOf(x.Moves.Endless))
 	case x.Moves.TooLong:
-		x.Doubt = "an atomic sequence or a d_step is too long to follow"
+		x.Doubt = fmt.Sprintf("%v: this %s is too long to follow", x.Moves.Endless.Span.Position(), sequenceOf(x.Moves.Endless))
 	}
+}
+
+func sequenceOf(e *model.Edge) string {
+	if e.InDStep {
+		return "d_step"
+	}
+	return "atomic sequence"
 }
 
 func (x *expander) onMove(m *moves.Move) bool {

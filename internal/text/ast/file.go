@@ -29,9 +29,15 @@ type File struct {
 	// ReadWith is kept so that an edited text can be read in the same way.
 	ReadWith ReadOptions
 
+	// Continued are the line ends that would end a statement without ReadWith.ExplicitSemicolons.
+	Continued []Continuation
+
 	Main *source.File
 	Preprocessing
 }
+
+// Continuation is a line end inside a statement, given by the tokens on its two sides.
+type Continuation struct{ Before, After source.Span }
 
 // Preprocessing is what the preprocessor saw, in the order in which it saw it.
 type Preprocessing struct {

@@ -153,7 +153,6 @@ var invalid = []testCase{
 	fails(body("L: byte z"), "3:1: a declaration cannot have a label"),
 	fails(body("mtype = {C}"), "3:1: mtype constants must be declared at the top level"),
 	fails(body("return 1"), "3:1: `return` can only stand in an inline"),
-	fails(ltl("[] empty(c)"), "3:4: Spin does not allow `empty` in a formula"),
 	fails(ltl("p until until q"), "3:9: expected an expression, found `until`"),
 	fails(ltl("(p -> 1 : 0)"), "3:9: expected `)`, found `:`"),
 

@@ -110,7 +110,7 @@ func (c *climber) expression() ast.Expr { return c.plain(c.guard()) }
 
 // plain reports the probes that x has at its top, under nothing but &&, || and parentheses.
 func (c *climber) plain(x ast.Expr) ast.Expr {
-	if c.probes == 0 || c.failure != nil {
+	if c.probes == 0 || c.formula || c.failure != nil {
 		return x
 	}
 	switch x := x.(type) {
@@ -122,9 +122,7 @@ func (c *climber) plain(x ast.Expr) ast.Expr {
 			c.plain(x.Y)
 		}
 	case *ast.Builtin:
-		if opposite, isProbe := oppositeProbe[x.Func]; isProbe && c.formula {
-			c.Errorf(x.At, "Spin does not allow `%s` in a formula; compare `len` of the channel", x.Func)
-		} else if isProbe {
+		if opposite, isProbe := oppositeProbe[x.Func]; isProbe {
 			c.Errorf(x.At, "Spin allows `%s` only as a condition, alone or with `&&` and `||`; use `%s` for its opposite, or compare `len`", x.Func, opposite)
 		}
 	}
@@ -206,7 +204,7 @@ func (c *climber) parenthesised() ast.Expr {
 		return &ast.Paren{Extent: c.since(start), X: x}
 	}
 	choice := &ast.Conditional{If: c.plain(x), Then: c.expression()}
-	c.expect(":")
+	c.close(":", open) // or the bracket was left open, and the arrow ends a statement
 	choice.Else = c.expression()
 	c.close(")", open)
 	choice.Extent = c.since(start)

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/participle/v2"
@@ -74,7 +75,7 @@ func (p *parser) report(err error, start int, what string) {
 		return
 	}
 	if e := p.unknownName(f, start); e != nil {
-		p.Report(e)
+		p.Report(p.blameMacro(e, start, f.at))
 		return
 	}
 	message := "expected " + f.expected + ", found " + t.describe()
@@ -88,7 +89,36 @@ func (p *parser) report(err error, start int, what string) {
 	if !f.opened.IsZero() {
 		e = e.Note(f.opened, "the `%s` is here", f.opened.Expanded())
 	}
-	p.Report(e)
+	p.Report(p.blameMacro(e, start, f.at))
+}
+
+var partners = map[string]string{"(": ")", ")": "(", "[": "]", "]": "["}
+
+// blameMacro adds to an error the macro, between two indices, whose body has a bracket too many.
+func (p *parser) blameMacro(e *source.Error, start, end int) *source.Error {
+	for _, t := range p.tokens[max(0, start, end-maxLookBack) : end+1] {
+		partner, isBracket := partners[t.text]
+		if !isBracket {
+			continue
+		}
+		for _, x := range t.span.Expansions() {
+			if body := x.Definition.Text(); x.Kind == source.MacroBody && strings.Count(body, t.text) > strings.Count(body, partner) {
+				e.Message += "; macro `" + x.Name + "` has a `" + t.text + "` with no `" + partner + "`"
+				if !slices.Contains(e.Span.Expansions(), x) {
+					e.Note(x.Definition, "`%s` is defined here", x.Name)
+				}
+				return e
+			}
+		}
+	}
+	return e
+}
+
+const forOldModels = "or pass --explicit-semicolons if the model is for `spin -o7`"
+
+// continuesStatement reports whether a token can only stand after a part of a statement.
+func (t *token) continuesStatement() bool {
+	return preprocess.Precedence(t.text) > 0 || slices.Contains([]string{"unless", "of", "priority", "=", "?", "??", "[", ",", ".", ":", "@", "++", "--"}, t.text)
 }
 
 // hint explains the mistakes that people bring from other languages, and Spin's surprises.
@@ -96,8 +126,12 @@ func (p *parser) hint(f *failure) string {
 	t, last := &p.tokens[f.at], &p.tokens[max(0, f.at-1)]
 	_, isReserved := reserved[t.text]
 	switch {
-	case last.has(implied) && (t.text == "unless" || preprocess.Precedence(t.text) > 0):
-		return "the line end before it ends the statement, so move it to the line above"
+	case last.has(implied) && t.continuesStatement():
+		return "the line end before it ends the statement, so move it to the line above, " + forOldModels
+	case t.has(implied) && f.expected != "a statement":
+		return "join the two lines, " + forOldModels
+	case f.expected == "`:`" && !f.opened.IsZero():
+		return "inside `(`, an arrow starts a choice of two values, so a `)` may be missing before it"
 	case t.text == "!!":
 		return "Spin reads `!!` as a sorted send, so write `! !` for two negations"
 	case t.text == "=" && preprocess.Precedence(last.text) > 0:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/alecthomas/participle/v2/lexer"
 
+	"github.com/chanopt/chanopt/internal/text/ast"
 	"github.com/chanopt/chanopt/internal/text/preprocess"
 	"github.com/chanopt/chanopt/internal/text/source"
 )
@@ -63,6 +64,9 @@ type scanner struct {
 	postponed []text       // ltl blocks that were found inside a body
 	calls     []*inline    // being expanded
 	badLine   source.Range // the last line that had a bad character
+
+	explicit  bool // no line end implies a semicolon
+	continued []ast.Continuation
 }
 
 // names are the declarations that change how later text is read.
@@ -72,8 +76,8 @@ type names struct {
 	mtypes  map[string]bool
 }
 
-func newScanner(budget *preprocess.Budget) *scanner {
-	return &scanner{Budget: budget, names: names{map[string]lexer.TokenType{}, map[string]*inline{}, map[string]bool{}}}
+func newScanner(budget *preprocess.Budget, explicit bool) *scanner {
+	return &scanner{Budget: budget, explicit: explicit, names: names{map[string]lexer.TokenType{}, map[string]*inline{}, map[string]bool{}}}
 }
 
 // scanFile returns the stretches of a file. A lone formula is one stretch.
@@ -353,7 +357,11 @@ func (s *scanner) impliesSemicolon(next *token) bool {
 	case "else":
 		return true
 	}
-	return next.has(startsLine) && s.parens == 0 && last.canEndLine()
+	ends := next.has(startsLine) && s.parens == 0 && last.canEndLine()
+	if ends && s.explicit {
+		s.continued = append(s.continued, ast.Continuation{Before: last.span, After: next.span})
+	}
+	return ends && !s.explicit
 }
 
 func (t *token) canEndLine() bool {

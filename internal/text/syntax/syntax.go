@@ -47,7 +47,7 @@ func newReader(options Options) *reader {
 	flags := preprocess.Options{
 		Defines: options.Defines, Undefines: options.Undefines, IncludeDirs: options.IncludeDirs, Overlay: options.Overlay,
 	}
-	return &reader{preprocess.New(flags, budget), newScanner(budget)}
+	return &reader{preprocess.New(flags, budget), newScanner(budget, options.ExplicitSemicolons)}
 }
 
 func (r *reader) model(path string, options Options) (*ast.File, source.ErrorList) {
@@ -64,7 +64,7 @@ func (r *reader) model(path string, options Options) (*ast.File, source.ErrorLis
 	r.CheckFlags()
 	errs := r.errors()
 	r.Explain(errs)
-	file.Preprocessing, file.Recovered = r.Seen, len(errs) > 0
+	file.Preprocessing, file.Continued, file.Recovered = r.Seen, r.scanner.continued, len(errs) > 0
 	return file, errs
 }
 
