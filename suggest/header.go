@@ -53,6 +53,9 @@ func (r writer) proofCommand(path string) string {
 	add("-D", read.Defines...)
 	add("-U", read.Undefines...)
 	add("-I", read.IncludeDirs...)
+	if read.ExplicitSemicolons {
+		words = append(words, "--explicit-semicolons")
+	}
 	add("--ltl", read.Formulas...)
 	add("--never", read.ClaimFiles...)
 	if len(r.Unproved()) > 0 {
