@@ -202,3 +202,26 @@ func TestTheProvisoLeavesNoCycleOfReducedStatesWithAnyNumberOfJobs(t *testing.T)
 		}
 	}
 }
+
+// BenchmarkLiveness has complete searches of some seconds. Run it with -cpu 1,2.
+func BenchmarkLiveness(b *testing.B) {
+	for _, c := range []struct {
+		name, family, size, property string
+		Options
+	}{
+		{"commit/unreduced", "commit", "N=5", "decides", Options{NoReduce: true}},
+		{"halo/unreduced", "halo", "N=5", "all_finish", Options{NoReduce: true}},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			p := family(b, c.family, c.size)
+			var r Result
+			for range b.N {
+				if r = check(b, p, c.property, c.Options); r.Verdict != Holds {
+					b.Fatal(r.Reason)
+				}
+			}
+			b.ReportMetric(float64(r.States), "states")
+			b.ReportMetric(float64(r.Bytes)/float64(r.States), "bytes/state")
+		})
+	}
+}
