@@ -48,6 +48,8 @@ type Options struct {
 	Fair     bool // weak fairness: pan -f
 	Lossy    bool // a send to a full channel is lost: spin -m
 	Exhaust  bool // go on after an error, to count every state: pan -c0
+	// EmptyChannels lets a valid end state have no message left: pan -q.
+	EmptyChannels bool
 	// KeepTrace leaves a trace block in the search for every property, as pan does.
 	KeepTrace bool
 
@@ -66,11 +68,10 @@ type Search struct {
 	Property string
 	// Whole runs pan as users do, with no property kept apart: assertions count under a claim,
 	// and so does a trace block. With no Property that is plain pan, and with a claim spin -run -ltl.
-	Whole         bool
-	EmptyChannels bool // a valid end state has no message left: pan -q
-	// These three take the place of the Options of the same names.
-	Fair, NoReduce bool
-	Compiler       string
+	Whole bool
+	// These four take the place of the Options of the same names.
+	Fair, NoReduce, EmptyChannels bool
+	Compiler                      string
 }
 
 // The properties that are not claims.

@@ -74,7 +74,7 @@ func Verify(ctx context.Context, m Model, o Options, properties ...string) ([]Re
 // one of the other properties, it is the claim that is checked.
 func (v *Verifier) Check(ctx context.Context, property string) (Result, error) {
 	o := v.options
-	return v.Search(ctx, Search{Property: property, Fair: o.Fair, NoReduce: o.NoReduce, Compiler: o.Compiler})
+	return v.Search(ctx, Search{Property: property, Fair: o.Fair, NoReduce: o.NoReduce, EmptyChannels: o.EmptyChannels, Compiler: o.Compiler})
 }
 
 // Search is Check with more choices.

@@ -100,6 +100,7 @@ type Group struct {
 	families [][]*permutation // the swaps of each
 	turns    []*permutation
 	roles    roles
+	stations [][]int // by pid and location, under fairness
 }
 
 // permutation gives each cell the content of another, with the atom in it renamed.
@@ -130,7 +131,9 @@ func newGroup(f *finder) *Group {
 			}
 		}
 	}
-	g.chooseCells(all, generators)
+	if g.chooseCells(all, generators); f.Fair && f.Waived != Unfair {
+		g.stations = stationsIn(f, generators)
+	}
 	g.Classes, f = g.classesOf(f), f.listedIfFew()
 	for _, family := range f.families {
 		var swaps []*permutation

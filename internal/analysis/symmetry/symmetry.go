@@ -33,7 +33,7 @@ const (
 	Deaths                           // a process that may die stays in its place, unless no death can be seen
 	Property                         // each condition of the property is its own image
 	Unobserved                       // nothing sees who moves
-	Unfair                           // fairness does not count, for it would have to follow each process
+	Unfair                           // fairness asks for the turns of stations, and not of pids
 	Assumptions                      // what the stubborn sets assume of a statement, they assume of its image
 )
 
@@ -50,7 +50,7 @@ type Setting struct {
 	Properties []*model.Property
 	Conditions []*model.Expr
 	Asserts    bool // a failed assertion counts
-	Fair       bool
+	Fair       bool // see Group.Stations
 	// DeathsUnseen allows the search to leave out all deaths. See Group.Immortal.
 	DeathsUnseen bool
 	// Hopeful lets a buffered send inside an atomic sequence be taken not to block, which the search must watch. See Group.Disappoints.
@@ -146,7 +146,7 @@ func (s *Setting) allowsSymmetry() bool {
 	shares := slices.ContainsFunc(p.Channels, s.sharesBuffer) ||
 		slices.ContainsFunc(p.Proctypes, func(t *model.Proctype) bool { return slices.ContainsFunc(t.Channels, s.sharesBuffer) })
 	return HasAlikeProcesses(s.Survey) && !shares && len(p.EmbeddedC) == 0 &&
-		(!s.Fair || s.Waived == Unfair) && (facts.OfOrder.In(p, s.Properties...) == nil || s.Waived == Unobserved)
+		(facts.OfOrder.In(p, s.Properties...) == nil || s.Waived == Unobserved)
 }
 
 func (s *Setting) sharesBuffer(c *model.Channel) bool {

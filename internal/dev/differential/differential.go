@@ -5,10 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/chanopt/chanopt/internal/dev/generate"
+	"github.com/chanopt/chanopt/internal/dev/generate/families"
 	"github.com/chanopt/chanopt/internal/meaning/load"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/search/verify"
@@ -23,6 +26,7 @@ type Case struct {
 	Model       generate.Model
 	Focus       generate.Focus
 	Fair, Lossy bool
+	EmptyEnds   bool // pan -q
 	Merged      bool // with Spin's merging of statements, and so with no count of states
 }
 
@@ -33,7 +37,7 @@ var focuses = []generate.Focus{
 
 // NewCase returns the case of a seed.
 func NewCase(seed uint64) Case {
-	c := Case{Focus: focuses[seed%uint64(len(focuses))], Lossy: seed%7 == 0}
+	c := Case{Focus: focuses[seed%uint64(len(focuses))], Lossy: seed%7 == 0, EmptyEnds: seed%4 == 0}
 	c.Model = generate.New(seed, c.Focus)
 	if c.Focus != generate.Safety && c.Focus != generate.Trace {
 		c.Fair, c.Merged = seed%3 == 0, seed%5 == 0
@@ -41,8 +45,18 @@ func NewCase(seed uint64) Case {
 	return c
 }
 
+// NewFairCase returns a case of a seed in which weak fairness is likely to decide the verdict.
+func NewFairCase(seed uint64) Case {
+	text := families.Starving(rand.New(rand.NewPCG(seed, 3)))
+	c := Case{Model: generate.FromLines(text), Focus: generate.Progress, Fair: true, Lossy: seed%11 == 0, Merged: seed%2 == 0}
+	if strings.Contains(text, "ltl") {
+		c.Focus = generate.Formula
+	}
+	return c
+}
+
 func (c Case) String() string {
-	return fmt.Sprintf("/* fair %v, lossy %v, merged %v */\n%s", c.Fair, c.Lossy, c.Merged, c.Model.Text())
+	return fmt.Sprintf("/* fair %v, lossy %v, empty ends %v, merged %v */\n%s", c.Fair, c.Lossy, c.EmptyEnds, c.Merged, c.Model.Text())
 }
 
 func (c Case) source() spin.Model {
@@ -100,7 +114,7 @@ func (j Judge) Compare(ctx context.Context, c Case) (Outcome, error) {
 
 func (j Judge) options(c Case) spin.Options {
 	return spin.Options{
-		NoReduce: true, Plain: !c.Merged, Fair: c.Fair, Lossy: c.Lossy,
+		NoReduce: true, Plain: !c.Merged, Fair: c.Fair, Lossy: c.Lossy, EmptyChannels: c.EmptyEnds,
 		Compiler: j.Compiler, HashBits: 12, Depth: 20_000, Timeout: 20 * time.Second, MemoryMB: 512,
 	}
 }
@@ -145,7 +159,7 @@ var kinds = map[generate.Focus][]model.PropertyKind{
 }
 
 func (t *trial) options() verify.Options {
-	o := verify.Options{Fair: t.Fair, Lossy: t.Lossy, NoReduce: true, Merge: verify.Unmerged, Jobs: 1, MaxStates: maxStates}
+	o := verify.Options{Fair: t.Fair, Lossy: t.Lossy, EmptyEnds: t.EmptyEnds, NoReduce: true, Merge: verify.Unmerged, Jobs: 1, MaxStates: maxStates}
 	if t.Merged {
 		o.Merge = verify.Merged
 	}

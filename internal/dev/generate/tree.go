@@ -102,3 +102,12 @@ func Shrink(m Model, still func(Model) bool) Model {
 		}
 	}
 }
+
+// FromLines returns a model with a given text, which shrinks by whole lines.
+func FromLines(text string) Model {
+	tree := &node{}
+	for l := range strings.Lines(text) {
+		tree.children = append(tree.children, line("%s", strings.TrimSpace(l)))
+	}
+	return Model{tree: tree}
+}

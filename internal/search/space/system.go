@@ -39,6 +39,7 @@ type Node struct {
 	// Enabled are the processes that can move, and Movers those of each move, if fairness counts.
 	Enabled Pids
 	Movers  []Pids
+	Lenient bool // no move neglects anyone
 
 	// Doubt says why some run could not be followed, and Err that successors are missing for want
 	// of memory. Both outlast the key.
@@ -83,7 +84,7 @@ func (n *Node) Move(i int) int { return i / n.copies }
 // Neglected returns the processes that could move, and do not on the way to a successor. A cycle
 // is weakly fair if no process is neglected all along it.
 func (n *Node) Neglected(i int) Pids {
-	if len(n.Movers) == 0 {
+	if len(n.Movers) == 0 || n.Lenient {
 		return Pids{}
 	}
 	return n.Enabled.Without(n.Movers[n.Move(i)])

@@ -52,7 +52,7 @@ type Options struct {
 	Relevance *dataflow.Relevance
 	Ignored   rules.Ignored
 	// UpToDeaths lets Independent disregard when processes die, where nothing can tell. Its sets
-	// then keep every verdict without fairness, but not every state.
+	// then keep every verdict, but not every state.
 	UpToDeaths bool
 	// Room, if set, is told by how much the tables have grown, and says whether they may go on.
 	Room func(bytes int64) bool

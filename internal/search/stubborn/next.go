@@ -12,6 +12,7 @@ import (
 type nextAccess struct {
 	// next covers every move that can begin at the node, enabled or not.
 	nextReads, nextWrites []machine.Range
+	arcs                  []*flow.Arc
 	// private is set if those moves touch nothing but locals that no one else can see.
 	private bool
 	// entangled is set if those ranges do not say all: for a rendezvous, a death or a trap.
@@ -34,6 +35,7 @@ func (s *scene) nextAccess(p *process, n *flow.Node) *nextAccess {
 				return &nextAccess{entangled: true}
 			}
 			a := s.action(p, arc)
+			o.arcs = append(o.arcs, arc)
 			o.nextReads, o.nextWrites = append(o.nextReads, a.reads...), append(o.nextWrites, a.writes...)
 			rendezvous := slices.ContainsFunc(a.sends, isRendezvous) || slices.ContainsFunc(a.receives, isRendezvous)
 			o.entangled = o.entangled || rendezvous
@@ -44,7 +46,7 @@ func (s *scene) nextAccess(p *process, n *flow.Node) *nextAccess {
 		}
 	}
 	o.nextReads, o.nextWrites = slices.Clone(flow.Merge(o.nextReads)), slices.Clone(flow.Merge(o.nextWrites))
-	s.spend(int64(nextAccessBytes + entryBytes*(len(o.nextReads)+len(o.nextWrites))))
+	s.spend(int64(nextAccessBytes + entryBytes*(len(o.nextReads)+len(o.nextWrites)+len(o.arcs))))
 	// The move may go on to use a channel that it has itself created.
 	o.entangled = o.entangled || spawns && machine.Covers(o.nextReads, machine.ChannelTable)
 	o.visible = meets(o.nextWrites, s.visible)

@@ -41,6 +41,9 @@ func unknown(ctx context.Context, err error) Result {
 
 // check is called on an exact problem.
 func (p *problem) check(ctx context.Context) Result {
+	if result, settles := p.checkAnyCycle(ctx); settles {
+		return result
+	}
 	layouts := budget.Open(ctx)
 	defer layouts.Close()
 	reduced, err := p.reduced(ctx, layouts)
@@ -183,6 +186,9 @@ func (p *problem) beyondMonitor(ctx context.Context) (doubt string, err error) {
 	inner := p.machine.Program.InnerAccept(p.property)
 	if p.monitor == nil || inner == nil && !p.monitor.outlived {
 		return "", nil
+	}
+	if p.asksForTurns() { // what is found here is not replayed, and may be unfair in a quotient
+		p = p.whole()
 	}
 	wider, m := *p, *p.monitor
 	if wider.monitor, m.inner = &m, inner != nil; m.outlived {

@@ -1,7 +1,7 @@
 package verify
 
 // condition is one of those under which a verdict needs no search, or may come from a search that
-// forgets data. The manual has them by number. Tests waive them, to show that each is needed.
+// forgets data or is reduced under fairness. The manual has them by number. Tests waive them, to show that each is needed.
 type condition uint8
 
 // What no search needs: Z1 to Z8.
@@ -26,6 +26,16 @@ const (
 	surelyEnabled
 	sureSets
 	noScheduling
+)
+
+// What stubborn sets need under fairness: F1 to F6.
+const (
+	wholeProcesses condition = noScheduling + 1 + iota
+	noContender
+	noNewReceiver
+	noTimeout
+	fewReceivers
+	othersNeglected
 )
 
 func (p *problem) demands(c condition) bool { return p.options.without != c }

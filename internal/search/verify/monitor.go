@@ -24,6 +24,7 @@ type monitor struct {
 	merges      bool // Spin's merging may change the claim
 	outlived    bool // Spin's automaton may follow a run that this one drops
 	inner       bool // an accept label in the middle of an atomic sequence accepts too
+	anyCycle    bool // the search takes every cycle for a fair one
 	seesMoves   bool // an atom reads np_ or _last
 
 	timeout *model.Expr   // in an atom, if it can be true
@@ -139,6 +140,7 @@ func (x *expander) watched(s space.System) space.System {
 
 func (x *expander) newWatcher(s space.System) *watcher {
 	w := &watcher{x: x}
+	x.Lenient = x.monitor.anyCycle
 	w.Product = space.NewProduct(s, x.monitor.automaton, func(letter []bool) []bool {
 		w.timeout = x.monitor.timeout != nil && x.timedOut()
 		return x.letter(letter, w.timeout, x.marks&ended != 0)

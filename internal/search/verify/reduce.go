@@ -18,20 +18,22 @@ import (
 type plan struct {
 	survey     *flow.Survey
 	visibility *stubborn.Visibility
+	fair       bool // the sets must keep the weakly fair runs
 	cheap      bool // the fixpoint over moves may not be added to the cheap test of whole processes
 }
 
 // choosePlan returns nil where the order of independent moves matters: to the model, to a claim
-// that counts steps, to who is enabled under fairness, to how long a channel gets, or to the length of a counterexample.
+// that counts steps, to who is blocked under fairness, to how long a channel gets, or to the length of a counterexample.
 func (p *problem) choosePlan(survey *flow.Survey) *plan {
 	m := p.monitor
 	if p.watch != nil && len(p.watch.lengths) > 0 {
 		return nil
 	}
-	if p.options.Fair || p.wantsShortest() || p.block != nil || m != nil && m.countsSteps || facts.OfOrder.In(survey.Program, p.property) != nil {
+	fair := p.asksForTurns()
+	if fair && !p.allowsFairSets(survey) || p.wantsShortest() || p.block != nil || m != nil && m.countsSteps || facts.OfOrder.In(survey.Program, p.property) != nil {
 		return nil
 	}
-	chosen := &plan{survey: survey, cheap: p.hasRacingOffer()}
+	chosen := &plan{survey: survey, fair: fair, cheap: fair && p.demands(wholeProcesses) || p.hasRacingOffer()}
 	if m != nil {
 		chosen.visibility = &stubborn.Visibility{Survey: survey, Atoms: slices.Concat(m.atoms, m.fallible), Accept: m.labels}
 	}
@@ -122,6 +124,7 @@ func (r *reducer) Repeat(name space.Set) bool {
 	if name < byMoves {
 		r.ExpandOf(int(name))
 		r.noteEndless()
+		r.neglectOthers()
 		return true
 	}
 	return r.analysis != nil && r.byFixpoint(func() bool { name--; return name < byMoves })
@@ -132,7 +135,7 @@ func (r *reducer) byProcess(allowed func() bool) (space.Set, bool) {
 		if pid = r.analysis.Independent(r.Runner, pid); pid < 0 {
 			break
 		}
-		if !r.surelyMoves(pid) {
+		if !r.surelyMoves(pid) || !r.keepsFairRuns(pid) {
 			continue
 		}
 		if r.ExpandOf(pid); r.settled(allowed) {
@@ -144,6 +147,7 @@ func (r *reducer) byProcess(allowed func() bool) (space.Set, bool) {
 
 func (r *reducer) settled(allowed func() bool) bool {
 	r.noteEndless()
+	r.neglectOthers()
 	return r.Violation != nil || r.Len() > 0 && allowed()
 }
 

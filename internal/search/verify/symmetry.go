@@ -23,7 +23,7 @@ func (p *problem) addSymmetry(ctx context.Context, survey *flow.Survey) {
 	}
 	s := &symmetry.Setting{
 		Survey: survey, Machine: p.machine.Options, View: p.view, Omitted: p.omitted(),
-		Properties: []*model.Property{p.property}, Asserts: p.asserts(), Fair: p.options.Fair, Hopeful: !p.options.wary, Waived: p.options.waived,
+		Properties: []*model.Property{p.property}, Asserts: p.asserts(), Fair: p.asksForTurns(), Hopeful: !p.options.wary, Waived: p.options.waived,
 	}
 	m := p.monitor
 	if m != nil {
@@ -64,13 +64,15 @@ func (p *problem) solveWithSymmetry(ctx context.Context) outcome {
 var errBlocked = errors.New("a send has blocked that the symmetry needs to go through")
 
 // withLessSymmetry returns the problem to check instead, if an error comes of the symmetry. A run
-// that was found without deaths may be none of the model, and a cycle may need too many rounds.
+// that was found without deaths may be none of the model, and a cycle may need too many rounds, or starve one
+// process of a station. One that was taken for fair unseen is left to the search that follows.
 func (p *problem) withLessSymmetry(reduced *problem, err error) *problem {
 	again := *p
+	again.options.fairOnly = true
 	switch {
 	case errors.Is(err, errBlocked):
 		again.options.wary = true
-	case errors.Is(err, errNoReplay) && reduced.group != nil:
+	case errors.Is(err, errNoReplay) && reduced.group != nil && p.options.Fair == p.asksForTurns():
 		again.options.asymmetric = true
 	default:
 		return nil

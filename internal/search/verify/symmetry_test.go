@@ -116,7 +116,7 @@ var symmetryWitnesses = []struct {
 	{symmetry.Unobserved, "assertions", Options{}, `byte first = 9; bool go;
 		proctype P(byte id) { end: do :: d_step { go && first == 9 -> first = id } :: d_step { go && first != 9 -> assert(first != id); go = 0 } od }
 		init { atomic { run P(0) priority 1X; run P(1) priority 1Y; go = 1 }; end: false }`},
-	{symmetry.Unfair, "p", Options{Fair: true}, `byte turn; bool done;
+	{symmetry.Unfair, "p", Options{Fair: true, fairOnly: true}, `byte turn; bool done;
 		active [2] proctype P() { do :: atomic { turn == _pid -> turn = 1 - _pid } :: atomic { turn != _pid -> done = 1 } od }
 		ltl p { <> done }`},
 	{symmetry.Assumptions, "assertions", Options{}, `byte first = 9; chan c[2] = [1] of { bit }; chan out;

@@ -59,6 +59,7 @@ type Options struct {
 	without    condition
 	rider      rider // nil for none
 	withClaim  bool  // see Watch
+	fairOnly   bool  // no search without fairness comes first
 	asymmetric bool  // no symmetry is used
 	wary       bool  // none that rests on a hope
 	waived     symmetry.Condition

@@ -23,14 +23,19 @@ func main() {
 	show := flag.String("show", string(differential.Disagree), "print the models with this status or kind of outcome")
 	flag.BoolVar(&judge.Spin, "spin", true, "ask Spin, and not only our other searches")
 	flag.StringVar(&judge.Compiler, "cc", spin.QuickestCompiler(), "the compiler for Spin's verifiers")
+	fair := flag.Bool("fair", false, "generate only models in which weak fairness is likely to decide")
 	flag.Parse()
+	newCase := differential.NewCase
+	if *fair {
+		newCase = differential.NewFairCase
+	}
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	counts, compared, failed := map[string]int{}, 0, false
 	seed := *from
 	for ; compared < *models; seed++ {
-		c := differential.NewCase(seed)
+		c := newCase(seed)
 		o, err := judge.Compare(ctx, c)
 		if err != nil {
 			fmt.Fprintln(os.Stderr, "stopped:", err)
