@@ -129,6 +129,20 @@ func (f *inputFlags) add(command *cobra.Command) {
 	flags.BoolVar(&f.ExplicitSemicolons, "explicit-semicolons", false, "a line end separates no statements (spin -o7)")
 }
 
+// settings spells the flags that were given.
+func (f *inputFlags) settings() []string {
+	var flags []string
+	for i, values := range [][]string{f.Defines, f.Undefines, f.IncludeDirs} {
+		for _, value := range values {
+			flags = append(flags, []string{"-D", "-U", "-I"}[i]+value)
+		}
+	}
+	if f.ExplicitSemicolons {
+		flags = append(flags, "--explicit-semicolons")
+	}
+	return flags
+}
+
 const (
 	defaultTimeout = duration(30 * time.Second)
 	defaultMemory  = byteSize(2 << 30)

@@ -284,5 +284,7 @@ func (s *suggestion) writeReport() error {
 	}
 	figures := s.evidence.figures()
 	figures[0].dot = s.drawn(drawTopology)
-	return writeReport(s.flags.show.report, s.page(true), figures, report.Section{Title: "The edit", Diff: s.files.Diff()})
+	page := s.page(true)
+	page.Settings = s.flags.settings()
+	return writeReport(s.flags.show.report, page, figures, report.Section{Title: "The edit", Diff: s.files.Diff()})
 }

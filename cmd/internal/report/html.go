@@ -13,7 +13,7 @@ var pageTemplate string
 
 // HTML returns the page as one file, which has no script and needs no network.
 func (p *Page) HTML() ([]byte, error) {
-	t, err := template.New("page").Funcs(template.FuncMap{"svg": inlineSVG, "diff": diffLines, "span": span}).Parse(pageTemplate)
+	t, err := template.New("page").Funcs(template.FuncMap{"svg": inlineSVG, "diff": diffLines, "span": span, "prose": prose}).Parse(pageTemplate)
 	if err != nil {
 		return nil, err
 	}
@@ -29,6 +29,18 @@ var svgID = regexp.MustCompile(`(<g) id="[^"<>]*"`)
 func inlineSVG(svg []byte) template.HTML {
 	_, body, _ := bytes.Cut(svg, []byte("<svg"))
 	return template.HTML("<svg" + string(svgID.ReplaceAll(body, []byte("$1"))))
+}
+
+var quotedCode = regexp.MustCompile("`([^`]+)`")
+
+var command = regexp.MustCompile(`^ *(spin -|chanopt (suggest|compare|verify) )`)
+
+// prose escapes a text, and sets as code what it has between backticks, or all of it if it is a command.
+func prose(text string) template.HTML {
+	if command.MatchString(text) {
+		return template.HTML("<code>" + template.HTMLEscapeString(strings.TrimSpace(text)) + "</code>")
+	}
+	return template.HTML(quotedCode.ReplaceAllString(template.HTMLEscapeString(text), "<code>$1</code>"))
 }
 
 type diffLine struct{ Class, Text string }

@@ -5,6 +5,7 @@ package report
 type Page struct {
 	Title    string // such as the model's name
 	Summary  string
+	Settings []string // the flags that the model was read with; shown in HTML only
 	Sections []Section
 }
 

@@ -26,6 +26,7 @@ func (s Section) Text(paint func(Tone, string) string) string {
 	if s.Title != "" && !s.Evident {
 		b.WriteString(paint(Plain, s.Title+":") + "\n")
 	}
+	s.Rows = folded(s.Rows)
 	widths := s.widths()
 	for _, row := range s.Rows {
 		line, tone := "  ", row.Tone
@@ -36,7 +37,7 @@ func (s Section) Text(paint func(Tone, string) string) string {
 		b.WriteString(strings.TrimRight(line, " ") + "\n")
 	}
 	if s.Note != "" {
-		b.WriteString(paint(Plain, s.Note) + "\n")
+		b.WriteString(paint(Plain, foldLists(s.Note)) + "\n")
 	}
 	return b.String()
 }

@@ -130,8 +130,14 @@ func (t *trial) object(rule Rule, kind Kind, at source.Span, format string, args
 	t.objectSurely(kind == Illegal, rule, kind, at, format, args...)
 }
 
+// hasWorse reports whether an objection would add nothing to the problem that has been found.
+func (t *trial) hasWorse(certain bool, kind Kind) bool {
+	p := t.problem
+	return p != nil && (p.Kind < kind || p.Kind == kind && (p.Certain || !certain))
+}
+
 func (t *trial) objectSurely(certain bool, rule Rule, kind Kind, at source.Span, format string, args ...string) {
-	if p := t.problem; p != nil && (p.Kind < kind || p.Kind == kind && (p.Certain || !certain)) {
+	if t.hasWorse(certain, kind) {
 		return
 	}
 	values := make([]any, len(args))

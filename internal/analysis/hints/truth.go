@@ -72,6 +72,9 @@ func (t *trial) checkOwner(h holder, number int) {
 	}
 	for _, other := range append([]*exclusive{t.exclusive}, t.others...) {
 		for _, rival := range other.holders {
+			if t.hasWorse(h.Parent == nil, Wrong) {
+				return
+			}
 			if other.send == t.send && rival.Instance != h.Instance {
 				t.checkRival(h, number, rival, other)
 			}
@@ -98,7 +101,7 @@ func wrongIf(exact bool) Kind {
 }
 
 func (t *trial) checkUser(h holder, number int, u *flow.Site) {
-	if u.By == h.Instance || endsOf(u)&imitate.EndOf(t.send) == 0 || u.By == nil && u.Query == nil {
+	if t.hasWorse(h.Parent == nil, Wrong) || u.By == h.Instance || endsOf(u)&imitate.EndOf(t.send) == 0 || u.By == nil && u.Query == nil {
 		return
 	}
 	if u.By == nil {

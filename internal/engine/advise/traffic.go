@@ -26,10 +26,11 @@ func trafficOf(s *flow.Survey) map[*model.Channel]*traffic {
 		all[ch] = &traffic{addressed: true}
 	}
 	for _, in := range s.Instances {
+		name := in.Name()
 		for arc := range in.AllArcs() {
 			for i := range arc.Uses {
 				for _, number := range flow.Numbers(s.Resolve(&arc.Uses[i].Source)) {
-					all[s.Channel(number).Decl].add(in.Name(), &arc.Uses[i])
+					all[s.Channel(number).Decl].add(name, &arc.Uses[i])
 				}
 			}
 		}
@@ -48,13 +49,17 @@ func (t *traffic) add(instance string, use *flow.Use) {
 		if use.Edge.Control != model.Anyone && t.unfinishedSend == nil {
 			t.unfinishedSend = use.Edge
 		}
-		if !slices.Contains(t.senders, instance) {
-			t.senders = append(t.senders, instance)
-		}
+		t.senders = withName(t.senders, instance)
 	case flow.Receives:
 		t.addressed = t.addressed && slices.ContainsFunc(use.Message().Fields, func(f model.Field) bool { return f.Value != nil })
-		if !slices.Contains(t.receivers, instance) {
-			t.receivers = append(t.receivers, instance)
-		}
+		t.receivers = withName(t.receivers, instance)
 	}
+}
+
+// withName adds a name once. The uses of one process come together, so it is most likely the last.
+func withName(names []string, name string) []string {
+	if len(names) > 0 && names[len(names)-1] == name || slices.Contains(names, name) {
+		return names
+	}
+	return append(names, name)
 }

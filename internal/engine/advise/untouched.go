@@ -34,7 +34,7 @@ func (s *search) untouched() []Rejection {
 			at, groups = len(groups), append(groups, &group{reason: reason})
 		}
 		g := groups[at]
-		if g.channels = append(g.channels, ch); g.hint == "" && tried && s.allows(Exclusive) {
+		if g.channels = append(g.channels, ch); g.hint == "" && tried && s.allows(Exclusive) && s.ctx.Err() == nil {
 			g.hint = whyNoHint(s.original, ch, judge)
 		}
 	}

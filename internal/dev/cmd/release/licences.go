@@ -1,6 +1,8 @@
 package main
 
 import (
+	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -10,14 +12,15 @@ import (
 	"strings"
 )
 
-// graphvizNotice stands in for what go-graphviz says only in its README.
-const graphvizNotice = `Through github.com/goccy/go-graphviz, chanopt holds a build of Graphviz and of Expat.
-Graphviz is under the Eclipse Public License; see https://graphviz.org/license.
-Its source is at https://gitlab.com/graphviz/graphviz.
-Expat is under the MIT licence; see https://github.com/libexpat/libexpat.
-`
+// bundled has the terms of what go-graphviz has compiled into its module, which does not carry them.
+//
+//go:embed bundled
+var bundled embed.FS
 
-var licenceName = regexp.MustCompile(`(?i)licen[cs]e|^copying|^notice`)
+var licenceName = regexp.MustCompile(`(?i)licen[cs]e|^copying|^notice|^patents`)
+
+// fontLicence is where golang.org/x/image keeps the terms of the Go fonts.
+const fontLicence = "font/gofont/ttfs/README"
 
 // licences returns the terms of Go and of each module in the program, which must go with a copy of it.
 func (t target) licences() ([]file, error) {
@@ -26,7 +29,11 @@ func (t target) licences() ([]file, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := []file{{"licences/graphviz/NOTICE", 0o644, []byte(graphvizNotice)}}
+	inner, _ := fs.Sub(bundled, "bundled") // the name is valid
+	files, err := readFiles(inner, "licences", ".")
+	if err != nil {
+		return nil, err
+	}
 	for _, line := range slices.Compact(slices.Sorted(strings.Lines(string(listed)))) {
 		module, folder, _ := strings.Cut(strings.TrimSpace(line), " ")
 		if folder == "" {
@@ -41,7 +48,7 @@ func (t target) licences() ([]file, error) {
 	return files, nil
 }
 
-// licencesIn may find none, as in a Go that a system has packaged.
+// licencesIn fails if it finds none, as in a Go that a system has packaged: the archive would be incomplete.
 func licencesIn(module fs.FS, prefix string) ([]file, error) {
 	entries, err := fs.ReadDir(module, ".")
 	if err != nil {
@@ -52,6 +59,12 @@ func licencesIn(module fs.FS, prefix string) ([]file, error) {
 		if licenceName.MatchString(entry.Name()) {
 			names = append(names, entry.Name())
 		}
+	}
+	if len(names) == 0 {
+		return nil, errors.New("it has no licence file")
+	}
+	if _, err := fs.Stat(module, fontLicence); err == nil {
+		names = append(names, fontLicence)
 	}
 	return readFiles(module, prefix, names...)
 }

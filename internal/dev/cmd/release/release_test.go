@@ -71,7 +71,10 @@ func TestLicencesAreThoseOfTheTarget(t *testing.T) {
 	t.Chdir(filepath.Join("..", "..", "..", ".."))
 	files, err := target{"windows", "amd64"}.licences()
 	check(t, err)
-	for _, name := range []string{"github.com/tetratelabs/wazero/NOTICE", "github.com/inconshreveable/mousetrap/LICENSE", "github.com/golang/freetype/licenses/ftl.txt"} {
+	for _, name := range []string{
+		"github.com/tetratelabs/wazero/NOTICE", "github.com/inconshreveable/mousetrap/LICENSE", "github.com/golang/freetype/licenses/ftl.txt",
+		"graphviz/LICENSE", "expat/LICENSE", "wasi-libc/LICENSE", "golang.org/x/image/" + fontLicence, "go/PATENTS",
+	} {
 		if !slices.ContainsFunc(files, func(f file) bool { return f.name == "licences/"+name && len(f.content) > 0 }) {
 			t.Errorf("%s is missing", name)
 		}
