@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -73,16 +74,26 @@ func (p *problem) hiddenMisleads(ctx context.Context, result Result) (doubt stri
 	}
 	t := task{Options: p.options, name: p.property.Name, first: p.newExpander().Model.First()}.plain(p.options.MaxStates)
 	t.newSystem = func(s *search) space.System { return newCensus(p, vars, s) }
+	if result.Verdict == Fails {
+		t = t.upTo(longestCensus)
+	}
 	o := t.breadthFirst(ctx, quest{})
+	if result.Verdict == Fails && errors.Is(o.err, ErrMaxStates) && t.MaxStates == longestCensus {
+		o.err = nil
+	}
 	return o.doubt, o.err
 }
+
+// longestCensus is how many states are looked at for a sign that Spin may miss a violation, which is real in any case.
+const longestCensus = 100_000
 
 // census is the model's states alone. It ends a search where Spin would take two different ones for the same.
 type census struct {
 	*expander
 	vars     []carried
 	stripper *store.Packer
-	spins    *store.Writer // the states as Spin stores them, each with a digest for each variable
+	again    *machine.Runner // takes a move step by step
+	spins    *store.Writer   // the states as Spin stores them, each with a digest for each variable
 	// straight holds while Spin can have had no choice, and so will not go on after it backtracks.
 	straight bool
 }
@@ -95,7 +106,7 @@ func newCensus(p *problem, vars []carried, s *search) *census {
 		hidden = append(hidden, v.Var)
 	}
 	return &census{
-		expander: p.newExpander(), vars: vars, straight: p.monitor == nil,
+		expander: p.newExpander(), vars: vars, straight: p.monitor == nil, again: p.machine.NewRunner(p.view),
 		stripper: store.NewPacker(p.machine, p.view, hidden...).Omitting(p.unread), spins: store.NewTable(s.account, digestBytes*len(vars)).NewWriter(),
 	}
 }
@@ -121,12 +132,30 @@ func (c *census) Open(key []byte) bool {
 	return true
 }
 
+// leavesChanged reports whether a d_step of a move ends with another value than it began with.
+func (c *census) leavesChanged(v carried, steps []machine.Step) bool {
+	defer c.again.Undo(c.again.Mark())
+	value := func() []int32 { return c.again.State()[machine.GlobalSlot(v.Var):][:v.Size] }
+	before := slices.Clone(value())
+	for i, s := range steps {
+		c.again.Take(s)
+		switch {
+		case s.Edge == nil || !s.Edge.InDStep:
+			copy(before, value())
+		case (s.Edge.Control != model.Deterministic || i == len(steps)-1) && !slices.Equal(before, value()):
+			return true
+		}
+	}
+	return false
+}
+
 func (c *census) Expand() {
 	made := 0
 	var clobbered *carried
+	c.again.Load(c.Runner.State())
 	c.Moves.Each(func(m *moves.Move) bool {
 		for i, v := range c.vars {
-			if slices.ContainsFunc(m.Steps, func(s machine.Step) bool { return v.clobberedBy(s.Edge) }) {
+			if slices.ContainsFunc(m.Steps, func(s machine.Step) bool { return v.clobberedBy(s.Edge) }) && c.leavesChanged(v, m.Steps) {
 				clobbered = &c.vars[i]
 			}
 		}

@@ -121,6 +121,10 @@ var departures = []example{
 		text: "hidden byte h; active proctype A() { if :: h = 1 :: h = 2 fi; assert(h > 0) }"},
 	{name: "a hidden value that a d_step clobbers", property: "assertions", want: Unknown, reason: "does not restore",
 		text: "hidden byte h; bit g; active proctype A() { if :: d_step { h = 1; g = 1 } :: assert(h == 0) fi }"},
+	{name: "a hidden value that a d_step puts back", property: "assertions", want: Holds,
+		text: "hidden byte h; bit g; active proctype A() { if :: d_step { assert(h == 0); h = 1; g = h; h = 0 } :: assert(h == 0) fi }"},
+	{name: "a hidden value that is put back after its d_step", property: "assertions", want: Unknown, reason: "does not restore",
+		text: "hidden byte h; bit g; active proctype A() { if :: atomic { d_step { h = 1; g = h }; h = 0 } :: assert(h == 0) fi }"},
 	{name: "a hidden table that a d_step fills", property: "assertions", want: Holds,
 		text: "hidden byte h[2]; byte i; active proctype A() { d_step { h[0] = 1; h[1] = 2 }; if :: i = 0 :: i = 1 fi; assert(h[i] > i) }"},
 
