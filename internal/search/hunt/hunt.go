@@ -65,7 +65,6 @@ type Hunter struct {
 	reserved int64
 
 	// Of the search that is under way.
-	order    order
 	start    *outpost
 	reduces  bool
 	left     int // nodes
@@ -146,8 +145,16 @@ func (h *Hunter) restart() {
 	if h.outposts.bytes > h.Memory/4 {
 		h.outposts = newOutposts()
 	}
-	r := h.random
-	h.left = min(shortest*luby(uint64(h.Searches)), max(shortest, 1<<bits.Len64(uint64(min(h.Memory, 1<<32)/64))))
+	r, order, length := h.random, newOrder(h.random), shortest*luby(uint64(h.Searches))
+	if h.start = nil; r.IntN(4) != 0 {
+		h.start = h.outposts.choose(r)
+	}
+	if h.start == nil {
+		h.start = &outpost{key: h.first, way: &trace{Step: Step{Digest: h.Digest(h.first)}}}
+	} else if r.IntN(2) == 0 { // what has led here may lead further
+		order, length = h.start.order, max(length, 1<<bits.Len(uint(h.start.visits)))
+	}
+	h.left = min(length, max(shortest, 1<<bits.Len64(uint64(h.Memory/64))))
 	words := h.left * bitsPerNode / 64
 	h.seen, h.salt = slices.Grow(h.seen[:0], words)[:words], r.Uint64()
 	clear(h.seen)
@@ -155,16 +162,10 @@ func (h *Hunter) restart() {
 		h.onPath = map[uint64]int32{}
 	}
 	// A stubborn set would number the successors of a cycle in its own way.
-	h.order, h.reduces = newOrder(r), !h.Cycles && r.IntN(2) == 0
+	h.outposts.luck, h.reduces = luck{order: order}, !h.Cycles && r.IntN(2) == 0
 	// A bound on the depth makes a search look around instead of running away.
-	if h.deepest = h.left; r.IntN(3) == 0 {
+	if h.deepest = h.left; r.IntN(4) == 0 {
 		h.deepest = 4 << r.IntN(bits.Len(uint(h.left))-3)
-	}
-	if h.start = nil; r.IntN(4) != 0 {
-		h.start = h.outposts.choose(r)
-	}
-	if h.start == nil {
-		h.start = &outpost{key: h.first, way: &trace{Step: Step{Digest: h.Digest(h.first)}}}
 	}
 	h.path, h.keys = h.path[:0], append(h.keys[:0], h.start.key...)
 	h.pending = append(h.pending[:0], pending{Step: h.start.way.Step, size: int32(len(h.keys)), pid: -1})
@@ -198,7 +199,8 @@ func (h *Hunter) next() bool {
 		h.seen.Add(a)
 		h.seen.Add(b)
 		h.path, h.key, h.left = append(h.path[:p.place], f), append(h.key[:0], key...), h.left-1
-		h.order.moved(h.random, int(p.pid))
+		h.outposts.luck.visits++
+		h.outposts.luck.order.moved(h.random, int(p.pid))
 		return true
 	}
 	return false
@@ -231,11 +233,12 @@ func (h *Hunter) visit() *Catch {
 	if n.Violation != nil {
 		return &Catch{Path: top.steps(), Violation: n.Violation}
 	}
+	order := &h.outposts.luck.order
 	for i := range h.children {
 		c := &h.children[i]
 		m := h.Move(n.Move(int(c.Successor)))
-		if c.pid, c.score = int16(m.Pid), h.order.score(h.random, m); h.outposts.note(h.key, n.Key(int(c.Successor)), c.Step, top.trace, depth+1) {
-			c.score += h.order.novelty
+		if c.pid, c.score = int16(m.Pid), order.score(h.random, m); h.outposts.note(h.key, n.Key(int(c.Successor)), c.Step, top.trace, depth+1) {
+			c.score += order.novelty
 		}
 	}
 	if place >= h.deepest || h.stackBytes() > h.Memory/2 {

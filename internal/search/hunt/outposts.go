@@ -10,6 +10,13 @@ type outpost struct {
 	key   []byte
 	way   *trace
 	depth int
+	luck
+}
+
+// luck is how a search came upon an outpost: in which order, and how many visits after its start or its last find.
+type luck struct {
+	order  order
+	visits int
 }
 
 // outposts has, for each value that a byte of a key has taken, a shallow node with it. Searches
@@ -18,6 +25,7 @@ type outpost struct {
 type outposts struct {
 	places   []int32 // by a hash of the feature: 1 + its place in features
 	features []feature
+	luck     luck // of the search that is under way
 	bytes    int64
 }
 
@@ -51,6 +59,9 @@ func (o *outposts) note(from, to []byte, s Step, before *trace, depth int) (nove
 			f.outpost = own
 		}
 	}
+	if novel {
+		o.luck.visits = 0
+	}
 	return novel
 }
 
@@ -80,7 +91,7 @@ func (o *outposts) found(key []byte, way *trace, depth int) *outpost {
 	for t := way; t != nil && !t.kept; t = t.before {
 		t.kept, o.bytes = true, o.bytes+traceBytes
 	}
-	return &outpost{slices.Clone(key), way, depth}
+	return &outpost{slices.Clone(key), way, depth, o.luck}
 }
 
 // choose prefers what is rare and seldom tried. It returns nil if there is no outpost yet.

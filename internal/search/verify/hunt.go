@@ -26,7 +26,7 @@ const (
 	// Hunts have one part in huntsShare of the memory.
 	huntsShare = 16
 	// Each hunt visits eagerVisits nodes before it rests, and then works one part in 1+huntsRest of the time.
-	eagerVisits, huntsRest = 1 << 17, 11
+	eagerVisits, huntsRest = 1 << 17, 7
 	// randomVisits is how many it visits for each node that a Random search stores.
 	randomVisits = 4
 	// Once the exact search is out of memory, hunts go on for so many times as long as that took.
