@@ -68,8 +68,9 @@ func Digest(tree *ast.File) string {
 
 // Step leads from one model to the next.
 type Step struct {
-	Model  string  `json:"model,omitempty"` // the text after the step; empty for the result itself
-	Proofs []Proof `json:"-"`
+	Model    string  `json:"model,omitempty"`    // the text after the step; empty for the result itself
+	Backward bool    `json:"backward,omitempty"` // the proofs lead from that model to the one before
+	Proofs   []Proof `json:"-"`
 }
 
 // Proof shows that a step keeps some properties.
@@ -78,6 +79,7 @@ type Proof struct {
 	Properties []string        `json:"properties"`
 	Fair       bool            `json:"fair,omitempty"`
 	Merged     bool            `json:"merged,omitempty"` // it is about the models as Spin merges them (rule M1)
+	Alike      bool            `json:"alike,omitempty"`  // and both are merged as if they had a rendezvous
 	Evidence   json.RawMessage `json:"evidence,omitempty"`
 	Rows       [][]int64       `json:"-"`
 }

@@ -13,6 +13,9 @@ import (
 // ErrMalformed is wrapped by the error for a file that is no whole certificate of this version.
 var ErrMalformed = errors.New("the certificate cannot be read")
 
+// Opening is how a certificate begins.
+const Opening = `{"chanoptCertificate":`
+
 const longestLine = 128 << 20
 
 // Record is one line, which has a row or one of the other parts.
@@ -56,19 +59,37 @@ type Reader struct {
 func NewReader(from io.Reader) *Reader {
 	r := &Reader{lines: bufio.NewScanner(from)}
 	r.lines.Buffer(nil, longestLine)
-	var first Record
 	r.Next()
+	r.readHead()
+	return r
+}
+
+func (r *Reader) readHead() {
+	var first Record
 	_ = json.Unmarshal(r.lines.Bytes(), &first) // a later version may have other fields
 	switch {
 	case first.Version != Version && first.Version != 0:
 		r.Err = fmt.Errorf("%w: it has version %d of the format, and this checker knows version %d", ErrMalformed, first.Version, Version)
-	case r.Err == nil && (first.Version == 0 || first.Head == nil):
-		r.fail(errors.New("it does not begin as one"))
-	case r.Err == nil:
+	case first.Version == 0 || first.Head == nil:
+		r.fail(errors.New("it does not begin as a certificate"))
+	default:
 		r.Head = *first.Head
 	}
 	r.Next()
-	return r
+}
+
+// Seek goes on to a later certificate in the file, which is for a result with this digest, and reports whether there is one.
+func (r *Reader) Seek(digest string) bool {
+	for r.Err == nil && r.Head.Result.Digest != digest {
+		if !r.Record.End {
+			r.Next()
+		} else if r.line++; r.lines.Scan() {
+			r.readHead()
+		} else {
+			return false
+		}
+	}
+	return r.Err == nil
 }
 
 // Next goes on to the next line.
@@ -83,9 +104,9 @@ func (r *Reader) Next() {
 	}
 }
 
-// Close returns the first error, or one if the reader does not stand at the last line.
+// Close returns the first error, or one if the reader does not stand at the last line of a certificate.
 func (r *Reader) Close() error {
-	if r.Err == nil && (!r.Record.End || r.lines.Scan()) {
+	if r.Err == nil && (!r.Record.End || r.lines.Scan() && !bytes.HasPrefix(r.lines.Bytes(), []byte(Opening))) {
 		r.fail(errors.New("a line is out of place"))
 	}
 	return r.Err

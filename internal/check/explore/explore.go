@@ -56,6 +56,7 @@ type search struct {
 	nodes   []node // kept only if cycles count
 	key     []byte
 	state   machine.State
+	failure machine.Failure // the last
 }
 
 type node struct {
@@ -77,6 +78,17 @@ func Moves(ctx context.Context, m *survey.Model, lossy bool, visit func(*machine
 		return step.Reject("search", source.Span{}, "a run ends in a run-time error")
 	}
 	return err
+}
+
+// Undefined rejects a model with a bad index or a division by zero. It returns ErrMaxStates if a short search cannot tell.
+func Undefined(ctx context.Context, m *survey.Model, lossy bool, states int) error {
+	s := &search{Options: Options{Lossy: lossy, MaxStates: states}, ctx: ctx, property: &model.Property{Kind: model.Errors}}
+	if s.run(m) == nil {
+		return nil
+	} else if f := s.failure; f.Fault == machine.FatalIndex || f.Fault == machine.FatalDivision {
+		return step.Reject("A1", *f.At, "%v, after which only the assertions have a verdict", f.Fault)
+	}
+	return ErrMaxStates
 }
 
 // Fails returns the verdict of a property. It rejects where Spin's is not sure to be the same.
@@ -162,7 +174,7 @@ func (s *search) add(state int) int32 {
 // judge returns errViolated for a failure that counts, and rejects one after which Spin is undefined.
 func (s *search) judge(f machine.Failure, state int) error {
 	arithmetic := f.Fault == machine.FatalIndex || f.Fault == machine.FatalDivision
-	switch {
+	switch s.failure = f; {
 	case f.Fault == machine.NoFault || f.Fault == machine.AssertionViolated && !s.Failures:
 		return nil
 	case state == dropped || f.Fault.Undefined() && (!arithmetic || !s.Failures && s.property.Kind != model.Errors):

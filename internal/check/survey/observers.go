@@ -39,6 +39,12 @@ func (m *Model) Claim(ctx context.Context, p *model.Property) (_ *claim.Claim, e
 	return m.claims[p], err
 }
 
+// Compiled is Claim, with nil for an error too.
+func (m *Model) Compiled(p *model.Property) *claim.Claim {
+	c, _ := m.Claim(m.ctx, p)
+	return c
+}
+
 // CountsSteps reports whether repeating a state may change a property's verdict (rule R13).
 func (m *Model) CountsSteps(p *model.Property) bool {
 	c, err := m.Claim(m.ctx, p)
