@@ -29,6 +29,9 @@ func (m *Model) check(ctx context.Context, p *model.Property, o verify.Options, 
 	if edit == nil || o.NoReduce || o.Compact || o.Search != "" && o.Search != verify.DFS {
 		return Verified{Result: verify.Check(ctx, m.Program(), p, o)}
 	}
+	if r, settles := m.checkUnfairly(ctx, p, o, edit); settles {
+		return r
+	}
 	smaller, stopEditing := m.startEditing(ctx, p, o, edit)
 	defer stopEditing()
 	for current := (Edited{Program: m.Program()}); ; {
