@@ -134,6 +134,9 @@ func (s *scratch) compile(ctx context.Context, g *generated, b build, search Sea
 	if search.NoReduce {
 		args = append(args, "-DNOREDUCE")
 	}
+	if o.Bitstate > 0 {
+		args = append(args, "-DBITSTATE")
+	}
 	if search.Compiler == "" { // only embedded C needs these, and not every compiler knows them
 		args = append(args, s.includes...)
 	}

@@ -57,6 +57,7 @@ type Options struct {
 	Compiler     string        // builds the verifier; empty means the one that preprocesses
 	Optimisation int           // the C compiler's level: 0 suits small models, 2 timing
 	HashBits     int           // log2 of the hash table's first size; 0 means 18
+	Bitstate     int           // log2 of the bits of a search with -DBITSTATE, which never says Holds; 0 means an exact one
 	Depth        int           // the deepest search; 0 means as deep as the model needs
 	Timeout      time.Duration // for the search of one property; 0 means one minute
 	MemoryMB     int           // for one search; 0 means 2048

@@ -96,6 +96,9 @@ func (v *Verifier) Search(ctx context.Context, s Search) (Result, error) {
 	} else if err == nil {
 		result, err = v.search(ctx, g, pan, args)
 	}
+	if v.options.Bitstate > 0 && result.Verdict == Holds {
+		result.Verdict = Unknown
+	}
 	result.Property, result.Generate, result.Compile = s.Property, g.took, pan.took
 	return result, err
 }
@@ -133,7 +136,7 @@ func (v *Verifier) plan(s Search) (*generated, build, []string, error) {
 // a model that has run out of a shallow one.
 func (v *Verifier) search(ctx context.Context, g *generated, pan program, args []string) (Result, error) {
 	o := v.options
-	args = append(args, "-n", fmt.Sprintf("-w%d", cmp.Or(o.HashBits, 18)))
+	args = append(args, "-n", fmt.Sprintf("-w%d", cmp.Or(o.Bitstate, o.HashBits, 18)))
 	if o.Exhaust {
 		args = append(args, "-c0")
 	}

@@ -1,6 +1,6 @@
 /* A bounded buffer whose monitor wakes one waiter, of either kind. All can end up waiting: a deadlock. */
 #ifndef N
-#define N 10 /* slots; there is one thread more than twice as many */
+#define N 7 /* slots; there is one thread more than twice as many */
 #endif
 #define THREADS (2 * N + 1)
 

@@ -5,8 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/chanopt/chanopt/internal/spin"
 )
 
 func TestTableEndsWithGeometricMeans(t *testing.T) {
@@ -29,8 +27,15 @@ func TestLargestTakesEachModelOnce(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(corpus, "spin.tsv"), []byte(rows), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	got, err := Largest(corpus, spin.Holds, 2)
+	got, err := Largest(corpus, 2)
 	if err != nil || len(got) != 2 || got[0].String() != "`b` q" || got[1].String() != "`d` p" {
 		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestExpectedLeast(t *testing.T) {
+	// Of the four pairs of draws from {2, 10}, three have a 2.
+	if one, two := expectedLeast([]float64{10, 2}, 1), expectedLeast([]float64{10, 2}, 2); one != 6 || two != 4 {
+		t.Errorf("got %v and %v", one, two)
 	}
 }

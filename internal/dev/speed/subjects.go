@@ -35,9 +35,9 @@ func Own(testdata string) []Subject {
 	}
 }
 
-// Largest returns the models of a corpus for which Spin stores the most states on the way to the
-// given verdict, by the folder's spin.tsv. Each comes once, with its largest property.
-func Largest(corpus string, verdict spin.Verdict, count int) ([]Subject, error) {
+// Largest returns the models of a corpus for which Spin stores the most states for a property that
+// holds, by the folder's spin.tsv. Each comes once, with its largest property.
+func Largest(corpus string, count int) ([]Subject, error) {
 	table, err := os.ReadFile(filepath.Join(corpus, "spin.tsv"))
 	if err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func Largest(corpus string, verdict spin.Verdict, count int) ([]Subject, error) 
 	}
 	var rows []row
 	for line := range strings.Lines(string(table)) {
-		if cells := strings.Split(line, "\t"); len(cells) > 3 && cells[2] == string(verdict) {
+		if cells := strings.Split(line, "\t"); len(cells) > 3 && cells[2] == string(spin.Holds) {
 			states, _ := strconv.ParseFloat(cells[3], 64) // 0 where there is no count
 			rows = append(rows, row{Subject{Path: filepath.Join(corpus, cells[0]), Property: cells[1]}, states})
 		}

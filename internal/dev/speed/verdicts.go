@@ -3,8 +3,6 @@ package speed
 import (
 	"context"
 	"fmt"
-	"slices"
-	"time"
 
 	"github.com/chanopt/chanopt/internal/search/verify"
 	"github.com/chanopt/chanopt/internal/spin"
@@ -40,39 +38,3 @@ func (b *Bench) Verdicts(ctx context.Context, subjects []Subject) error {
 }
 
 func decided(r timed) bool { return r.Verdict == spin.Holds || r.Verdict == spin.Fails }
-
-// Races compares the time to a violation of dfs with the median of some random searches.
-func (b *Bench) Races(ctx context.Context, subjects []Subject, races int) error {
-	b = &Bench{Out: b.Out, Timeout: b.RaceTimeout, MemoryMB: b.MemoryMB}
-	t := newTable(b.Out, "Random search", "model", "dfs, s", "random, s", "speed-up")
-	for _, s := range subjects {
-		plain, plainTime, err := b.check(ctx, s, verify.Options{})
-		if err != nil {
-			return err
-		}
-		times, found := make([]time.Duration, races), 0
-		for i := range times {
-			var raced verify.Result
-			// Each job of a race takes the next seed.
-			if raced, times[i], err = b.check(ctx, s, verify.Options{Search: verify.Random, Seed: uint64(i) << 16}); err != nil {
-				return err
-			}
-			if raced.Verdict == verify.Fails {
-				found++
-			}
-		}
-		slices.Sort(times)
-		gain := ratio(plainTime, times[races/2])
-		switch plainFound, raceFound := plain.Verdict == verify.Fails, found > races/2; {
-		case !plainFound && !raceFound:
-			gain = text("neither finds it")
-		case !plainFound:
-			gain.text = "> "
-		case !raceFound:
-			gain.text = "< "
-		}
-		t.row(text(s.String()), seconds(plainTime), seconds(times[races/2]), gain)
-	}
-	t.finish()
-	return nil
-}

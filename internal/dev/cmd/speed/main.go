@@ -24,10 +24,10 @@ func main() {
 	b := &speed.Bench{Out: os.Stdout}
 	flag.DurationVar(&b.Cap, "cap", 2*time.Second, "how long Spin's unreduced search runs")
 	flag.DurationVar(&b.Timeout, "timeout", time.Minute, "cap on every other search, and on suggest")
-	flag.DurationVar(&b.RaceTimeout, "race-timeout", 5*time.Second, "cap on each search in the table of random search")
+	flag.DurationVar(&b.RaceTimeout, "race-timeout", 5*time.Second, "cap on each search for a deep violation")
 	flag.IntVar(&b.MemoryMB, "mb", 4096, "cap on the memory of each side")
 	testdata := flag.String("testdata", "testdata", "the project's test data")
-	tables := flag.String("tables", "rates,verdicts,advice,growth,races", "what to measure")
+	tables := flag.String("tables", "rates,verdicts,advice,growth,races,hunts", "what to measure")
 	only := flag.String("only", "", "take only the models whose names contain this")
 	flag.Parse()
 	if err := run(b, *testdata, strings.Split(*tables, ","), *only); err != nil {
@@ -39,12 +39,9 @@ func main() {
 func run(b *speed.Bench, testdata string, tables []string, only string) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	var holding, failing []speed.Subject
+	var holding []speed.Subject
 	if corpus := os.Getenv("CHANOPT_CORPUS"); corpus != "" {
-		if holding, err = speed.Largest(corpus, spin.Holds, 10); err != nil {
-			return err
-		}
-		if failing, err = speed.Largest(corpus, spin.Fails, 5); err != nil {
+		if holding, err = speed.Largest(corpus, 10); err != nil {
 			return err
 		}
 	}
@@ -69,7 +66,9 @@ func run(b *speed.Bench, testdata string, tables []string, only string) (err err
 		case "growth":
 			err = b.Growth(ctx, chosen(own), 300_000)
 		case "races":
-			err = b.Races(ctx, chosen(failing), 3)
+			err = b.Races(ctx, chosen(speed.Deep(testdata)), 20)
+		case "hunts":
+			err = b.Hunts(ctx, chosen(speed.Deep(testdata)))
 		default:
 			err = fmt.Errorf("there is no table named %s", name)
 		}
