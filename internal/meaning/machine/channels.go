@@ -387,12 +387,17 @@ func (r *Runner) receiverWaits(c *Channel, e *model.Edge) Truth {
 	footprint := r.Footprint
 	r.writes(c.Readiness(), c.Readiness())
 	r.OnMessage = nil
-	offered := r.send(e)
+	var offered bool
+	if compiled := r.compiledEdgeOf(e); compiled != nil {
+		offered = compiled.message.send(r, e)
+	} else {
+		offered = r.send(e)
+	}
 	// The receivers' own data stays out of the footprint: Readiness stands for it.
 	r.Footprint, r.timeout = nil, false
 	answer := No
 	for pid := 0; offered && pid < len(r.processes) && answer != Yes; pid++ {
-		if pid != sender {
+		if pid != sender && (footprint != nil || !r.plainlyRefuses(pid)) {
 			failure, since := r.failure, r.noted()
 			waits := r.enabled(pid)
 			r.noteOnlyIfMaybe(since, waits, pid)

@@ -8,7 +8,9 @@ import (
 
 // site is a compiled location.
 type site struct {
-	edges, receives []*compiledEdge
+	edges    []compiledEdge
+	receives []compiledEdge // copies
+	made     bool
 	// interpreted is set where more than its statements decides whether a process moves.
 	interpreted, final bool
 	// guarded is set if guards alone decide among its edges, and compiled code runs them all.
@@ -31,14 +33,14 @@ type compiledEdge struct {
 	by    condition
 	// lastResort is set if the edge yields to exactly those before it, and yields if to any others.
 	lastResort, yields bool
-	runs               bool // else the interpreter executes it
-	message            *compiledMessage
+	runs               bool          // else the interpreter executes it
 	effect             func(*Runner) // nil for a send, a receive, or a statement that does nothing
 	to                 int32
 	after              *site // where it leads, once Proceed has gone there
 	next               turnKind
 	dead               []*model.Var
 	edge               *model.Edge
+	message            compiledMessage
 }
 
 // compiled reports whether the runner may use compiled code, which records nothing and knows no unknowns.
@@ -48,39 +50,48 @@ func (r *Runner) compiled() bool {
 
 // siteOf returns the compiled location of a process.
 func (r *Runner) siteOf(p *Process) *site {
-	if at := p.firstSite + int(r.state[p.Base]); at < len(r.sites) && r.sites[at] != nil {
-		return r.sites[at]
+	if s := r.madeSite(p); s != nil {
+		return s
 	}
 	return r.compileSite(p)
+}
+
+// madeSite is siteOf with no call, and nil if the location is not compiled yet.
+func (r *Runner) madeSite(p *Process) *site {
+	if at := uint(p.firstSite + int(r.state[p.Base])); at < uint(len(r.sites)) && r.sites[at].made {
+		return &r.sites[at]
+	}
+	return nil
 }
 
 func (r *Runner) compileSite(p *Process) *site {
 	t, m := p.Type, r.Machine
 	if r.sites == nil {
-		r.sites, r.edges = make([]*site, m.locations), make([]*compiledEdge, m.edges)
+		r.sites, r.edges = make([]site, m.locations), make([]*compiledEdge, m.edges)
 	}
 	l := t.Locations[r.state[p.Base]]
-	s := &site{interpreted: t.Provided != nil || t.Deterministic || m.Uses.Priorities, final: l == t.Final}
+	s := &r.sites[p.firstSite+l.ID]
+	*s = site{made: true, edges: make([]compiledEdge, len(l.Edges)), interpreted: t.Provided != nil || t.Deterministic || m.Uses.Priorities, final: l == t.Final}
 	ordered := true // no edge so far yields to a later one, or is a send
 	for i, e := range l.Edges {
-		c := r.view.compileEdge(e)
+		c := &s.edges[i]
+		*c = r.view.compileEdge(e)
 		c.lastResort = ordered && i > 0 && slices.Equal(e.Yields, l.Edges[:i])
 		c.yields = len(e.Yields) > 0 && !c.lastResort
 		ordered = ordered && !c.yields && e.Action != model.Send
 		if c.runs = c.runs && !m.Uses.Last && !m.Options.PutBack[e]; m.Options.Resets != nil {
 			c.dead = m.Options.Resets[t.ID].AfterEdge[e.ID]
 		}
-		if s.edges, r.edges[p.firstEdge+e.ID] = append(s.edges, c), c; e.Action == model.Receive {
-			s.receives = append(s.receives, c)
+		if r.edges[p.firstEdge+e.ID] = c; e.Action == model.Receive {
+			s.receives = append(s.receives, *c)
 		}
 	}
-	s.guarded = !s.interpreted && !slices.ContainsFunc(s.edges, func(c *compiledEdge) bool { return !c.runs || c.by != byGuard || c.yields })
-	r.sites[p.firstSite+l.ID] = s
+	s.guarded = !s.interpreted && !slices.ContainsFunc(s.edges, func(c compiledEdge) bool { return !c.runs || c.by != byGuard || c.yields })
 	return s
 }
 
-func (v *View) compileEdge(e *model.Edge) *compiledEdge {
-	c := &compiledEdge{edge: e, first: always, runs: e.Spawn == nil, to: int32(e.To.ID), next: turnAfter(e)}
+func (v *View) compileEdge(e *model.Edge) compiledEdge {
+	c := compiledEdge{edge: e, first: always, runs: e.Spawn == nil, to: int32(e.To.ID), next: turnAfter(e)}
 	switch e.Action {
 	case model.Guard:
 		if e.Expr.Op != model.OpNextPid {
@@ -93,7 +104,9 @@ func (v *View) compileEdge(e *model.Edge) *compiledEdge {
 		if c.by = bySend; e.Action == model.Receive {
 			c.by = byReceive
 		}
-		if c.message = v.compileMessage(e); c.message == nil {
+		if m := v.compileMessage(e); m != nil {
+			c.message = *m
+		} else {
 			c.by, c.runs = byInterpreter, false
 		}
 	case model.Assert:

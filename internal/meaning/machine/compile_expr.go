@@ -32,6 +32,7 @@ func (r *Runner) within(i *interval) bool {
 type subscript struct {
 	value          value
 	length, stride int
+	expr           *model.Expr
 }
 
 // reference is a compiled use of a variable.
@@ -68,7 +69,7 @@ func (v *View) compileReference(e *model.Expr) *reference {
 		if index := indices[0]; index.Op == model.OpConst && uint(index.Value) < uint(segment.Len) {
 			ref.offset += int(index.Value) * stride
 		} else {
-			ref.subscripts = append(ref.subscripts, subscript{v.compile(index), segment.Len, stride})
+			ref.subscripts = append(ref.subscripts, subscript{v.compile(index), segment.Len, stride, index})
 		}
 		indices = indices[1:]
 	}
@@ -148,6 +149,14 @@ func (v *View) compileLoad(e *model.Expr) value {
 	ref, kept := v.compileReference(e), -boolean(v.tracks(e.Var))
 	if len(ref.subscripts) == 1 {
 		at, s := ref.address, ref.subscripts[0]
+		if by, fixed := v.fixed(s.expr); fixed {
+			return func(r *Runner) int32 {
+				if index := int(r.state[r.slotOf(by)]); uint(index) < uint(s.length) {
+					return r.state[r.slotOf(at)+index*s.stride] & kept
+				}
+				return r.eval(e)
+			}
+		}
 		return func(r *Runner) int32 {
 			if index := int(s.value(r)); uint(index) < uint(s.length) {
 				return r.state[r.slotOf(at)+index*s.stride] & kept

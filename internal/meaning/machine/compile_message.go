@@ -50,10 +50,13 @@ func (v *View) compileMessage(e *model.Edge) *compiledMessage {
 
 // channel returns nil if there is no such channel, or it has another number of fields.
 func (m *compiledMessage) channel(r *Runner) *Channel {
-	number := r.state[r.slotOf(m.at)]
 	if m.number != nil {
-		number = m.number(r)
+		return m.numbered(r, m.number(r))
 	}
+	return m.numbered(r, r.state[r.slotOf(m.at)])
+}
+
+func (m *compiledMessage) numbered(r *Runner, number int32) *Channel {
 	if channels, i := r.channels, uint(number-1); i < uint(len(channels)) && channels[i].fields == m.fields {
 		return &channels[i]
 	}

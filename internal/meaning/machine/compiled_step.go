@@ -51,7 +51,10 @@ func (r *Runner) compiledSteps(steps []Step, timeout bool, sender int) []Step {
 	processes := r.processes
 	for pid := range processes {
 		p := &processes[pid]
-		s := r.siteOf(p)
+		s := r.madeSite(p)
+		if s == nil {
+			s = r.compileSite(p)
+		}
 		edges := s.edges
 		if sender >= 0 {
 			edges = s.receives
@@ -71,9 +74,10 @@ func (r *Runner) compiledSteps(steps []Step, timeout bool, sender int) []Step {
 }
 
 // compiledStatements is statements for a process that nothing else holds back. It leaves no failure behind.
-func (r *Runner) compiledStatements(steps []Step, edges []*compiledEdge, asked bool) []Step {
+func (r *Runner) compiledStatements(steps []Step, edges []compiledEdge, asked bool) []Step {
 	first := len(steps)
-	for _, c := range edges {
+	for i := range edges {
+		c := &edges[i]
 		answer, place := No, noPlace // Maybe leaves it to the interpreter
 		switch c.by {
 		case byGuard:
@@ -83,10 +87,21 @@ func (r *Runner) compiledStatements(steps []Step, edges []*compiledEdge, asked b
 			if c.rest == nil || c.rest(r) != 0 {
 				answer = Yes
 			}
-		case bySend:
-			answer = r.compiledCanSend(c, asked, len(steps))
-		case byReceive:
-			answer, place = r.compiledCanReceive(c), 0
+		case bySend, byReceive:
+			number := r.state[r.slotOf(c.message.at)]
+			if c.message.number != nil {
+				number = c.message.number(r)
+			}
+			switch channel := c.message.numbered(r, number); {
+			case channel == nil:
+				answer = Maybe
+			case c.by == bySend:
+				answer = r.compiledCanSend(c, channel, asked, len(steps))
+			default:
+				if r.offers.awaited |= channel.bit; r.Len(channel) > 0 && c.message.matchesFirst(r, channel) {
+					answer, place = Yes, 0
+				}
+			}
 		default:
 			answer = Maybe
 		}
@@ -106,9 +121,9 @@ func (r *Runner) compiledStatements(steps []Step, edges []*compiledEdge, asked b
 }
 
 // compiledCanSend is told where the send's step would go.
-func (r *Runner) compiledCanSend(e *compiledEdge, asked bool, step int) Truth {
-	switch c := e.message.channel(r); {
-	case c == nil, c.Capacity == 0 && (asked || e.edge.InDStep || len(e.edge.Yields) > 0 || r.failure.Fault != NoFault):
+func (r *Runner) compiledCanSend(e *compiledEdge, c *Channel, asked bool, step int) Truth {
+	switch {
+	case c.Capacity == 0 && (asked || e.edge.InDStep || len(e.edge.Yields) > 0 || r.failure.Fault != NoFault):
 		return Maybe
 	case c.Capacity == 0 && e.message.risky && r.Machine.Options.Strict: // Spin evaluates it before it looks for a receiver
 	case c.Capacity == 0:
@@ -119,15 +134,23 @@ func (r *Runner) compiledCanSend(e *compiledEdge, asked bool, step int) Truth {
 	return Yes
 }
 
-func (r *Runner) compiledCanReceive(e *compiledEdge) Truth {
-	c := e.message.channel(r)
-	if c == nil {
-		return Maybe
+// plainlyRefuses reports whether compiled code can tell that a process does not take the offer.
+func (r *Runner) plainlyRefuses(pid int) bool {
+	if !r.compiled() {
+		return false
 	}
-	if r.offers.awaited |= c.bit; r.Len(c) > 0 && e.message.matchesFirst(r, c) {
-		return Yes
+	asker, failure, s := r.pid, r.failure, r.siteOf(&r.processes[pid])
+	refuses := !s.interpreted
+	r.become(pid)
+	for i := 0; i < len(s.receives) && refuses; i++ {
+		r.failure.Fault = NoFault
+		m := &s.receives[i].message
+		c := m.channel(r)
+		refuses = s.receives[i].by == byReceive && c != nil && (r.Len(c) == 0 || !m.matchesFirst(r, c)) && r.failure.Fault == NoFault
 	}
-	return No
+	r.become(asker)
+	r.failure = failure
+	return refuses
 }
 
 // compiledEdgeOf returns nil unless the current process can run the edge as compiled code.

@@ -34,7 +34,8 @@ func (r *Runner) onlyEdge(s *site) (only *compiledEdge) {
 	if !s.guarded {
 		return nil
 	}
-	for _, c := range s.edges {
+	for i := range s.edges {
+		c := &s.edges[i]
 		if only != nil && c.lastResort || !r.within(&c.first) || c.rest != nil && c.rest(r) == 0 {
 			continue
 		}

@@ -42,7 +42,7 @@ type Runner struct {
 	places []int   // a stack of matching messages
 
 	// Compiled code, as far as it was needed.
-	sites  []*site
+	sites  []site
 	edges  []*compiledEdge
 	atoms  map[*model.Expr]value
 	offers offers

@@ -162,7 +162,10 @@ func (r *Runner) statement(steps []Step, e *model.Edge, gate Truth, asked bool) 
 const noPlace = -1
 
 // Take executes a step. After a fatal failure the state means nothing, but can be undone.
-func (r *Runner) Take(s Step) Failure {
+func (r *Runner) Take(s Step) Failure { return r.TakeAt(&s) }
+
+// TakeAt is Take with no copy of the step.
+func (r *Runner) TakeAt(s *Step) Failure {
 	r.enter(s.Pid)
 	r.timeout, r.failure = s.Timeout, s.failure
 	next := turn{}
@@ -187,7 +190,7 @@ func (r *Runner) Take(s Step) Failure {
 	return r.failure
 }
 
-func (r *Runner) execute(s Step) turn {
+func (r *Runner) execute(s *Step) turn {
 	e, next := s.Edge, r.turnOf(turnAfter(s.Edge))
 	if e.Spawn != nil {
 		r.run(e.Spawn, &e.Span)

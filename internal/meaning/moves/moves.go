@@ -69,7 +69,7 @@ func (e *Enumerator) begin() bool {
 	for i := range len(e.pending) {
 		e.move.Sure = true
 		e.loops.restart()
-		if !e.take(e.pending[i], machine.Failure{}) {
+		if !e.take(&e.pending[i], machine.Failure{}) {
 			return false
 		}
 	}
@@ -77,14 +77,14 @@ func (e *Enumerator) begin() bool {
 }
 
 // take makes every move that goes on with the step, and leaves the runner as it found it.
-func (e *Enumerator) take(s machine.Step, failure machine.Failure) bool {
+func (e *Enumerator) take(s *machine.Step, failure machine.Failure) bool {
 	r := e.Runner
 	mark, depth, base, sure := r.Mark(), len(e.move.Steps), len(e.pending), e.move.Sure
 	more, sightings := true, len(e.loops.path)
 	for {
 		opening := len(e.move.Steps) == 0 || len(e.move.Steps) == 1 && r.Offering()
-		failure = failure.Or(r.Take(s))
-		e.move.Steps = append(e.move.Steps, s)
+		failure = failure.Or(r.TakeAt(s))
+		e.move.Steps = append(e.move.Steps, *s)
 		if opening {
 			e.open(s, failure)
 		}
@@ -107,10 +107,10 @@ func (e *Enumerator) take(s machine.Step, failure machine.Failure) bool {
 		last := len(e.pending) - 1
 		for i := base; i < last && more; i++ {
 			e.loops.choices, e.loops.chose = e.loops.choices+1, true
-			more = e.take(e.pending[i], failure)
+			more = e.take(&e.pending[i], failure)
 			e.loops.choices, e.loops.chose = e.loops.choices-1, true
 		}
-		if s = e.pending[last]; !more {
+		if s = &e.pending[last]; !more {
 			break
 		}
 	}
@@ -138,7 +138,7 @@ func (e *Enumerator) proceed(failure machine.Failure) (machine.Failure, bool) {
 }
 
 // open accounts for a step that decides whether the move happens at all.
-func (e *Enumerator) open(s machine.Step, failure machine.Failure) {
+func (e *Enumerator) open(s *machine.Step, failure machine.Failure) {
 	e.move.Sure = e.move.Sure && s.Sure
 	switch {
 	case e.Runner.Offering() && len(e.move.Steps) == 1 && !failure.Fault.Undefined(): // no receiver is tried after that

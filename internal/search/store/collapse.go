@@ -3,106 +3,181 @@ package store
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
 )
 
+// A key is cut into at least fewestParts. A part is at most a word, unless that makes more than
+// mostParts. One of at most plainPart bytes is its own number.
 const (
-	// shortKey is the longest key that collapsing would not shorten.
-	shortKey = 10
-	// A part is one word, or as many as it takes to have at most this many parts.
-	mostParts = 12
-	word      = 8
-	cacheBits = 12
-	// verbatim starts a key that is kept as it is. No number of a part is 0.
-	verbatim = 0
+	fewestParts = 4
+	mostParts   = 12
+	word        = 8
+	plainPart   = 2
+	cacheBits   = 12
 )
 
-// Collapser is collapse compression (Holzmann 1997): it cuts a key into parts, and names each part
-// by its number in a table. The states of concurrent processes are combinations of few parts. It is
-// for one goroutine. Those on one table agree, but the numbers mean nothing to another table.
-type Collapser struct {
-	parts     *Writer
-	collapsed []byte
-	numbers   [mostParts * binary.MaxVarintLen32]byte
+// tuple is a collapsed key (Holzmann 1997): each part is named by its number among those that have
+// stood in its place. The states of concurrent processes are combinations of few parts.
+type tuple [firstPart + mostParts]uint32
+
+// The entries of a tuple. Those past the last part are 0.
+const (
+	parentEntry = iota // no part of the key
+	lengthEntry
+	firstPart
+)
+
+// factors weigh the entries in the sum that stands for a tuple in hashing.
+var factors = func() (f [len(tuple{})]uint64) {
+	for i := lengthEntry; i < len(f); i++ {
+		f[i] = mix(mix(uint64(i))) | 1
+	}
+	return f
+}()
+
+func mix(x uint64) uint64 {
+	high, low := bits.Mul64(x^0xa0761d6478bd642f, 0x9e3779b97f4a7c15)
+	return high ^ low
+}
+
+// collapsed is a tuple, with the number of entries in use and their sum.
+type collapsed struct {
+	tuple
+	entries uint32
+	sum     uint64
+}
+
+// collapser turns keys into tuples and back, for one goroutine.
+type collapser struct {
+	tables  *[len(tuple{})]*Table
+	writers [len(tuple{})]*Writer
 
 	// The key that was restored last, with which its successors share most parts.
 	key  []byte
-	ids  []ID
-	ends []int // of its parts
+	open tuple
 
-	cache [1 << cacheBits]cachedWord
+	byContent, byNumber [1 << cacheBits]cachedPart
 }
 
-type cachedWord struct {
-	content uint64
-	number  [binary.MaxVarintLen32]byte // as a collapsed key has it
-	size    uint8                       // of the number
-	length  uint8                       // of the content
+type cachedPart struct {
+	content       uint64
+	number, entry uint32
 }
 
-// NewCollapser returns a collapser that keeps its parts in a table with no values.
-func NewCollapser(parts *Table) *Collapser { return &Collapser{parts: parts.NewWriter()} }
+func partSize(length int) int {
+	if length > word*mostParts {
+		return word * ((length-1)/(word*mostParts) + 1)
+	}
+	return min((length+fewestParts-1)/fewestParts, word)
+}
 
-// Collapse returns a form of the key that no other key has. It is valid until the next call of Collapse.
-func (c *Collapser) Collapse(key []byte) (_ []byte, err error) {
-	if len(key) <= shortKey {
-		c.collapsed = append(append(c.collapsed[:0], verbatim), key...)
-		return c.collapsed, nil
-	}
-	if len(key) <= word*mostParts {
-		return c.collapseWords(key)
-	}
-	size := word * ((len(key)-1)/(word*mostParts) + 1)
-	c.collapsed = c.collapsed[:0]
-	for i, from := 0, 0; from < len(key); i, from = i+1, from+size {
-		var id ID
-		if to := min(from+size, len(key)); len(key) == len(c.key) && bytes.Equal(key[from:to], c.key[from:to]) {
-			id = c.ids[i]
-		} else if id, _, err = c.parts.Insert(key[from:to], nil); err != nil {
-			return nil, err
+func (c *collapser) collapse(into *collapsed, key []byte) (err error) {
+	length, size := len(key), partSize(len(key))
+	if into.tuple = (tuple{lengthEntry: c.open[lengthEntry]}); length != len(c.key) || length == 0 {
+		if into.tuple[lengthEntry], err = c.numberOfWord(lengthEntry, uint64(length)); err != nil {
+			return err
 		}
-		c.collapsed = binary.AppendUvarint(c.collapsed, uint64(id)+1)
 	}
-	return c.collapsed, nil
-}
-
-// collapseWords is Collapse for parts of one word, with no branch that depends on which of them have changed.
-func (c *Collapser) collapseWords(key []byte) ([]byte, error) {
-	n := 0
-	for from := 0; from < len(key); from += word {
-		to := min(from+word, len(key))
-		content := binary.LittleEndian.Uint64(key[to-word:]) >> (8 * (from + word - to) & 63)
-		cached := &c.cache[content*0x9e3779b97f4a7c15>>(64-cacheBits)]
-		if cached.content != content || int(cached.length) != to-from {
-			id, _, err := c.parts.Insert(key[from:to], nil)
-			if err != nil {
-				return nil, err
+	into.entries = firstPart
+	switch {
+	case size <= plainPart:
+		for i, b := range key {
+			into.entries = uint32(firstPart + i/size + 1)
+			into.tuple[into.entries-1] |= uint32(b) << (8 * (i % size))
+		}
+	case size <= word:
+		err = c.collapseWords(into, key, size)
+	default:
+		for from := 0; from < length && err == nil; from, into.entries = from+size, into.entries+1 {
+			entry, to := int(into.entries), min(from+size, length)
+			if into.tuple[entry] = c.open[entry]; length != len(c.key) || !bytes.Equal(key[from:to], c.key[from:to]) {
+				into.tuple[entry], err = c.number(entry, key[from:to])
 			}
-			cached.content, cached.length = content, uint8(to-from)
-			cached.size = uint8(binary.PutUvarint(cached.number[:], uint64(id)+1))
 		}
-		*(*[binary.MaxVarintLen32]byte)(c.numbers[n:]) = cached.number
-		n += int(cached.size)
 	}
-	return c.numbers[:n], nil
+	sum := uint64(0)
+	for i, number := range into.tuple[:into.entries] {
+		sum += uint64(number) * factors[i]
+	}
+	into.sum = sum
+	return err
 }
 
-// Restore gives back a key. It is valid until the next call of Restore, and must not be changed.
-func (c *Collapser) Restore(collapsed []byte) []byte {
-	if collapsed[0] == verbatim {
-		return collapsed[1:]
-	}
-	// The parts that the last key has too are in place, up to the first that differs in length.
-	key, ids, ends := c.key[:0], c.ids[:0], c.ends[:0]
-	for i, inPlace := 0, len(c.ids); len(collapsed) > 0; i++ {
-		number, n := binary.Uvarint(collapsed)
-		id := ID(number - 1)
-		if i < inPlace && c.ids[i] == id {
-			key = key[:c.ends[i]]
-		} else if key = append(key, c.parts.Key(id)...); i < inPlace && len(key) != c.ends[i] {
-			inPlace = 0
+// collapseWords looks up each part whether or not it has changed, which is quicker than to ask.
+func (c *collapser) collapseWords(into *collapsed, key []byte, size int) error {
+	end := binary.LittleEndian.Uint64(key[len(key)-word:])
+	entry, mask := firstPart, ^uint64(0)>>(-8*size&63)
+	for from := 0; from < len(key); entry, from = entry+1, from+size {
+		content := end >> (8 * (from + word - len(key)) & 63)
+		if from+word < len(key) {
+			content = binary.LittleEndian.Uint64(key[from : from+word])
 		}
-		ids, ends, collapsed = append(ids, id), append(ends, len(key)), collapsed[n:]
+		cached := c.cached(entry, content&mask)
+		if !cached.is(entry, content&mask) {
+			if _, err := c.numberOfWord(entry, content&mask); err != nil {
+				return err
+			}
+		}
+		into.tuple[entry] = cached.number
 	}
-	c.key, c.ids, c.ends = key, ids, ends
+	into.entries = uint32(entry)
+	return nil
+}
+
+func (c *collapser) cached(entry int, content uint64) *cachedPart {
+	return &c.byContent[(content+1)*factors[entry]>>(64-cacheBits)]
+}
+
+func (p *cachedPart) is(entry int, content uint64) bool {
+	return p.content == content && p.entry == uint32(entry)
+}
+
+func (c *collapser) numberOfWord(entry int, content uint64) (uint32, error) {
+	cached := c.cached(entry, content)
+	if !cached.is(entry, content) {
+		number, err := c.number(entry, binary.LittleEndian.AppendUint64(make([]byte, 0, word), content))
+		if err != nil {
+			return 0, err
+		}
+		*cached = cachedPart{content, number, uint32(entry)}
+	}
+	return cached.number, nil
+}
+
+func (c *collapser) number(entry int, part []byte) (uint32, error) {
+	if c.writers[entry] == nil {
+		c.writers[entry] = c.tables[entry].NewWriter()
+	}
+	id, _, err := c.writers[entry].Insert(part, nil)
+	return uint32(id), err
+}
+
+func (c *collapser) wordOf(entry int, number uint32) uint64 {
+	return binary.LittleEndian.Uint64(c.tables[entry].Key(ID(number)))
+}
+
+// restore gives back a key, with room for a word after it.
+func (c *collapser) restore(t *tuple) []byte {
+	alike := len(c.key) > 0 && t[lengthEntry] == c.open[lengthEntry]
+	if !alike {
+		length := c.wordOf(lengthEntry, t[lengthEntry])
+		c.key = append(c.key[:0], make([]byte, length+word)...)[:length]
+	}
+	key, size := c.key, partSize(len(c.key))
+	for entry, from := firstPart, 0; from < len(key); entry, from = entry+1, from+size {
+		switch number := t[entry]; {
+		case size <= plainPart:
+			binary.LittleEndian.PutUint32(key[from:from+word], number)
+		case size <= word:
+			cached := &c.byNumber[(number+uint32(factors[entry]>>32))%(1<<cacheBits)]
+			if cached.number != number || cached.entry != uint32(entry) {
+				*cached = cachedPart{c.wordOf(entry, number), number, uint32(entry)}
+			}
+			binary.LittleEndian.PutUint64(key[from:from+word], cached.content)
+		case !alike || number != c.open[entry]:
+			copy(key[from:], c.tables[entry].Key(ID(number)))
+		}
+	}
+	c.open = *t
 	return key
 }

@@ -188,10 +188,12 @@ func (p *Packer) PackSuccessor(dst []byte, r *machine.Runner) []byte {
 		return p.Pack(dst, s)
 	}
 	dst, key := f.extend(dst)
-	copy(key, p.base)
+	for at := 0; at < f.size; at += 8 { // by words, which put can then read back at once
+		binary.LittleEndian.PutUint64(key[at:at+8], binary.LittleEndian.Uint64(p.base[at:at+8]))
+	}
 	fields := f.fields[:len(s)]
 	for _, w := range written {
-		if slot := uint(w.Slot); slot < uint(len(s)) && fields[slot].mask != 0 {
+		if slot := uint(w.Slot); slot < uint(len(s)) { // a field with no bits changes nothing
 			fields[slot].put(key, s[slot])
 		}
 	}

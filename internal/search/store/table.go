@@ -1,5 +1,6 @@
 // Package store keeps the states of a search in little memory: a Packer turns states into short
-// keys, a Collapser shortens those, a Table numbers keys, and a Column holds data by number.
+// keys, a Table numbers keys, a Set does so in far less memory for keys that are much alike, and a
+// Column holds data by number.
 package store
 
 import (
@@ -131,10 +132,7 @@ func (t *Table) NewWriter() *Writer {
 // Insert returns the ID of a key, and whether it is new. Only then is the value stored, and it
 // is in place before any goroutine can find the key. The error is the account's, or ErrFull.
 func (w *Writer) Insert(key, value []byte) (id ID, fresh bool, err error) {
-	return w.insert(key, xxh3.Hash(key), value)
-}
-
-func (w *Writer) insert(key []byte, hash uint64, value []byte) (id ID, fresh bool, err error) {
+	hash := xxh3.Hash(key)
 	for err == nil {
 		x := w.index.Load()
 		id, vacant := w.probe(*x, key, hash)

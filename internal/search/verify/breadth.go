@@ -17,23 +17,32 @@ type quest struct {
 }
 
 // breadthFirst finds a shortest path to a violation or to the goal. The path to a goal ends with
-// the successor that met it. IDs rise with the level, so the table is its own queue.
+// the successor that met it.
 func (t task) breadthFirst(ctx context.Context, q quest) outcome {
-	s := t.newSearch(ctx, parentSize)
-	leader := s.newWorker()
-	leader.adopt(t.first, 0)
-	for from, to := 0, s.nodes.Len(); from < to && s.found == nil && !s.stopped.Load(); from, to = to, s.nodes.Len() {
-		l := &level{end: int64(to)}
-		l.next.Store(int64(from))
-		var helpers sync.WaitGroup
-		for job := 1; job < t.Jobs && to > alone && to-from > job*batch; job++ {
-			if job == len(s.workers) {
-				s.newWorker()
+	s := t.newSearch(ctx)
+	nodes, sweepers := store.NewStack[store.ID](s.account), []*sweeper{s.newSweeper()}
+	sweepers[0].keep(t.first, 0)
+	for s.found == nil && !s.stopped.Load() {
+		nodes.Truncate(0)
+		for _, w := range sweepers {
+			for i := range w.fresh.Len() {
+				s.fail(nodes.Push(*w.fresh.At(i)))
 			}
-			helper := s.workers[job]
+			w.fresh.Truncate(0)
+		}
+		if nodes.Len() == 0 {
+			break
+		}
+		l := &level{nodes: nodes}
+		var helpers sync.WaitGroup
+		for job := 1; job < t.Jobs && s.nodes.Len() > alone && nodes.Len() > job*batch; job++ {
+			if job == len(sweepers) {
+				sweepers = append(sweepers, s.newSweeper())
+			}
+			helper := sweepers[job]
 			helpers.Go(func() { helper.sweep(l, q) })
 		}
-		leader.sweep(l, q)
+		sweepers[0].sweep(l, q)
 		helpers.Wait()
 	}
 	return s.finish()
@@ -43,20 +52,40 @@ func (t task) breadthFirst(ctx context.Context, q quest) outcome {
 const batch = 64
 
 type level struct {
-	next atomic.Int64
-	end  int64
+	nodes *store.Stack[store.ID]
+	next  atomic.Int64
 	// last is set once a run of one move more has been found. Only a node of this level can beat it.
 	last atomic.Bool
 }
 
-func (w *worker) sweep(l *level, q quest) {
-	s := w.search
-	for from := l.next.Add(batch) - batch; from < l.end; from = l.next.Add(batch) - batch {
-		for id := store.ID(from); int64(id) < min(from+batch, l.end); id++ {
+// sweeper is a worker with the nodes that it has found for the next level.
+type sweeper struct {
+	*worker
+	fresh *store.Stack[store.ID]
+}
+
+func (s *search) newSweeper() *sweeper {
+	return &sweeper{s.newWorker(), store.NewStack[store.ID](s.account)}
+}
+
+func (w *sweeper) keep(key []byte, parent store.ID) {
+	if id, fresh := w.adopt(key, parent); fresh {
+		w.search.fail(w.fresh.Push(id))
+	}
+}
+
+func (w *sweeper) sweep(l *level, q quest) {
+	s, end := w.search, int64(l.nodes.Len())
+	for from := l.next.Add(batch) - batch; from < end; from = l.next.Add(batch) - batch {
+		for i := from; i < min(from+batch, end); i++ {
 			if s.stopped.Load() {
 				return
 			}
+			id := *l.nodes.At(int(i))
 			w.explore(id, w.node(id))
+			for _, child := range w.adopted {
+				s.fail(w.fresh.Push(child))
+			}
 			switch {
 			case w.Violation != nil && len(w.Violation.Steps) == 0:
 				w.offerViolation(id)
@@ -72,7 +101,7 @@ func (w *worker) sweep(l *level, q quest) {
 	}
 }
 
-func (w *worker) spread(id store.ID, l *level, q quest) {
+func (w *sweeper) spread(id store.ID, l *level, q quest) {
 	for i := range w.Len() {
 		if q.within != nil && !q.within(w.Node, i) {
 			continue
@@ -84,6 +113,6 @@ func (w *worker) spread(id store.ID, l *level, q quest) {
 			l.last.Store(true)
 			return
 		}
-		w.adopt(w.Key(i), id)
+		w.keep(w.Key(i), id)
 	}
 }

@@ -49,11 +49,10 @@ type entry struct {
 // checkEmptiness takes one job if it is given an order. So it does for the sets of the fixpoint:
 // each job has graphs of its own, and so might find another set for the same state.
 func (t task) checkEmptiness(ctx context.Context, shuffle *rand.Rand) outcome {
-	valueSize := parentSize
 	if t.Jobs = min(t.Jobs, jobBits); t.Jobs <= 1 || shuffle != nil || t.Compact || t.thorough {
-		t.Jobs, valueSize = 1, 0
+		t.Jobs = 1
 	}
-	s := t.newSearch(ctx, valueSize)
+	s := t.newSearch(ctx)
 	sets, shared, jobs := components{store.NewColumn[cell](s.account)}, &tally{seen: map[store.ID]seen{}}, make([]*emptiness, t.Jobs)
 	start := func(job int, shuffle *rand.Rand) *emptiness {
 		e := &emptiness{
@@ -61,7 +60,7 @@ func (t task) checkEmptiness(ctx context.Context, shuffle *rand.Rand) outcome {
 			arcs: store.NewStack[arc](s.account), arcKeys: store.NewStack[[]byte](s.account), path: store.NewStack[uint32](s.account),
 			entries: store.NewStack[entry](s.account),
 		}
-		if id, _, ok := e.insert(e.writer, t.first, childOf(0)); ok {
+		if id, _, ok := e.insert(e.nodes, t.first, 0); ok {
 			e.add(arc{id, nobodyNumber}, t.first)
 		}
 		jobs[job] = e
@@ -192,13 +191,13 @@ func (e *emptiness) expand(id store.ID) {
 	if e.shuffle != nil {
 		e.shuffle.Shuffle(len(e.order), func(i, j int) { e.order[i], e.order[j] = e.order[j], e.order[i] })
 	}
-	e.batch.Clear()
-	e.stage()
-	s.nodes.Prefetch(&e.batch)
-	for _, i := range e.order {
-		if to, _, ok := e.commit(i, childOf(id)); ok {
-			e.add(arc{to, e.sets.of(e.Neglected(i))}, e.Key(i))
-		}
+	if s.Jobs == 1 { // it has its path, and needs no parents
+		id = 0
+	}
+	e.stage(id)
+	stored := e.commit()
+	for _, i := range e.order[:len(stored)] {
+		e.add(arc{stored[i].ID, e.sets.of(e.Neglected(i))}, e.Key(i))
 	}
 }
 
@@ -302,7 +301,7 @@ func (e *emptiness) report() {
 	}
 	member := e.at(depth)
 	f, err := e.lasso(path, slices.Clone(e.keyAt(depth)), func(key []byte) bool {
-		id, found := s.nodes.Find(e.stored(key))
+		id, found := e.lookUp(key)
 		return found && !s.fail(e.cells.Grow(id)) && e.same(id, member)
 	})
 	if !s.fail(err) {

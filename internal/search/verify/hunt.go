@@ -90,7 +90,7 @@ func (hs *hunts) begin(ctx context.Context, t task, among int) *hunter {
 	p := hs.problem
 	x := p.newExpander()
 	t.thorough, t.pace, t.newSystem, t.first = false, nil, p.newSystem, x.watched(x).First()
-	h := &hunter{hunts: hs, search: t.newSearch(ctx, 0), taken: bitset.New(hs.statements)}
+	h := &hunter{hunts: hs, search: t.newSearch(ctx), taken: bitset.New(hs.statements)}
 	onMove := x.OnMove
 	x.Reserve, x.OnMove = h.search.account.Reserve, func(m *moves.Move) bool {
 		kept := x.Len()

@@ -21,7 +21,7 @@ import (
 // was stored last then finds the cycle, unless another has already given up its set.
 type proviso struct {
 	search  *search
-	states  *store.Table // the search's own nodes, unless there is a monitor
+	states  *store.Set // the search's own nodes, unless there is a monitor
 	links   *store.Column[atomic.Uint32]
 	lists   *store.Column[store.ID]      // lengths, each followed by so many states
 	choices *store.Column[atomic.Uint32] // under a monitor
@@ -52,7 +52,7 @@ const patience = 1 << 10
 func newProviso(s *search) *proviso {
 	p := &proviso{search: s, states: s.nodes, links: store.NewColumn[atomic.Uint32](s.account), lists: store.NewColumn[store.ID](s.account)}
 	if s.product {
-		p.states, p.choices = store.NewTable(s.account, 0), store.NewColumn[atomic.Uint32](s.account)
+		p.states, p.choices = store.NewSet(s.account), store.NewColumn[atomic.Uint32](s.account)
 	}
 	return p
 }
@@ -128,7 +128,7 @@ func (p *proviso) reliance(w *worker, state store.ID) uint32 {
 // number stores a state. Where that makes a new node, the worker has to explore it.
 func (p *proviso) number(w *worker, key []byte, parent store.ID) (store.ID, bool) {
 	if p.choices != nil {
-		id, _, ok := w.insert(w.stateWriter, key, nil)
+		id, _, ok := w.insert(w.states, key, 0)
 		return id, ok && !p.search.fail(p.links.Grow(id))
 	}
 	id, fresh := w.adopt(key, parent)

@@ -2,7 +2,6 @@ package verify
 
 import (
 	"context"
-	"encoding/binary"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -10,26 +9,21 @@ import (
 	"github.com/chanopt/chanopt/internal/search/store"
 )
 
-// The value of a node starts with its parent. The first node is its own.
-const parentSize = 4
-
-func childOf(parent store.ID) []byte {
-	return binary.LittleEndian.AppendUint32(make([]byte, 0, parentSize), uint32(parent))
-}
-
 // alone is how many nodes a search stores before more workers join it. A small model thus gives
 // the same counts and the same counterexample every time.
 const alone = 1 << 12
 
 // together is how many successors a large search collects before it stores them. That widens the
 // front of the search, which then goes deep more slowly, so it comes to this number by degrees.
-const together = 48
+const together = 192
 
 // pathTo returns the nodes from the first to this one, or nil if the memory runs out.
-func (w *worker) pathTo(id store.ID) []digest {
+func (w *worker) pathTo(id store.ID) []digest { return w.pathBy(w.search.nodes.Parent, id) }
+
+func (w *worker) pathBy(parent func(store.ID) store.ID, id store.ID) []digest {
 	path := pathBuilder{search: w.search}
 	for path.add(w.node(id)) && id != 0 {
-		id = store.ID(binary.LittleEndian.Uint32(w.search.nodes.Value(id)))
+		id = parent(id)
 	}
 	slices.Reverse(path.nodes)
 	return path.nodes
@@ -41,14 +35,14 @@ func (w *worker) offerViolation(at store.ID) {
 
 // adopt stores a node as a child of another, and reports whether it is new.
 func (w *worker) adopt(key []byte, parent store.ID) (store.ID, bool) {
-	id, fresh, _ := w.insert(w.writer, key, childOf(parent))
+	id, fresh, _ := w.insert(w.nodes, key, parent)
 	return id, fresh
 }
 
 // reach looks for a finite violation, depth first, with all jobs on one search. Each worker has a
 // stack of nodes that are stored and not yet expanded, and shares it when another has none.
 func (t task) reach(ctx context.Context) outcome {
-	s := t.newSearch(ctx, parentSize)
+	s := t.newSearch(ctx)
 	shared := &pool{jobs: int32(t.Jobs), batches: make(chan []store.ID, 2*t.Jobs)}
 	leader := s.newWorker()
 	leader.adopt(t.first, 0)
@@ -98,8 +92,6 @@ func (w *worker) serve(shared *pool, recruit func()) {
 // descend expands some nodes from the top of the stack, and pushes their new successors.
 func (w *worker) descend(stack *store.Stack[store.ID]) {
 	s := w.search
-	w.batch.Clear()
-	w.parents = w.parents[:0]
 	for more := true; more; {
 		id := stack.Pop()
 		if w.explore(id, w.node(id)); w.Violation != nil {
@@ -110,15 +102,12 @@ func (w *worker) descend(stack *store.Stack[store.ID]) {
 		for _, child := range w.adopted {
 			s.fail(stack.Push(child))
 		}
-		for w.stage(); len(w.parents) < w.batch.Len(); {
-			w.parents = append(w.parents, id)
-		}
-		more = int64(len(w.parents)) < min(w.expanded/alone, together) && stack.Len() > 0 && !s.stopped.Load()
+		w.stage(id)
+		more = int64(w.nodes.Staged()) < min(w.expanded/alone, together) && stack.Len() > 0 && !s.stopped.Load()
 	}
-	s.nodes.Prefetch(&w.batch)
-	for i, parent := range w.parents {
-		if child, fresh, _ := w.commit(i, childOf(parent)); fresh {
-			s.fail(stack.Push(child))
+	for _, child := range w.commit() {
+		if child.Fresh {
+			s.fail(stack.Push(child.ID))
 		}
 	}
 }

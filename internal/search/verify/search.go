@@ -49,9 +49,8 @@ type search struct {
 	ctx     context.Context
 	account *budget.Account
 	tables  *budget.Account // of the stubborn sets
-	nodes   *store.Table
-	parts   *store.Table // of their keys
-	proviso *proviso     // nil if every move is explored
+	nodes   *store.Set
+	proviso *proviso // nil if every move is explored
 
 	stopped atomic.Bool
 	mutex   sync.Mutex
@@ -61,10 +60,10 @@ type search struct {
 	unwatch func() bool
 }
 
-// newSearch returns a search whose nodes have values of the given size. Call finish on it.
-func (t task) newSearch(ctx context.Context, valueSize int) *search {
+// newSearch returns a search with no nodes. Call finish on it.
+func (t task) newSearch(ctx context.Context) *search {
 	s := &search{task: t, ctx: ctx, account: budget.Open(ctx), tables: budget.Open(budget.WithMemory(ctx, budget.Limit(ctx)/tablesShare))}
-	s.nodes, s.parts = store.NewTable(s.account, valueSize), store.NewTable(s.account, 0)
+	s.nodes = store.NewSet(s.account)
 	if t.reduces {
 		s.proviso = newProviso(s)
 	}

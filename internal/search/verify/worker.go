@@ -21,29 +21,29 @@ const lookEvery = 16
 // worker is one goroutine's part in a search.
 type worker struct {
 	*space.Node
-	system    space.System
-	search    *search
-	writer    *store.Writer
-	collapser *store.Collapser
-	// stateWriter is for the proviso's table, and adopted are the new nodes that the proviso stored.
-	stateWriter *store.Writer
-	adopted     []store.ID
+	system space.System
+	search *search
+	nodes  *store.Handle
+	// states is for the proviso's set, and adopted are the new nodes that the proviso stored.
+	states  *store.Handle
+	adopted []store.ID
 	// allowed is the proviso for the state that it is deciding, and leaves the link that it relies on.
 	allowed  func() bool
 	deciding store.ID
 	link     uint32
 
-	batch                 store.Batch // successors that wait to be stored
-	parents               []store.ID  // by key of the batch
 	hash                  [8]byte
 	expanded, transitions int64
 }
 
 func (s *search) newWorker() *worker {
-	w := &worker{system: s.newSystem(s), search: s, writer: s.nodes.NewWriter(), collapser: store.NewCollapser(s.parts)}
+	w := &worker{system: s.newSystem(s), search: s, nodes: s.nodes.NewHandle()}
 	w.Node = w.system.Found()
 	if w.Reserve = s.account.Reserve; s.reduces {
-		w.stateWriter, w.allowed = s.proviso.states.NewWriter(), func() bool { return s.proviso.allows(w) }
+		w.allowed = func() bool { return s.proviso.allows(w) }
+	}
+	if s.reduces && s.product {
+		w.states = s.proviso.states.NewHandle()
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -83,44 +83,45 @@ func expandAll(s space.System, key []byte) {
 }
 
 // node returns the key of a node, unless the search is compact. It is valid until the next call.
-func (w *worker) node(id store.ID) []byte { return w.collapser.Restore(w.search.nodes.Key(id)) }
+func (w *worker) node(id store.ID) []byte { return w.nodes.Key(id) }
 
-// insert stores a key through a writer. If that fails, so does the search, and the ID means nothing.
-func (w *worker) insert(into *store.Writer, key, value []byte) (id store.ID, fresh, ok bool) {
-	stored := w.stored(key)
-	if stored == nil {
-		return 0, false, false
-	}
-	id, fresh, err := into.Insert(stored, value)
-	return id, fresh, !w.search.fail(err)
+// insert stores a key through a handle. If that fails, so does the search, and the ID means nothing.
+func (w *worker) insert(into *store.Handle, key []byte, parent store.ID) (id store.ID, fresh, ok bool) {
+	stored, err := into.Insert(w.stored(key), parent)
+	return stored.ID, stored.Fresh, !w.search.fail(err)
 }
 
-// stage adds the successors to the batch.
-func (w *worker) stage() {
+// stage keeps the successors of a node for commit.
+func (w *worker) stage(parent store.ID) {
 	for i := range w.Len() {
-		w.batch.Add(w.stored(w.Key(i)))
+		w.search.fail(w.nodes.Stage(w.stored(w.Key(i)), parent))
 	}
 }
 
-// commit is insert for a key of the batch, into the search's nodes.
-func (w *worker) commit(i int, value []byte) (id store.ID, fresh, ok bool) {
+// commit stores the staged successors among the nodes. It returns none if the search has stopped.
+func (w *worker) commit() []store.Stored {
 	if w.search.stopped.Load() { // a key may be missing
-		return 0, false, false
+		return nil
 	}
-	id, fresh, err := w.writer.InsertFrom(&w.batch, i, value)
-	return id, fresh, !w.search.fail(err)
+	stored, err := w.nodes.Commit()
+	w.search.fail(err)
+	return stored
 }
 
-// fingerprintBits is what a compact search keeps of a key. With its length it fills eight bytes.
+// lookUp returns the ID of a node, if it is stored.
+func (w *worker) lookUp(key []byte) (store.ID, bool) {
+	id, found, err := w.nodes.Find(w.stored(key))
+	w.search.fail(err)
+	return id, found
+}
+
+// fingerprintBits is what a compact search keeps of a key.
 const fingerprintBits = 56
 
-// stored returns a key in the form that tables hold. It is valid until the next call, and
-// nil if the search has failed for want of memory.
+// stored returns what the search keeps of a key. It is valid until the next call.
 func (w *worker) stored(key []byte) []byte {
 	if !w.search.Compact {
-		collapsed, err := w.collapser.Collapse(key)
-		w.search.fail(err)
-		return collapsed
+		return key
 	}
 	binary.LittleEndian.PutUint64(w.hash[:], xxh3.HashSeed(key, w.search.Seed))
 	return w.hash[:fingerprintBits/8]
