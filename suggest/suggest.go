@@ -137,7 +137,7 @@ func newRecommendation(ctx context.Context, model *automata.Model, options Optio
 	if err = cmp.Or(err, m.Draft().Editable()); err != nil {
 		return nil, nil, public.Error(err)
 	}
-	r = &result.Recommendation{Model: m, Output: options.Output, Asked: result.Options{
+	r = &result.Recommendation{Model: m, Output: options.Output, InPlace: options.InPlace, Asked: result.Options{
 		Properties: engine.Names(properties), Only: engine.Converted[advise.Kind](options.Only), Keep: slices.Clone(options.Keep),
 		Hunt: options.Hunt, Fairness: prove.FairnessOf(options.Fair, options.Unfair), Lossy: options.Lossy,
 		Intact: options.InPlace && options.Only == nil,

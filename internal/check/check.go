@@ -3,11 +3,11 @@
 package check
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"os"
 	"path/filepath"
@@ -58,26 +58,20 @@ func Files(ctx context.Context, original, result, path string) (*Report, error) 
 	defer file.Close()
 	in := certificate.NewReader(file)
 	var trees [2]*ast.File
-	for side, path := range [...]string{original, result} {
-		o := [...]certificate.Input{in.Head.Original, in.Head.Result}[side]
-		trees[side], _, err = load.File(path, load.Options{Defines: o.Defines, Undefines: o.Undefines, IncludeDirs: o.IncludeDirs, Formulas: o.Formulas, ClaimFiles: o.ClaimFiles, Halt: ctx.Err})
+	for side, o := range [...]certificate.Input{in.Head.Original, in.Head.Result} {
+		trees[side], _, err = load.File([...]string{original, result}[side], load.Options{
+			Defines: o.Defines, Undefines: o.Undefines, IncludeDirs: o.IncludeDirs, Formulas: o.Formulas, ClaimFiles: o.ClaimFiles, ExplicitSemicolons: o.ExplicitSemicolons, Halt: ctx.Err,
+		})
 		if in.Err != nil || err != nil {
 			return nil, cmp.Or(in.Err, err)
-		}
-		if digest := certificate.Digest(trees[side]); digest != o.Digest && (side == 0 || !in.Seek(digest)) {
-			return nil, cmp.Or[error](in.Err, &step.Rejection{Step: "the head", Condition: "digest", Reason: "the certificate was made for another text than that of " + path})
 		}
 	}
 	return run(ctx, trees, in)
 }
 
-// Models is Files for what is in memory. It leaves the inputs of the head aside.
-func Models(ctx context.Context, original, result *ast.File, c *certificate.Certificate) (*Report, error) {
-	var text bytes.Buffer
-	if err := c.Write(&text); err != nil {
-		return nil, err
-	}
-	return run(ctx, [2]*ast.File{original, result}, certificate.NewReader(&text))
+// Run is Files for models that have been read. It leaves the inputs of the head aside.
+func Run(ctx context.Context, original, result *ast.File, text io.Reader) (*Report, error) {
+	return run(ctx, [2]*ast.File{original, result}, certificate.NewReader(text))
 }
 
 func run(ctx context.Context, trees [2]*ast.File, in *certificate.Reader) (_ *Report, err error) {

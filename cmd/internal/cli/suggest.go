@@ -26,6 +26,7 @@ type suggestFlags struct {
 	propertyFlags
 	show               showFlags
 	output             string
+	certificate        string
 	only, keep         []string
 	diff, write, force bool
 	hunt               bool
@@ -78,6 +79,7 @@ model's properties, and say how to run Spin on the result. With many models, pri
 	flags.BoolVar(&f.hunt, "hunt", false, "a model for finding bugs: every violation is real, but a pass proves nothing")
 	flags.BoolVar(&f.confirm, "confirm", false, "run Spin on both models, under a second budget of the same size")
 	flags.BoolVar(&f.runC, "run-embedded-c", false, "let --confirm compile and run the C code in the model")
+	addCertificateFlag(command, &f.certificate)
 	return command
 }
 
@@ -85,6 +87,8 @@ func (f *suggestFlags) validate(paths []string) error {
 	switch {
 	case len(paths) > 1 && (f.output != "" || f.graph != "" || f.show.report != "" || f.diff && !f.json):
 		return usagef("-o, --graph, --report and --diff take one model")
+	case f.certificate != "" && (len(paths) > 1 || f.toFolder() || f.output != "" && (f.write || f.diff)):
+		return usagef("--certificate is for one result: one model, and either -o FILE or an edit in place")
 	case f.write && f.hunt:
 		return usagef("--write cannot go with --hunt: a model that may miss bugs must not replace the original")
 	case f.write && slices.Contains(paths, "-"):
@@ -106,7 +110,7 @@ func (f *suggestFlags) validate(paths []string) error {
 // writes reports whether a model will be written. Its text is checked by reading it again, beside
 // the original, and the budget must leave room for that.
 func (f *suggestFlags) writes() bool {
-	return f.output != "" || f.write || f.diff || f.confirm || f.show.report != ""
+	return f.output != "" || f.write || f.diff || f.confirm || f.show.report != "" || f.certificate != ""
 }
 
 // readingsToWrite is about how often a model is read while its claims are taken out and its text is checked.
@@ -138,7 +142,9 @@ func (a *app) suggest(paths []string, f *suggestFlags) error {
 		return err
 	}
 	// The answer is worth having even if it cannot be saved.
-	err = a.writeModel(s)
+	if err = a.writeModel(s); err == nil && !s.isRefuted() {
+		err = a.writeCertificate(f.certificate, &f.budgetFlags, s.files.Certificate)
+	}
 	a.printSuggestion(s)
 	return errors.Join(err, s.writeReport(), a.writeGraph(f.graph, s.graph))
 }
@@ -151,7 +157,7 @@ func (a *app) suggestFor(interrupt context.Context, path string, f *suggestFlags
 	if f.writes() {
 		reading, release = halved(ctx, &f.budgetFlags)
 	}
-	m, err := a.open(reading, path, f.inputFlags, f.output, f.graph, f.show.report)
+	m, err := a.open(reading, path, f.inputFlags, f.output, f.graph, f.show.report, f.certificate)
 	release()
 	if err != nil {
 		return nil, err

@@ -3,16 +3,13 @@
 package certificate
 
 import (
-	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
-	"fmt"
 	"hash/fnv"
 
 	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/meaning/moves"
-	"github.com/chanopt/chanopt/internal/text/ast"
 )
 
 // Version is that of the format.
@@ -40,30 +37,12 @@ type Head struct {
 
 // Input says how to read one of the two models.
 type Input struct {
-	Name        string   `json:"name"`
-	Digest      string   `json:"sha256"`
-	Defines     []string `json:"defines,omitempty"`
-	Undefines   []string `json:"undefines,omitempty"`
-	IncludeDirs []string `json:"includeDirs,omitempty"`
-	Formulas    []string `json:"formulas,omitempty"`
-	ClaimFiles  []string `json:"claimFiles,omitempty"`
-
-	ExplicitSemicolons bool `json:"explicitSemicolons,omitempty"`
-}
-
-// InputOf describes a model that has been read.
-func InputOf(tree *ast.File) Input {
-	o := tree.ReadWith
-	return Input{tree.Main.Name, Digest(tree), o.Defines, o.Undefines, o.IncludeDirs, o.Formulas, o.ClaimFiles, o.ExplicitSemicolons}
-}
-
-// Digest tells a certificate that was made for other files. No proof rests on it.
-func Digest(tree *ast.File) string {
-	sum := sha256.New()
-	for _, file := range tree.Sources {
-		sum.Write([]byte(file.Text))
-	}
-	return fmt.Sprintf("%x", sum.Sum(nil))
+	Defines            []string `json:"defines,omitempty"`
+	Undefines          []string `json:"undefines,omitempty"`
+	IncludeDirs        []string `json:"includeDirs,omitempty"`
+	Formulas           []string `json:"formulas,omitempty"`
+	ClaimFiles         []string `json:"claimFiles,omitempty"`
+	ExplicitSemicolons bool     `json:"explicitSemicolons,omitempty"`
 }
 
 // Step leads from one model to the next.
@@ -96,7 +75,7 @@ type Search struct {
 	Vars     [2][]int          `json:"vars"`   // those that are tracked, by ID
 	Fields   [2]map[int][]bool `json:"fields"` // likewise, by place in Messages
 	Immortal bool              `json:"immortal,omitempty"`
-	Nodes    int               `json:"nodes"` // for reorder, the number of its rows
+	Rows     int               `json:"rows,omitempty"` // how many of the rows are its own
 }
 
 // Messages numbers the sends, receives and polls of a program.

@@ -13,9 +13,6 @@ import (
 // ErrMalformed is wrapped by the error for a file that is no whole certificate of this version.
 var ErrMalformed = errors.New("the certificate cannot be read")
 
-// Opening is how a certificate begins.
-const Opening = `{"chanoptCertificate":`
-
 const longestLine = 128 << 20
 
 // Record is one line, which has a row or one of the other parts.
@@ -26,24 +23,6 @@ type Record struct {
 	Proof   *Proof  `json:"proof,omitempty"`
 	Row     []int64 `json:"row,omitempty"`
 	End     bool    `json:"end,omitempty"`
-}
-
-// Write writes the certificate, a line at a time.
-func (c *Certificate) Write(w io.Writer) error {
-	buffered := bufio.NewWriter(w)
-	out := json.NewEncoder(buffered)
-	out.SetEscapeHTML(false)
-	err := out.Encode(Record{Version: Version, Head: &c.Head})
-	for _, s := range c.Steps {
-		err = cmp.Or(err, out.Encode(Record{Step: &s}))
-		for _, p := range s.Proofs {
-			err = cmp.Or(err, out.Encode(Record{Proof: &p}))
-			for _, row := range p.Rows {
-				err = cmp.Or(err, out.Encode(Record{Row: row}))
-			}
-		}
-	}
-	return cmp.Or(err, out.Encode(Record{End: true}), buffered.Flush())
 }
 
 // Reader holds one line of a certificate at a time.
@@ -60,11 +39,6 @@ func NewReader(from io.Reader) *Reader {
 	r := &Reader{lines: bufio.NewScanner(from)}
 	r.lines.Buffer(nil, longestLine)
 	r.Next()
-	r.readHead()
-	return r
-}
-
-func (r *Reader) readHead() {
 	var first Record
 	_ = json.Unmarshal(r.lines.Bytes(), &first) // a later version may have other fields
 	switch {
@@ -76,20 +50,7 @@ func (r *Reader) readHead() {
 		r.Head = *first.Head
 	}
 	r.Next()
-}
-
-// Seek goes on to a later certificate in the file, which is for a result with this digest, and reports whether there is one.
-func (r *Reader) Seek(digest string) bool {
-	for r.Err == nil && r.Head.Result.Digest != digest {
-		if !r.Record.End {
-			r.Next()
-		} else if r.line++; r.lines.Scan() {
-			r.readHead()
-		} else {
-			return false
-		}
-	}
-	return r.Err == nil
+	return r
 }
 
 // Next goes on to the next line.
@@ -106,7 +67,7 @@ func (r *Reader) Next() {
 
 // Close returns the first error, or one if the reader does not stand at the last line of a certificate.
 func (r *Reader) Close() error {
-	if r.Err == nil && (!r.Record.End || r.lines.Scan() && !bytes.HasPrefix(r.lines.Bytes(), []byte(Opening))) {
+	if r.Err == nil && (!r.Record.End || r.lines.Scan()) {
 		r.fail(errors.New("a line is out of place"))
 	}
 	return r.Err
@@ -125,22 +86,4 @@ func Decode[T any](text []byte, into *T) error {
 		return errors.New("there is more than one value")
 	}
 	return err
-}
-
-// Read reads a whole certificate.
-func Read(from io.Reader) (*Certificate, error) {
-	r := NewReader(from)
-	c := &Certificate{Head: r.Head}
-	for r.Record.Step != nil {
-		s := *r.Record.Step
-		for r.Next(); r.Record.Proof != nil; {
-			p := *r.Record.Proof
-			for r.Next(); r.Record.Row != nil; r.Next() {
-				p.Rows = append(p.Rows, r.Record.Row)
-			}
-			s.Proofs = append(s.Proofs, p)
-		}
-		c.Steps = append(c.Steps, s)
-	}
-	return c, r.Close()
 }

@@ -39,9 +39,7 @@ func Fits(s *step.Step) (wired bool, err error) {
 			}
 			err = cmp.Or(err, t.lost)
 		}
-		if err = cmp.Or(budget.Err(s.Ctx), err, p.only, account.Reserve(int64(len(pending[0])+nodeBytes))); err == nil && len(seen) > c.Searches[0].Nodes {
-			err = step.Reject("evidence", nowhere, "the lock step has more nodes than the certificate says")
-		}
+		err = cmp.Or(budget.Err(s.Ctx), err, p.only, account.Reserve(int64(len(pending[0])+nodeBytes)))
 	}
 	return w != nil, err
 }

@@ -123,7 +123,7 @@ func (c *comparison) reorder(leader int, g goal, search certificate.Search) erro
 	for row := range c.Rows() {
 		if err := account.Reserve(int64(nodeBytes + 8*len(row))); err != nil || len(row) < 3 {
 			return cmp.Or(err, step.Reject("evidence", nowhere, "a row is too short"))
-		} else if rows[row[0]], search.Nodes = row[1:], search.Nodes-1; search.Nodes <= 0 {
+		} else if rows[row[0]], search.Rows = row[1:], search.Rows-1; search.Rows <= 0 {
 			break
 		}
 	}
@@ -211,7 +211,7 @@ func (r *reordering) scene() *scene {
 // visit checks the row of a node: 1 + the receiver that the set is held around, or 0; how many processes it serves, and those; its openings.
 func (r *reordering) visit(n *node, rows map[int64][]int64) error {
 	stuck, end := r.expand(n.key)
-	row, leader, halfway := rows[certificate.NodeName(r.runners[0], r.runners[1], int(n.key[0]), n.receiver, n.inbox)], r.runners[0], r.runners[1].Offering()
+	row, leader, halfway := rows[certificate.NodeName(r.runners[0], r.runners[1], n.receiver, n.inbox)], r.runners[0], r.runners[1].Offering()
 	if row == nil || uint64(row[0]) > uint64(len(r.at)) || uint64(row[1]) > uint64(len(row)-2) || (len(row)-2-int(row[1]))%4 != 0 {
 		return step.Reject("evidence", nowhere, "the certificate has no set for a node that it leads to")
 	} else if end != nil && (r.ends || halfway) {

@@ -103,6 +103,7 @@ func (m *Model) add(base *machine.Runner, in *Instance, args []int32) *Instance 
 		return nil
 	}
 	base.Spawn(in.Type, nil)
+	in.runner.Forget()
 	in.Opening, m.Instances = in.opening(), append(m.Instances, in)
 	in.Start = in.Node(in.runner.State(), nil)
 	in.Mortal = in.crowd[in.Type.Final] > 0

@@ -22,6 +22,9 @@ type Campaign struct {
 	Properties, WholePairs Shares
 	Checked                int // pairs whose analyses were held against real execution
 	Failures               []Failure
+	// The certificates of right answers that were accepted, of wrong ones that were rejected, and of right ones that were rejected.
+	Certified, Caught int
+	Uncertified       []Failure
 }
 
 // Static stands in Shares.Proved for any method but verdict.
@@ -182,6 +185,7 @@ func (c *Campaign) String() string {
 	fmt.Fprintf(&text, "%d pairs judged (%d variations, %d not preserved for some property), %d failures\n", c.Pairs, c.Varied, c.Differing, len(c.Failures))
 	fmt.Fprintf(&text, "not judged: %d invalid, %d too large, %d without a verdict\n", c.Invalid, c.TooLarge, c.NoVerdict)
 	fmt.Fprintf(&text, "%d had their analyses checked, and %d were asked everything\n", c.Checked, c.Sampled)
+	fmt.Fprintf(&text, "certificates: %d accepted and %d rejected of right answers; %d of wrong ones rejected\n", c.Certified, len(c.Uncertified), c.Caught)
 	fmt.Fprintf(&text, "share proved of their %d preserved properties, and of the %d that preserve all:\n", c.Properties.Preserved, c.WholePairs.Preserved)
 	for _, method := range append(prove.AllMethods(), Static) {
 		fmt.Fprintf(&text, "  %5.1f%%  %5.1f%%  %s\n", c.Properties.percent(method), c.WholePairs.percent(method), method)

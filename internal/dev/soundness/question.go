@@ -46,6 +46,11 @@ type Judgement struct {
 // rounds is enough for models of this size.
 const rounds = 1
 
+func (q Question) of(r prove.Request) prove.Request {
+	r.Methods, r.OnlyGains, r.NoNewDeadlock, r.Ignored, r.Rounds = []prove.Method{q.Method}, q.OnlyGains, q.OnlyGains, q.Ignored, rounds
+	return r
+}
+
 // Ask puts a question. The error says that the two texts differ in more than structure.
 func (t *Trial) Ask(ctx context.Context, q Question) (j Judgement, err error) {
 	defer func() {
@@ -53,8 +58,7 @@ func (t *Trial) Ask(ctx context.Context, q Question) (j Judgement, err error) {
 			j.Wrong = fmt.Sprintf("%v: panic: %v\n%s", q, cause, debug.Stack())
 		}
 	}()
-	r := t.request
-	r.Methods, r.OnlyGains, r.NoNewDeadlock, r.Ignored, r.Rounds = []prove.Method{q.Method}, q.OnlyGains, q.OnlyGains, q.Ignored, rounds
+	r := q.of(t.request)
 	j.Proved, r.Properties = make([]bool, len(t.truths)), nil
 	for i, name := range t.request.Properties {
 		if !q.Traps || t.isWrong(q, i, prove.Answer{Result: prove.Preserved}) {

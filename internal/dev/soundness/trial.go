@@ -18,6 +18,7 @@ import (
 type Trial struct {
 	Pair    Pair
 	request prove.Request
+	written *Written // made when a certificate first needs it
 	spaces  [2]*space
 	truths  []truth // by property
 	// ownDeadlock says, by side, that it has a deadlock that the other lacks.

@@ -139,7 +139,7 @@ func (s *search) allows(kind Kind) bool { return s.Only == nil || slices.Contain
 func (s *search) advice() *Advice {
 	best := s.best
 	a := &Advice{
-		Alterations: best.sortedAlterations(), Answers: s.answers(), Result: best.Draft, Final: best.Model, Kept: best.Keep,
+		Alterations: best.sortedAlterations(), Answers: s.answers(), Result: best.Draft, Final: best.Model, Kept: best.Keep, Steps: best.steps,
 		Original: s.original.Model, Unstructured: s.original.Model, Structured: s.original.Model,
 	}
 	if best.structured != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/chanopt/chanopt/internal/analysis/hints"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/proof/prove"
+	"github.com/chanopt/chanopt/internal/reduction"
 	"github.com/chanopt/chanopt/internal/reduction/rewrite"
 	"github.com/chanopt/chanopt/internal/search/cost"
 )
@@ -52,10 +53,15 @@ func (s *search) remove(problems []hints.Problem) bool {
 	if err != nil || v.Draft.Writable() != nil {
 		return false
 	}
-	answers, f := s.compare(s.ctx, s.best, s.required(), func(r *prove.Request) { r.Candidate, r.SkipHints = v.Model, [2]bool{true, true} })
+	answers, f := s.step(s.setting(), nil, s.best, v, func(o reduction.Setting) ([]prove.Answer, *reduction.Failure) {
+		r := o.Request(s.best.Model)
+		r.Candidate, r.SkipHints = v.Model, [2]bool{true, true}
+		return reduction.Outcome(prove.Compare(s.ctx, r))
+	})
 	if f != nil {
 		return false
 	}
+	v.steps[len(v.steps)-1].DropsHints = true
 	for i := range answers {
 		answers[i].Result = prove.Preserved // of the model's behaviour, which is all that can be asked of one with a bad hint
 		answers[i].Reason = "the model behaves as before, and Spin's reduction no longer rests on an xr or xs that it should not trust"

@@ -30,6 +30,7 @@ func Joined(first, second *Advice) *Advice {
 	both.Alterations = (&version{alterations: slices.Concat(first.Alterations, second.Alterations)}).sortedAlterations()
 	both.Answers, both.Result, both.Final, both.Kept, both.TradeOffs = second.Answers, second.Result, second.Final, second.Kept, nil
 	both.FairNeedsNoReduce, both.CutShort = first.FairNeedsNoReduce || second.FairNeedsNoReduce, second.CutShort
+	both.Steps = slices.Concat(first.Steps, second.Steps)
 	both.Counted, both.DeadlocksSoon = second.Counted, second.DeadlocksSoon
 	both.Rejected, both.Doubtful, both.Untouched = second.Rejected, second.Doubtful, second.Untouched
 	if both.Gain = second.Gain; len(first.Alterations) > 0 {

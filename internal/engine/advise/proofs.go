@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/chanopt/chanopt/internal/engine/certify"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/reduction"
@@ -73,6 +74,20 @@ func (s *search) compare(ctx context.Context, from *version, properties []string
 	})
 }
 
+// step is bothWays for the step between two versions. It keeps what a certificate needs of a success.
+func (s *search) step(o reduction.Setting, by reduction.Prover, from, to *version, proof func(reduction.Setting) ([]prove.Answer, *reduction.Failure)) ([]prove.Answer, *failure) {
+	step := certify.Step{Read: to.Draft.Shelved(), By: by}
+	answers, f := s.bothWays(o, func(o reduction.Setting) ([]prove.Answer, *reduction.Failure) {
+		answers, f := proof(o)
+		step.Proofs = append(step.Proofs, certify.Proof{Setting: o, Answers: answers})
+		return answers, f
+	})
+	if f == nil {
+		to.steps = append(slices.Clip(from.steps), step)
+	}
+	return answers, f
+}
+
 // proveText proves a change of structure on the rewritten text.
 func (s *search) proveText(from, to *version) *failure {
 	if err := to.Draft.Writable(); err != nil {
@@ -85,7 +100,7 @@ func (s *search) proveText(from, to *version) *failure {
 func (s *search) proveStep(ctx context.Context, by reduction.Prover, rounds int, from, to *version) *failure {
 	o := s.setting()
 	o.Rounds = rounds
-	answers, f := s.bothWays(o, func(o reduction.Setting) ([]prove.Answer, *reduction.Failure) {
+	answers, f := s.step(o, by, from, to, func(o reduction.Setting) ([]prove.Answer, *reduction.Failure) {
 		return by.Prove(ctx, from.Model, to.Model, o)
 	})
 	if f != nil {

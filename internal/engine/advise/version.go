@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/chanopt/chanopt/internal/engine/certify"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/reduction"
 	"github.com/chanopt/chanopt/internal/reduction/rewrite"
@@ -15,6 +16,7 @@ type version struct {
 	alterations []Alteration
 	// answers are, by property, the weightiest of the proofs that lead here from the original.
 	answers map[string]prove.Answer
+	steps   []certify.Step // from the original
 	// unstructured and structured are the ends of the last step that altered the structure.
 	unstructured, structured *prove.Model
 	droppedDoubtfulHints     bool

@@ -1,6 +1,7 @@
 package result
 
 import (
+	"github.com/chanopt/chanopt/internal/engine/certify"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/reduction"
 	"github.com/chanopt/chanopt/internal/reduction/rewrite"
@@ -29,6 +30,8 @@ type Advice struct {
 	Result *rewrite.Draft
 	// Original is the model as it was given, and Final that of Result; nil if time ran out before the first was surveyed.
 	Original, Final *prove.Model
+	// Steps lead from the original to Result.
+	Steps []certify.Step
 	// Kept is Options.Keep in the names that Result has.
 	Kept []string
 	// Structured is the model with the alterations of structure, and the last one that differs from

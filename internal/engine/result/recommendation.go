@@ -18,6 +18,8 @@ type Recommendation struct {
 
 	// Text is made once, so that what Spin confirms is what is saved.
 	Text func() ([]byte, error)
+	// InPlace is set if the edits are for the model's own files.
+	InPlace bool
 	// Next is nil unless it was asked for.
 	Next *NextStep
 }

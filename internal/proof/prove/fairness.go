@@ -79,7 +79,9 @@ func CompareUnder(ctx context.Context, r Request, fairness Fairness) ([]Answer, 
 	for _, with := range fairAnswers {
 		at := slices.IndexFunc(answers, func(a Answer) bool { return a.Property == with.Property })
 		if fairness == FairOrNot {
+			evidence := slices.Concat(answers[at].Evidence, with.Evidence)
 			with = joined(answers[at], with)
+			with.Evidence = evidence
 		}
 		answers[at] = with
 	}

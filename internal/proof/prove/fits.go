@@ -81,6 +81,7 @@ func (a *fitsAttempt) try(ctx context.Context, round int) error {
 			return err
 		case result.Proved:
 			a.proved, a.nodes, a.reason = true, result.Nodes, "no move that tells the two structures apart can be reached"
+			a.search = a.searchAt(r.tracked, false, 0)
 			return nil
 		case result.Difference == nil:
 			continue

@@ -18,6 +18,7 @@ import (
 type merging struct {
 	properties []string
 	stepsSeen  bool        // one of them sees a merged statement wherever it stands
+	alike      bool        // of a repeat: a side without a rendezvous is merged as the other is
 	repeat     *comparison // made when a proof first needs it
 	rounds     int         // that it has had
 	obstacle   *Stop       // why there is none
@@ -89,12 +90,12 @@ func (c *comparison) repeatProofs(ctx context.Context, round int) {
 		if m.repeat == nil {
 			q.abandon(m.obstacle)
 		} else if again := m.repeat.questions[slices.Index(m.properties, q.answer.Property)]; again.answer.Result.Proved() {
-			q.needsRepeat = false
+			q.needsRepeat, q.answer.Evidence = false, slices.Clone(again.answer.Evidence)
 		} else if !again.hasHope() {
 			q.abandon(&Stop{Cause: "it is preserved under spin -o3, but the proof fails once statements are merged as Spin does by default", At: q.Of[0].Span})
 		}
 		q.awaitsRepeat = false
-		q.settle(c.proved())
+		c.settle(q)
 	}
 }
 
@@ -122,6 +123,7 @@ func (c *comparison) mergedComparison(ctx context.Context) (*comparison, *Stop) 
 	if err != nil {
 		return nil, &Stop{Cause: "Spin merges other statements in the two models, and that can be seen"}
 	}
+	repeat.merging.alike = !c.merging.stepsSeen && c.mergesAsRendezvous(0)
 	return repeat, nil
 }
 

@@ -106,7 +106,7 @@ func (c *comparison) reorderPlans(s *subject, all []*subject) []*plan {
 		byParts := &plan{method: Reorder}
 		for _, part := range s.claims[0].Parts {
 			for _, a := range c.reorderAttempts(c.goalOf(s, part)) {
-				if !slices.Contains(byParts.attempts, a) {
+				if byParts.parts = append(byParts.parts, a); !slices.Contains(byParts.attempts, a) {
 					byParts.attempts = append(byParts.attempts, a)
 				}
 			}

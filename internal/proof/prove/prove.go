@@ -25,6 +25,7 @@ type comparison struct {
 	questions   []*question
 	attempts    map[string]attempt
 	merging     merging
+	evidence    map[*plan]*Evidence
 	isRepeat    bool // of another comparison, on its merged models
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/chanopt/chanopt/internal/analysis/align"
 	"github.com/chanopt/chanopt/internal/analysis/rules"
+	"github.com/chanopt/chanopt/internal/check/certificate"
 	"github.com/chanopt/chanopt/internal/meaning/claim"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/search/trail"
@@ -26,6 +27,8 @@ type plan struct {
 	attempts []attempt
 	// joint is set on a plan for several properties at once. It saves work, and proves nothing that their own plans cannot.
 	joint bool
+	// parts is set on a plan for the parts of a claim. It has the attempts of each in turn, though some are the same.
+	parts []attempt
 }
 
 // attempt is a piece of proof that properties can share, and that can be tried again with more effort.
@@ -43,6 +46,8 @@ type standing struct {
 	stop                      *Stop
 	run                       *trail.Trail
 	runInCandidate            bool
+	search                    *certificate.Search // that has succeeded
+	rows                      [][]int64
 }
 
 func (o *standing) outcome() *standing { return o }
@@ -58,7 +63,7 @@ func (q *question) hasHope() bool {
 }
 
 // settle takes the answer from the first plan that has one.
-func (q *question) settle(proved Result) {
+func (c *comparison) settle(q *question) {
 	for _, p := range q.plans {
 		if q.answer.Result != Unknown {
 			return
@@ -76,7 +81,7 @@ func (q *question) settle(proved Result) {
 			q.awaitsRepeat = true
 			continue
 		default:
-			q.answer.Result = proved
+			q.answer.Result, q.answer.Evidence = c.proved(), append(q.answer.Evidence, c.evidenceOf(p)...)
 		}
 		q.answer.Method, q.answer.Nodes, q.answer.Reason, q.answer.Stop = p.method, nodes, last.reason, nil
 	}

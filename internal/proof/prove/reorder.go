@@ -67,7 +67,7 @@ func (a *reorderAttempt) try(ctx context.Context, round int) error {
 		if r.spent {
 			continue
 		}
-		result, err := a.search(ctx, r, maxNodes)
+		result, err := a.explore(ctx, r, maxNodes)
 		switch {
 		case err != nil:
 			return err
@@ -100,8 +100,8 @@ func (a *reorderAttempt) try(ctx context.Context, round int) error {
 // probeAfter is how many nodes a search gets before random walks try to refute it. Most proofs need fewer.
 const probeAfter = 250
 
-// search goes on at one precision. It keeps an unfinished search for the next round, if that is small.
-func (a *reorderAttempt) search(ctx context.Context, r *precision, maxNodes int) (result reorder.Result, err error) {
+// explore goes on at one precision. It keeps an unfinished search for the next round, if that is small.
+func (a *reorderAttempt) explore(ctx context.Context, r *precision, maxNodes int) (result reorder.Result, err error) {
 	s := a.unfinished[r]
 	if delete(a.unfinished, r); s == nil {
 		s = reorder.Start(ctx, a.problem(r))
@@ -113,6 +113,10 @@ func (a *reorderAttempt) search(ctx context.Context, r *precision, maxNodes int)
 		} else {
 			result, err = s.Run(ctx, maxNodes)
 		}
+	}
+	if result.Proved && a.Structure == nil {
+		a.rows = s.Rows()
+		a.search = a.searchAt(r.tracked, s.Leader.Machine.Options.Immortal, len(a.rows))
 	}
 	switch {
 	case !isOpen() || s.Bytes() > min(budget.Limit(ctx)/64, 16<<20):

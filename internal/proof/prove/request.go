@@ -87,6 +87,8 @@ type Answer struct {
 	// Run is the violation that only one model has; RunInCandidate says which.
 	Run            *trail.Trail
 	RunInCandidate bool
+	// Evidence is that of the proofs by the four methods.
+	Evidence []*Evidence
 }
 
 // Stop is why a method could not finish.

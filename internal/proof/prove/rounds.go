@@ -33,7 +33,7 @@ func (c *comparison) runMethods(ctx context.Context, round int, methods ...Metho
 			due, more := c.dueAttempts(method, rank, tried)
 			c.tryAll(ctx, due, round)
 			for _, q := range c.questions {
-				q.settle(c.proved())
+				c.settle(q)
 			}
 			c.repeatProofs(ctx, round)
 			if !more {

@@ -17,6 +17,7 @@ type node struct {
 	momentum momentum
 	state    nodeState
 	held     []heldMove
+	around   int     // the receiver that the set was chosen around, or noReceiver
 	users    []*node // nodes that have held a move to it
 	// What the set was found to be, and what cycles have since demanded of it.
 	proviso, mustMeetProviso bool

@@ -134,7 +134,7 @@ func (s *Search) spend() error {
 
 func (s *Search) hold(c *chooser, set stubborn.Set) error {
 	n := c.node
-	n.state, n.held, n.proviso = explored, nil, c.meetsProviso(set)
+	n.state, n.held, n.around, n.proviso = explored, nil, c.receiver, c.meetsProviso(set)
 	c.noteFairness(set)
 	for _, i := range set.Held {
 		t := c.expansion.Transitions[i]

@@ -80,13 +80,26 @@ func (d *Draft) Apply(edits []Edit) (*Draft, error) {
 			next.edited[file.Name] = text
 		}
 	}
+	return next, next.read(d.overlay())
+}
+
+// read makes the tree and the program of the files, with the draft's edits.
+func (d *Draft) read(files map[string][]byte) (err error) {
 	options := d.Options
-	options.Formulas, options.Overlay = next.formulas, d.overlay()
-	maps.Copy(options.Overlay, next.edited)
-	main := d.Tree.Main.Name
-	var err error
-	next.Tree, next.Program, err = load.Text(main, string(options.Overlay[main]), options)
-	return next, err
+	options.Formulas, options.Overlay = d.formulas, files
+	maps.Copy(options.Overlay, d.edited)
+	main := d.original.Tree.Main.Name
+	d.Tree, d.Program, err = load.Text(main, string(options.Overlay[main]), options)
+	return err
+}
+
+// Shelved returns a function that reads the draft again, and meanwhile holds only its text.
+func (d *Draft) Shelved() func() (*Draft, error) {
+	options, original, edited, formulas, files := d.Options, d.original, d.edited, d.formulas, d.overlay()
+	return func() (*Draft, error) {
+		again := &Draft{Options: options, original: original, edited: edited, formulas: formulas}
+		return again, again.read(maps.Clone(files))
+	}
 }
 
 // overlay returns the bytes of each file, so that none is read from the disk again.

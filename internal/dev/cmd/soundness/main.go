@@ -24,6 +24,7 @@ var (
 	seed  = flag.Uint64("seed", 0, "the first seed")
 	limit = flag.Duration("time", 0, "stop after this long")
 	check = flag.Int("check", 20, "hold the analyses against real execution on one pair in this many; 0 for none")
+	shy   = flag.Bool("rejected", false, "also print the right answers whose certificates are rejected")
 	hunt  = flag.Bool("rules", false, "also look for a pair that needs each rule")
 )
 
@@ -46,6 +47,7 @@ func run() bool {
 		if *check > 0 && c.Pairs%*check == 0 {
 			c.Check(ctx, *seed, t)
 		}
+		c.CheckCertificates(ctx, *seed, t)
 		if *hunt && t.Differs() {
 			shown = huntRules(ctx, t, shown)
 		}
@@ -54,6 +56,9 @@ func run() bool {
 		for c.Run(ctx, *seed); printed < len(c.Failures); printed++ {
 			fmt.Println(c.Failures[printed])
 		}
+	}
+	for i := 0; *shy && i < len(c.Uncertified); i++ {
+		fmt.Println(c.Uncertified[i])
 	}
 	fmt.Printf("%snext seed: %d\n", &c, *seed)
 	return len(c.Failures) == 0
