@@ -1,6 +1,7 @@
 package check
 
 import (
+	"github.com/chanopt/chanopt/internal/check/edits"
 	"github.com/chanopt/chanopt/internal/check/lockstep"
 	"github.com/chanopt/chanopt/internal/check/step"
 )
@@ -14,4 +15,4 @@ var structural = map[string]step.Check{
 }
 
 // kinds are the edits to statements and processes.
-var kinds = map[string]step.Check{}
+var kinds = edits.Kinds

@@ -23,7 +23,8 @@ const (
 // by thread-modular model checking (Flanagan and Qadeer 2003): each process runs alone, and between its
 // moves the others change the lock's phase as they have been seen to.
 type lock struct {
-	channel int // 0 for a slot
+	channel int    // 0 for a slot
+	name    [2]int // see Locks
 	// stands and takes are by instance, and then by node and by arc: the phases in which a move that gets there may begin.
 	stands, takes [][]phases
 }
@@ -45,20 +46,21 @@ type effect func(in *flow.Instance, arc *flow.Arc, value int32) (after []int32, 
 func findLocks(ctx context.Context, s *flow.Survey, lossy bool) []*lock {
 	var locks []*lock
 	work, tried := mostWork, 0
-	try := func(channel int, first int32, of effect) {
+	try := func(channel int, name [2]int, first int32, of effect) {
 		if tried++; tried <= mostLocks && work > 0 && ctx.Err() == nil {
-			x := &explorer{Survey: s, lock: &lock{channel: channel}, effect: of, work: &work}
+			x := &explorer{Survey: s, lock: &lock{channel: channel, name: name}, effect: of, work: &work}
 			if x.explore(ctx, first) {
 				locks = append(locks, x.lock)
 			}
 		}
 	}
 	for _, number := range tokenChannels(s) {
-		try(number, 0, onLength(s, number, lossy))
+		try(number, [2]int{-1, number - 1}, 0, onLength(s, number, lossy))
 	}
 	trial := s.NewTrial()
 	for _, slot := range awaitedSlots(s) {
-		try(0, s.First(slot), func(in *flow.Instance, arc *flow.Arc, value int32) ([]int32, bool) {
+		v := s.Layout.Slots[slot].Var
+		try(0, [2]int{v.ID, slot - machine.GlobalSlot(v)}, s.First(slot), func(in *flow.Instance, arc *flow.Arc, value int32) ([]int32, bool) {
 			if after, takeable := trial.After(in, arc, slot, value); takeable {
 				return []int32{after}, machine.Covers(arc.Writes, slot)
 			}

@@ -83,6 +83,14 @@ func (o *Overlap) Meets(in *flow.Instance, at *flow.Node, other *flow.Instance, 
 		!slices.ContainsFunc(o.locks, func(l *lock) bool { return l.stands[in.Index][at.ID]&l.stands[other.Index][there.ID] == 0 })
 }
 
+// Locks names the locks: each by the ID of a global and an element, or by -1 and the ID of a channel.
+func (o *Overlap) Locks() (names [][2]int) {
+	for _, l := range o.locks {
+		names = append(names, l.name)
+	}
+	return names
+}
+
 // RestsOn reports whether the answers may depend on the capacity of a channel.
 func (o *Overlap) RestsOn(number int) bool {
 	return slices.ContainsFunc(o.locks, func(l *lock) bool { return l.channel == number })

@@ -124,11 +124,11 @@ func (m *Model) DeathsUnseen(properties ...*model.Property) bool {
 }
 
 // OnlyHandsDown reports whether a program does nothing with its channels but use them, and pass them to the processes that it starts.
-func OnlyHandsDown(p *model.Program) bool { return !seesNumbers(p, false) }
+func OnlyHandsDown(p *model.Program) bool { return !SeesNumbers(p, false) }
 
-// seesNumbers reports whether a channel may become an integer, or the reverse. Unless it may travel,
+// SeesNumbers reports whether a channel may become an integer, or the reverse. Unless it may travel,
 // it counts if one is stored, sent, printed or compared.
-func seesNumbers(p *model.Program, travels bool) (sees bool) {
+func SeesNumbers(p *model.Program, travels bool) (sees bool) {
 	allowed := Operated(p)
 	into := func(v *model.Var, x *model.Expr) {
 		if v.Type.Kind == model.Chan {

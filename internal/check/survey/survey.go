@@ -85,7 +85,7 @@ func New(ctx context.Context, tree *ast.File, p *model.Program) (*Model, error) 
 		m.Exact, m.Bounded = m.Exact && in.ExactPid, m.Bounded && !in.Many
 	}
 	// Unless pids are fixed, the numbers of local channels are not the real ones.
-	m.Complete = m.Complete && (m.Exact || len(m.Layout.Channels) == len(p.Channels) || !seesNumbers(p.With(), true))
+	m.Complete = m.Complete && (m.Exact || len(m.Layout.Channels) == len(p.Channels) || !SeesNumbers(p.With(), true))
 	m.Exact, m.Bounded = m.Exact && m.Complete, m.Bounded && m.Complete
 	m.followChannels(base.State())
 	return m, budget.Err(ctx)
@@ -105,6 +105,7 @@ func (m *Model) add(base *machine.Runner, in *Instance, args []int32) *Instance 
 	base.Spawn(in.Type, nil)
 	in.runner.Forget()
 	in.Opening, m.Instances = in.opening(), append(m.Instances, in)
+	in.runner.Forget()
 	in.Start = in.Node(in.runner.State(), nil)
 	in.Mortal = in.crowd[in.Type.Final] > 0
 	return in

@@ -24,6 +24,8 @@ type matcher struct {
 	frames    []*frame
 	pairs     []pair
 	paired    map[pair]bool
+	next      map[pair][]pair // for a certificate; the zero pair leads to the starts
+	from      pair
 
 	callers map[*model.Proctype]bool
 	replies []*model.Edge // the first statement of each, in the edited model
@@ -76,7 +78,7 @@ func (p point) next() *model.Edge {
 func (p *proof) match(ctx context.Context, after *prove.Model) (*matcher, error) {
 	m := &matcher{
 		proof: p, proctypes: map[*model.Proctype]*model.Proctype{}, own: newPairing(), lent: map[*model.Var]bool{},
-		paired: map[pair]bool{}, callers: map[*model.Proctype]bool{},
+		paired: map[pair]bool{}, next: map[pair][]pair{}, callers: map[*model.Proctype]bool{},
 	}
 	if r := after.Program.NewlyRejected(p.program); r != nil {
 		return nil, source.Errorf(r.Span, "%s", r.Reason)
@@ -97,7 +99,8 @@ func (p *proof) match(ctx context.Context, after *prove.Model) (*matcher, error)
 		}
 	}
 	for i := 0; i < len(m.pairs) && err == nil; i++ {
-		err = m.matchLocations(m.pairs[i])
+		m.from = m.pairs[i]
+		err = m.matchLocations(m.from)
 	}
 	return m, cmp.Or(err, m.checkFresh(), p.checkLateFailures(after))
 }
@@ -118,7 +121,8 @@ func (m *matcher) arrive(f *frame, old, edited point) error {
 			return m.enter(m.frameOf(c), edited)
 		}
 	}
-	if p := (pair{f, old.at, edited.at}); !m.paired[p] {
+	p := pair{f, old.at, edited.at}
+	if m.next[m.from] = append(m.next[m.from], p); !m.paired[p] {
 		m.paired[p], m.pairs = true, append(m.pairs, p)
 	}
 	if old.control != edited.control {

@@ -17,6 +17,15 @@ type difference struct {
 	pairs  []locationPair // the locations that correspond
 	slice
 	own handshakes
+	// For a certificate: where each way leads, and which variables correspond, if not those with one ID.
+	next map[way]locationPair
+	vars func(a, b *model.Var) bool
+}
+
+// way is an edge of a pair, by its place; or with no pair, the start of a proctype.
+type way struct {
+	from locationPair
+	edge int
 }
 
 // blanked is a field of a send that has become a constant.
@@ -45,6 +54,7 @@ type matcher struct {
 	namedAfter map[*model.Location]bool
 
 	old, edited *model.Proctype
+	way         way
 	paired      map[locationPair]bool
 	parted      []source.Span // where the paths through what a slice leaves out end apart
 }
@@ -68,8 +78,9 @@ func (p *proof) match(after *model.Program) (*difference, error) {
 	if !m.declarations(&declared, m.own.declared(after)) || !slices.EqualFunc(p.visible.properties, properties, m.property) {
 		return nil, source.Errorf(startOf(after), "the two models differ in their declarations or properties")
 	}
+	m.next, m.vars = map[way]locationPair{}, m.Vars
 	for i, t := range p.program.Proctypes {
-		m.old, m.edited = t, after.Proctypes[i]
+		m.old, m.edited, m.way = t, after.Proctypes[i], way{edge: i}
 		next := len(m.pairs)
 		m.bridge(nil, locationPair{t.Start, m.edited.Start}, model.Anyone, model.Anyone)
 		for ; next < len(m.pairs); next++ {
@@ -94,6 +105,7 @@ func (m *matcher) matchLocations(pair locationPair) error {
 		}
 	}
 	for i, a := range old.Edges {
+		m.way = way{pair, i}
 		if err := m.own.follow(a, edited.Edges[i]); err != nil {
 			return err
 		}
@@ -153,7 +165,7 @@ func (m *matcher) bridge(lead *model.Edge, at locationPair, before, after model.
 }
 
 func (m *matcher) pair(at locationPair) {
-	if !m.paired[at] {
+	if m.next[m.way] = at; !m.paired[at] {
 		m.paired[at], m.pairs = true, append(m.pairs, at)
 	}
 }

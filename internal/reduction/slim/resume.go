@@ -109,6 +109,8 @@ func (m *resumeMatcher) followSender(send, wait *model.Edge) {
 			if before == model.Anyone {
 				m.joined = append(m.joined, last)
 			}
+			m.next[m.way] = at
+			m.way = way{at, 0}
 			last, before, at.before = a, a.Control, a.To
 		} else if reset := m.resetOf(b); reset != nil {
 			m.resets = append(m.resets, &gap{owner: m.old, lead: last, resets: []*model.Edge{reset}})

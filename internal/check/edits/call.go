@@ -1,0 +1,333 @@
+package edits
+
+import (
+	"slices"
+
+	"github.com/chanopt/chanopt/internal/check/explore"
+	"github.com/chanopt/chanopt/internal/check/survey"
+	"github.com/chanopt/chanopt/internal/meaning/machine"
+	"github.com/chanopt/chanopt/internal/meaning/model"
+	"github.com/chanopt/chanopt/internal/meaning/moves"
+	"github.com/chanopt/chanopt/internal/text/source"
+)
+
+// frame is a call. A caller that only waits and its callee are one thread, whose location is the callee's.
+type frame struct {
+	model.Comparer
+	run     edge
+	callee  *model.Proctype
+	channel *model.Channel
+	replies map[edge]bool
+	locals  map[*model.Var]*model.Var // by those of the edited model; also the results, by themselves
+	results []expr
+	entry   []edge                   // what is left of the run
+	exits   []map[machine.Range]bool // what each way out clears
+}
+
+func (w *walk) calls() {
+	old, now, types := w.old.Program, w.now.Program, map[*model.Proctype]*model.Proctype{}
+	var frames []*frame
+	for i := range w.given.Calls {
+		frames = append(frames, w.newFrame(i))
+	}
+	for _, p := range w.pairs {
+		p.frame = pick(append([]*frame{nil}, frames...), p.Call)
+	}
+	for _, b := range now.Proctypes {
+		a := pick(old.Proctypes, slices.IndexFunc(old.Proctypes, func(a *model.Proctype) bool { return a.Name == b.Name }))
+		types[a] = b
+		w.start(a, b)
+	}
+	w.declared(old.Globals, now.Globals, 0)
+	need(w.sameChannels(old.Channels, now.Channels) && slices.EqualFunc(old.Startup, now.Startup, func(a, b *model.Proctype) bool { return types[a] == b }),
+		"C1", source.Span{}, "the two models differ in their channels or first processes")
+	for _, p := range w.pairs {
+		f, c, n := p.frame, &w.Comparer, 0
+		next := func() *pair { n++; return w.next(p, n-1) }
+		if need(len(p.old.Edges) == len(p.now.Edges), "C1", spanOf(p.now), "the options here are not those of the original"); f != nil {
+			need(len(p.old.Edges) > 0, "C2", f.run.Span, "the callee may end without a reply")
+			c = &f.Comparer
+		}
+		w.sameMarks(p, p.old.End && f == nil, "C7")
+		for i, a := range p.old.Edges {
+			b, same := p.now.Edges[i], *a
+			if need(sameRank(a, b), "C1", b.Span, "this yields to other statements than in the original"); f != nil && f.replies[a] {
+				w.reply(f, a, b, next)
+			} else if to := next(); a.Spawn != nil && b.Spawn == nil {
+				need(f == nil && to.frame != nil && to.frame.run == a, "C1", b.Span, "this run is lost")
+				skip := when(len(to.frame.entry) == 0, &model.Edge{Action: model.Guard, Expr: number(1)})
+				w.gap(&model.Edge{To: to.frame.callee.Start}, to.frame.expect(append(skip, to.frame.entry...), b), to)
+			} else {
+				if a.Spawn != nil {
+					need(types[a.Spawn.Proctype] == b.Spawn.Proctype, "C1", b.Span, "this starts another process")
+					same.Spawn = &model.Spawn{Proctype: b.Spawn.Proctype, Args: a.Spawn.Args}
+				}
+				need(c.Statement(&same, b), "C1", b.Span, "this is not the original's statement")
+				w.arrive(f, a, b, to)
+			}
+		}
+	}
+	w.checkFresh(frames)
+	w.checkUncounted()
+	w.onlyStutters("C11")
+}
+
+// arrive is gap, but goes into a call on the way if that passes nothing.
+func (w *walk) arrive(f *frame, a, b edge, to *pair) {
+	if to.frame != f {
+		need(f == nil && len(to.frame.entry) == 0 && w.old.owner[a.To] != to.frame.callee, "C1", b.Span, "a call begins or ends unseen")
+		w.old.detours[to.frame.run] = to.frame.callee.Start
+	}
+	w.gap(a, b, to)
+	clear(w.old.detours)
+}
+
+// onlyStutters makes sure that the gaps between the pairs hold nothing that has an effect, and that nothing sees steps come and go.
+func (w *walk) onlyStutters(merging string) {
+	for _, s := range []*side{w.old, w.now} {
+		need(len(w.joined) == 0 && !s.hidesEffects(), "1", source.Span{}, "this edit is mixed with others")
+		need(!survey.SeesOrder(s.Program, s.properties...) && !survey.Provided(s.Program), "9", source.Span{}, "something sees which process takes a step")
+		s.untimed(source.Span{})
+		s.checkSilent(false)
+		s.noMerging(merging)
+	}
+}
+
+func assign(target, value expr) edge {
+	return &model.Edge{Action: model.Assign, Stores: []model.Store{{Target: target, Value: value}}}
+}
+
+func element(v *model.Var, i int) expr {
+	x := &model.Expr{Op: model.OpVar, Var: v}
+	for _, length := range slices.Backward(v.Dims()) {
+		x.Args, i = slices.Insert(x.Args, 0, number(int32(i%length))), i/length
+	}
+	return x
+}
+
+func (w *walk) newFrame(i int) *frame {
+	given, s := w.given.Calls[i], w.old
+	run := pick(pick(s.Program.Proctypes, given.Run[0]).Edges, given.Run[1])
+	need(isRun(run) && len(s.arcs[run]) > 0 && len(run.Spawn.Args) == len(run.Spawn.Proctype.Params) && run.Spawn.Proctype != s.owner[run.From], "C1", run.Span, "this is no plain run")
+	f := &frame{run: run, callee: run.Spawn.Proctype, replies: map[edge]bool{}, locals: map[*model.Var]*model.Var{}}
+	for _, id := range given.Replies {
+		f.replies[pick(f.callee.Edges, id)] = true
+	}
+	for _, a := range s.arcs[run] {
+		s.checkPrivate(f, a)
+	}
+	w.pairVariables(given.Locals, f.locals)
+	bound := map[*model.Var]bool{}
+	for _, a := range f.locals {
+		need(a.Owner == f.callee && !some(f.callee.Channels, func(c *model.Channel) bool { return c.Var == a }), "C1", a.Span, "this is no plain local of the callee")
+		bound[a] = true
+	}
+	for i, t := range f.channel.Fields {
+		v := pick(w.now.Program.Vars, pick(given.Results, i))
+		need(f.locals[v] == nil && sameType(v.Type, t) && v.Owner != nil && len(v.Dims()) == 0, "C1", v.Span, "this cannot stand for a field of the reply")
+		f.locals[v], f.results = v, append(f.results, element(v, 0))
+	}
+	f.Vars = func(a, b *model.Var) bool { return w.original[b] == a || f.locals[b] == a && w.original[b] == nil }
+	f.Substitute = func(x expr) expr { // the caller's locals do not change while it waits
+		i := slices.Index(f.callee.Params, x.Var)
+		if i < 0 || bound[x.Var] {
+			return x
+		}
+		arg, t := run.Spawn.Args[i], x.Var.Type
+		need(s.Constant(x.Var) && !model.Contains(arg, func(y expr) bool {
+			return model.Outside.Has(y) || y.Var != nil && y.Var.Owner == nil && !s.Constant(y.Var)
+		}) &&
+			(arg.Op == model.OpVar && arg.Var.Type == t || t.Kind != model.Chan && s.ranges().from(nil).eval(arg).within(ofType(t))), "C5", run.Span, "an argument that is not copied may not keep the value of its parameter")
+		return arg
+	}
+	for i, v := range f.callee.Locals {
+		if i < len(f.callee.Params) && bound[v] {
+			f.entry = append(f.entry, assign(element(v, 0), run.Spawn.Args[i]))
+		} else if i < len(f.callee.Params) {
+			need(!model.Outside.In(run.Spawn.Args[i]) && (!s.MayFail(run) || !machine.MayFail(run.Spawn.Args[i])), "7", run.Span, "an argument that is not copied may be an error")
+		}
+		for k := 0; k < v.Size && !startsAsZero(v); k++ {
+			f.entry = append(f.entry, assign(element(v, k), v.Init[k%len(v.Init)]))
+		}
+	}
+	need(!s.usesPid(f.callee) && !model.OpProcessCount.In(f.callee), "C8", run.Span, "the callee looks at its pid, or at the number of processes")
+	need(!run.To.End && !s.watched[run.To] && !s.watched[f.callee.Final], "C7", run.Span, "a label marks the wait for this call, or its end")
+	return f
+}
+
+// checkPrivate shows that the reply is the next message of its channel, and that only the caller can get it: whoever
+// sends there is a child for which the caller does nothing but wait, and does nothing after its one message.
+func (s *side) checkPrivate(f *frame, call arc) {
+	caller, span := call.in, call.Edge.Span
+	awaited := func(run arc) (n int) {
+		for _, a := range run.To.Arcs {
+			m := a.Edge.Message
+			need(a.Edge.Action == model.Receive && !m.Copy && !a.Edge.InDStep && len(a.Edge.Yields) == 0 && len(run.To.Arcs) == len(run.Edge.To.Edges) && !s.misuses(a.Edge) &&
+				a.Uses[0].Channels.Len() == 1 && (n == 0 || a.Uses[0].Channels.Has(n)), "C1", run.Edge.Span, "this run is not followed by a plain wait at one channel")
+			n = survey.Numbers(a.Uses[0].Channels)[0]
+		}
+		need(n > 0 && run.in == caller, "C3", run.Edge.Span, "the caller does not wait for this process")
+		return n
+	}
+	n := awaited(call)
+	c := s.Channel(n)
+	if f.channel == nil {
+		f.channel = c.Decl
+	}
+	need(c.Capacity == f.channel.Capacity && slices.Equal(c.Decl.Fields, f.channel.Fields), "C1", span, "this may wait at channels of different types")
+	for _, a := range call.Child.Arcs {
+		need(f.replies[a.Edge] == (a.Edge.Action == model.Send && a.Uses[0].Channels.Has(n)), "C1", a.Edge.Span, "this may or may not be the reply")
+	}
+	for _, u := range s.Uses(n, s.properties...) {
+		need(u.Role == survey.Sends && u.By.Parent == caller || u.Role == survey.Receives && u.By == caller, "C3", span, "others may use the channel of this call")
+		own := u.Channel.Var == c.Decl.Var
+		for _, e := range when(u.Role == survey.Sends, s.edges...) {
+			for _, run := range filter(s.arcs[e], func(a arc) bool { return a.Child == u.By }) {
+				param := slices.Index(u.By.Type.Params, u.Channel.Var)
+				need(awaited(run) == n && (!caller.Many || param >= 0 && e.Spawn.Args[param].Var == c.Decl.Var), "C3", e.Span, "this process may reply to another call")
+				own = true
+			}
+		}
+		need(!caller.Many || own && c.Owner == caller.Index && s.Constant(c.Decl.Var) && s.Constant(u.Channel.Var), "C3", span, "several callers may share the channel of this call")
+		if u.Role == survey.Sends {
+			need(u.Channels.Len() == 1 && !s.misuses(u.Edge), "C3", u.Edge.Span, "this may or may not be the reply")
+			rest, _ := reach(u.Edge.To.Edges, func(e edge) []edge { return e.To.Edges })
+			need(all(rest, func(e edge) bool { return isSkip(e) || onlyPrints(e) }), "C2", u.Edge.Span, "the callee goes on after this reply")
+		}
+	}
+}
+
+// follower returns the only step that can come after an edge, which is then in the same move; or nil.
+func follower(e edge) edge {
+	if e.Control != model.Atomic || len(e.To.Edges) != 1 || e.To.Accept || e.To.Progress {
+		return nil
+	}
+	return e.To.Edges[0]
+}
+
+// expect matches some statements with one move of the edited model, and returns its last edge.
+func (f *frame) expect(statements []edge, next edge) (last edge) {
+	for _, e := range statements {
+		need(next != nil && !next.InDStep && f.Statement(e, next), "C1", f.run.Span, "the arguments or the results of this call are not passed as they should be")
+		last, next = next, follower(next)
+	}
+	return last
+}
+
+// reply matches a reply with stores to the results, and each receive with a test and copies of them.
+func (w *walk) reply(f *frame, a, b edge, next func() *pair) {
+	s, waits := w.old, f.run.To.Edges
+	private := func(e edge) bool {
+		return all(e.Message.Fields, func(x model.Field) bool {
+			return !machine.MayFail(x.Value, x.Target) && !model.Contains(x.Value, s.isShared) && !model.Contains(x.Target, s.isShared)
+		})
+	}
+	need(a.Action == model.Send && len(a.Message.Fields) == len(f.results) && !a.InDStep && !model.OfProcesses.In(a) && !s.watched[a.From], "C7", a.Span, "this is no plain reply")
+	s.pass(a.To, f.callee.Final, a.Control)
+	var stores []edge
+	for i, field := range a.Message.Fields {
+		stores = append(stores, assign(f.results[i], field.Value))
+	}
+	last := f.expect(stores, b)
+	rests := !keeps(last)
+	for steps := 0; len(last.To.Edges) == 1 && (isSkip(last.To.Edges[0]) || onlyPrints(last.To.Edges[0])) && !w.now.watched[last.To] && steps < len(w.now.edges); steps++ {
+		last = last.To.Edges[0]
+		rests = rests || !keeps(last)
+	}
+	need(len(last.To.Edges) == len(waits) && !last.InDStep && !last.To.End && !w.now.watched[last.To], "C7", b.Span, "the edited model does not wait as the caller did")
+	accepted, settled, unseen := f.channel.Capacity > 0, len(a.From.Edges) == 1 && private(a), true
+	for i, wait := range waits {
+		var test expr
+		var statements []edge
+		sure, first := true, last.To.Edges[i]
+		for k, field := range wait.Message.Fields {
+			if statements = append(statements, when(field.Target != nil, assign(field.Target, f.results[k]))...); field.Value != nil {
+				need(!machine.MayFail(field.Value) && !model.OfProcesses.In(field.Value), "C4", wait.Span, "this is no plain wait")
+				sent, wanted := s.ranges().from(nil).eval(a.Message.Fields[k].Value).wrapped(ofType(f.channel.Fields[k])), s.ranges().from(nil).eval(field.Value)
+				sure, settled = sure && sent == wanted && sent.low == sent.high, settled && !model.Contains(field.Value, s.isShared)
+				if equal := apply(model.OpEq, f.results[k], field.Value); test == nil {
+					test = equal
+				} else {
+					test = apply(model.OpAnd, test, equal)
+				}
+			}
+		}
+		end, zeros := f.expect(append(when(test != nil, &model.Edge{Action: model.Guard, Expr: test}), statements...), first), map[machine.Range]bool{}
+		e := first
+		if end != nil {
+			e = follower(end)
+		}
+		for ; e != nil && !e.InDStep && len(e.Stores) == 1 && isZero(e.Stores[0].Value); e = follower(e) {
+			x := e.Stores[0].Target
+			if x == nil || machine.MayFail(x) || x.Var.Owner == nil || w.original[x.Var] != nil || zeros[survey.Static(x.Var.Offset, x)] {
+				break
+			}
+			end, zeros[survey.Static(x.Var.Offset, x)] = e, true
+		}
+		need(end != nil && len(first.Yields) == 0, "C1", first.Span, "this is not what the caller did with the reply")
+		to := next()
+		w.arrive(nil, wait, end, to)
+		f.exits, accepted, unseen = append(f.exits, zeros), accepted || sure, unseen && private(wait) && !to.held && !s.watched[to.old] && !s.awaits(to.old)
+	}
+	need(accepted || settled && len(a.Yields) == 0, "C4", a.Span, "the caller may not accept this reply at once")
+	// A reply or its receipt that is a whole move, and private, commutes with all that others do.
+	need(rests == (f.channel.Capacity > 0) || unseen || len(a.From.Edges) == 1 && private(a) && !some(s.into[a.From], keeps),
+		"C6", a.Span, "others can move between this reply and its receipt in only one of the models")
+}
+
+// checkFresh shows that a local which a callee may read before it writes it is 0 outside all calls.
+func (w *walk) checkFresh(frames []*frame) {
+	for _, f := range frames {
+		for b, a := range f.locals {
+			read := a != b && startsAsZero(a) && !slices.Contains(f.callee.Params, a) &&
+				(w.old.Live(a, f.callee.Start) || some(f.entry, func(e edge) bool { return model.Contains(e, func(x expr) bool { return x.Var == a }) }))
+			for i := range b.Size {
+				need(!read || startsAsZero(b) && !slices.Contains(b.Owner.Params, b) && all(frames, func(g *frame) bool {
+					return g.locals[b] == nil || all(g.exits, func(zeros map[machine.Range]bool) bool { return zeros[machine.One(b.Offset+i)] })
+				}), "C5", a.Span, "this local could keep its value from one call to the next")
+			}
+		}
+	}
+}
+
+func (s *side) usesPid(t *model.Proctype) (uses bool) {
+	t.Preamble(func(x expr) { uses = uses || model.OpPid.In(x) })
+	return uses || some(t.Edges, func(e edge) bool { return !onlyPrints(e) && model.OpPid.In(e) })
+}
+
+// samePids makes sure that the processes of a type have the same fixed pids in both models.
+func (w *walk) samePids(t *model.Proctype, condition string) {
+	of := func(s *side) []*survey.Instance {
+		return filter(s.Instances, func(in *survey.Instance) bool { return in.Type.Name == t.Name })
+	}
+	need(slices.EqualFunc(of(w.old), of(w.now), func(a, b *survey.Instance) bool { return a.ExactPid && b.ExactPid && a.Index == b.Index }), condition, t.Span, "a pid that can be seen may differ")
+}
+
+// checkUncounted shows that nothing can tell which processes and channels there are. A process may wait until it is
+// the only one, which it is in either model once all the others have ended.
+func (w *walk) checkUncounted() {
+	s, watching := w.old, &model.Program{Properties: w.old.properties}
+	need(!(model.Remotes|1<<model.OpFirstPid).In(s.Program.With(s.properties...)) && !model.OpProcessCount.In(watching), "C8", source.Span{}, "a process is named from outside")
+	for _, in := range s.Instances {
+		if s.usesPid(in.Type) {
+			w.samePids(in.Type, "C8")
+		}
+		in.Type.Preamble(func(x expr) {
+			need(!model.OpProcessCount.In(x), "C8", in.Type.Span, "a first value counts the processes")
+		})
+		for _, a := range in.Arcs {
+			need(onlyPrints(a.Edge) || !model.OpProcessCount.In(a.Edge) || waitsForAll(a.Edge) && s.asked[a.Edge] == 0, "C8", a.Edge.Span, "this counts the processes")
+			if a.Child != nil && !isRun(a.Edge) {
+				w.samePids(a.Child.Type, "C8")
+			}
+		}
+		dies := in.Mortal && len(in.Type.Channels) > 0 && (in.Index > 0 || model.Contains(watching, expr.IsChannel))
+		need(!dies && s.Program.ChannelCount() == w.now.Program.ChannelCount() || survey.OnlyHandsDown(s.Program), "C9", in.Type.Span, "a channel that may die or be renumbered is more than handed down")
+	}
+	if !s.Bounded || len(s.Instances) >= machine.MaxProcesses {
+		must(explore.Moves(w.Ctx, s.Model, w.Lossy, func(r *machine.Runner, _ *moves.Move) error {
+			need(len(r.Layout().Processes) < machine.MaxProcesses, "C10", source.Span{}, "finished processes may pile up until Spin reports too many")
+			return nil
+		}))
+	}
+}

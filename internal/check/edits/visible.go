@@ -1,0 +1,184 @@
+package edits
+
+import (
+	"slices"
+
+	"github.com/chanopt/chanopt/internal/base/bitset"
+	"github.com/chanopt/chanopt/internal/check/survey"
+	"github.com/chanopt/chanopt/internal/meaning/machine"
+	"github.com/chanopt/chanopt/internal/meaning/model"
+	"github.com/chanopt/chanopt/internal/text/source"
+)
+
+func (s *side) has(kinds ...model.PropertyKind) bool {
+	return some(s.properties, func(p *model.Property) bool { return slices.Contains(kinds, p.Kind) })
+}
+
+// findVisible finds the data and the labels that can be seen from outside a process.
+func (s *side) findVisible() {
+	checked := s.Program.With(s.properties...)
+	s.seen = bitset.New(len(s.Layout.Slots))
+	see := func(x expr) {
+		for _, in := range s.Instances {
+			if x.Var != nil && (x.Var.Owner == nil || x.Var.Owner == in.Type) {
+				machine.AddRanges(s.seen, []machine.Range{survey.Static(s.first(in, x.Var), x)})
+			}
+		}
+	}
+	(&model.Program{Properties: s.properties}).Walk(see)
+	checked.Walk(func(x expr) {
+		if s.watched[x.Location] = true; x.Op == model.OpRemoteVar {
+			see(x)
+		}
+	})
+	accept, progress := s.has(model.Acceptance, model.Formula, model.Claim), s.has(model.Progress) || model.OpNonProgress.In(checked)
+	for _, t := range s.Program.Proctypes {
+		t.Provided.Walk(see)
+		for _, at := range t.Locations {
+			s.owner[at], s.watched[at] = t, s.watched[at] || at.Accept && accept || at.Progress && progress
+		}
+	}
+}
+
+// untimed makes sure that nothing sees how the work of a process is cut into steps.
+func (s *side) untimed(at source.Span) {
+	if s.timeless {
+		return
+	}
+	s.timeless = true
+	need(!some(s.properties, s.CountsSteps), "8", at, "a claim may count steps")
+	need(!survey.SeesTiming(s.Program, s.properties...), "9", at, "something looks at the scheduler")
+	need(!s.Fair || !s.Rendezvous, "10", at, "under fairness, one step more or less decides whether a rendezvous can be put off for ever")
+}
+
+// isShared reports whether an expression is more than the private data of a process, and constants.
+func (s *side) isShared(x expr) bool {
+	return model.Outside.Has(x) || x.Var != nil && (x.Var.Owner == nil && !s.Constant(x.Var) ||
+		x.Var.Owner != nil && some(s.Instances, func(in *survey.Instance) bool { return in.Type == x.Var.Owner && s.seen.Has(s.first(in, x.Var)) }))
+}
+
+// findPressed returns the channels whose senders can tell that they have to wait: an else or an escape acts on it,
+// or their move has done what others can notice. To leave a receive is such a thing only if its own senders can tell.
+func (s *side) findPressed() bitset.Set {
+	pressed := bitset.New(machine.MaxChannels + 1)
+	pressed.AddRange(0, machine.MaxChannels)
+	shared := func(e edge) bool { return e.Message != nil || e.Spawn != nil || model.Contains(e, s.isShared) }
+	for size := -1; size != pressed.Len(); {
+		_, noticed := reach(filter(s.edges, func(e edge) bool {
+			return keeps(e) && (e.Control == model.Deterministic || shared(e) || some(e.Yields, shared) ||
+				s.owner[e.To].Provided != nil || s.watched[e.From] || s.watched[e.To] || s.receives(e.From, pressed))
+		}), func(e edge) []edge { return filter(e.To.Edges, keeps) })
+		size, pressed = pressed.Len(), bitset.New(machine.MaxChannels+1)
+		for _, e := range s.edges {
+			if e.Action == model.Send && (s.asked[e]&machine.ByRival != 0 || some(s.into[e.From], func(f edge) bool { return noticed[f] })) {
+				pressed.Union(s.At(e.Message.Channel))
+			}
+		}
+	}
+	return pressed
+}
+
+func (s *side) receives(at location, among bitset.Set) bool {
+	return some(at.Edges, func(e edge) bool {
+		return e.Action == model.Receive && some(s.channels(e), func(n int) bool { return s.isRendezvous(n) && among.Has(n) })
+	})
+}
+
+// awaits reports whether a sender can tell that a process has come to a location.
+func (s *side) awaits(at location) bool { return s.mayReceive(at) && s.receives(at, s.pressed()) }
+
+// unseen makes sure that nothing can tell when a process comes to a location, or leaves it.
+func (s *side) unseen(at location, by source.Span) {
+	need(!s.watched[at], "12", by, "a label that is watched would be reached or left at another time")
+	need(!s.awaits(at), "13", by, "a sender can tell that a receiver would be ready at another time")
+}
+
+// sameMove returns the edges that Spin may run after one in the same move, in its own process or also in a receiver.
+func (s *side) sameMove(first edge, receivers bool) ([]edge, map[edge]bool) {
+	next := func(e edge) []edge {
+		edges := when(keeps(e) || s.Merges(e), e.To.Edges...)
+		if receivers && e.Action == model.Send && s.MayMeet(e) {
+			edges = slices.Concat(edges, filter(s.edges, func(f edge) bool {
+				return f.Action == model.Receive && s.At(f.Message.Channel).Intersects(s.At(e.Message.Channel))
+			}))
+		}
+		return edges
+	}
+	return reach(next(first), next)
+}
+
+// hurried returns the edges that others can notice, and after which it is only Spin's merging that takes the
+// process, in the same move, to where its arrival shows.
+func (s *side) hurried(shows func(location) bool) map[edge]bool {
+	back := func(e edge) []edge {
+		return filter(s.into[e.From], func(f edge) bool { return keeps(f) || s.Merges(f) })
+	}
+	var arrivals []edge
+	for at, edges := range s.into {
+		arrivals = append(arrivals, when(shows(at), edges...)...)
+	}
+	on, _ := reach(arrivals, back)
+	_, found := reach(filter(on, func(e edge) bool {
+		return !keeps(e) && s.Merges(e) && some(e.To.Edges, func(f edge) bool { return slices.Contains(on, f) })
+	}), back)
+	for e := range found {
+		found[e] = e.Message != nil || e.Spawn != nil || shows(e.From) || model.Contains(e, s.isShared)
+	}
+	return found
+}
+
+// dropping reports whether a claim that can drop a run sees a statement.
+func (s *side) dropping() func(edge) bool {
+	claims := &model.Program{Properties: filter(s.properties, func(p *model.Property) bool {
+		c, err := s.Claim(s.Ctx, p)
+		return err != nil || c != nil && c.Automaton.MayDropRuns()
+	})}
+	return func(e edge) bool {
+		return model.Contains(claims, func(x expr) bool {
+			return e.Spawn != nil && model.OfProcesses.Has(x) || x.Location != nil && (x.Location == e.From || x.Location == e.To) ||
+				x.Op == model.OpNonProgress && (e.From.Progress || e.To.Progress) || x.IsChannel() && e.Message != nil ||
+				x.Var != nil && some(survey.Targets(e), func(target expr) bool { return target.Var == x.Var })
+		})
+	}
+}
+
+// sameMerging makes sure that Spin's merging of statements shows alike in both models.
+func (w *walk) sameMerging() {
+	shows := map[location]bool{}
+	for _, p := range w.pairs {
+		shows[p.old] = w.old.watched[p.old] || w.old.awaits(p.old) && w.now.awaits(p.now)
+		shows[p.now] = shows[p.old]
+	}
+	old, now := w.old.hurried(func(at location) bool { return shows[at] }), w.now.hurried(func(at location) bool { return shows[at] })
+	for e := range w.resumed {
+		need(!now[e], "12", e.Span, "Spin merges all from this resumption up to a place that is watched")
+		rest, _ := w.now.sameMove(e, false)
+		need(!some(rest, w.now.fails) || !some(w.now.edges, w.now.dropping()), "24", e.Span, "a claim could drop the run before what follows this resumption fails")
+	}
+	seenBefore, seenAfter := w.old.dropping(), w.now.dropping()
+	for _, t := range w.twins {
+		need(old[t[0]] == now[t[1]], "12", t[1].Span, "in only one of the models, Spin merges all from here up to a place that is watched")
+		if seenBefore(t[0]) || seenAfter(t[1]) {
+			_, a := w.old.sameMove(t[0], true)
+			_, b := w.now.sameMove(t[1], true)
+			for _, f := range w.twins {
+				need(a[f[0]] == b[f[1]] || !w.old.fails(f[0]) || !w.now.fails(f[1]), "24", f[1].Span, "a claim could drop the run before this fails in only one of the models")
+			}
+		}
+	}
+}
+
+// noMerging makes sure that Spin's merging of statements does not show at all.
+func (s *side) noMerging(condition string) {
+	named, _ := s.Program.With(s.properties...).Remote()
+	looks, seen := model.OpNonProgress.In(s.Program.With(s.properties...)), s.dropping()
+	hurried := s.hurried(func(at location) bool { return named[at] || looks && at.Progress || s.awaits(at) })
+	cycling := s.hurried(func(at location) bool { return at.Progress && s.watched[at] })
+	for _, e := range s.edges {
+		need(!hurried[e] && !(cycling[e] && e.From.Progress), condition, e.Span, "Spin merges all from here up to a place that is watched")
+		if seen(e) {
+			rest, _ := s.sameMove(e, true)
+			need(!some(rest, s.fails), condition, e.Span, "a claim could drop the run after this, but for a failure in the same move")
+		}
+	}
+}
