@@ -9,6 +9,7 @@ import (
 	"github.com/chanopt/chanopt/internal/base/budget"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/reduction"
+	"github.com/chanopt/chanopt/internal/reduction/rewrite"
 	"github.com/chanopt/chanopt/internal/search/verify"
 )
 
@@ -16,6 +17,8 @@ import (
 type Edited struct {
 	Program *model.Program
 	Kinds   []reduction.Kind // of the alterations
+	Draft   *rewrite.Draft   // nil if there are none
+	pin     string           // its name in a Store
 }
 
 // Editor reports ever smaller models for a property, until it is done or the context ends.
@@ -26,11 +29,19 @@ const patience = 500 * time.Millisecond
 
 // check searches the model while an editor, if there is one, works on it, and starts again on each smaller model.
 func (m *Model) check(ctx context.Context, p *model.Property, o verify.Options, edit Editor) Verified {
-	if edit == nil || o.NoReduce || o.Compact || o.Search != "" && o.Search != verify.DFS {
-		return Verified{Result: verify.Check(ctx, m.Program(), p, o)}
+	if o.NoReduce || o.Compact || o.Search != "" && o.Search != verify.DFS {
+		edit = nil
 	}
-	if r, settles := m.checkUnfairly(ctx, p, o, edit); settles {
-		return r
+	if edit != nil {
+		if r, settles := m.checkUnfairly(ctx, p, o, edit); settles {
+			return r
+		}
+	}
+	switch {
+	case o.Store != nil:
+		return m.checkStored(ctx, p, o, edit)
+	case edit == nil:
+		return Verified{Result: verify.Check(ctx, m.Program(), p, o)}
 	}
 	smaller, stopEditing := m.startEditing(ctx, p, o, edit)
 	defer stopEditing()
@@ -41,26 +52,31 @@ func (m *Model) check(ctx context.Context, p *model.Property, o verify.Options, 
 				next = &e
 			}
 		}
-		switch {
-		case next != nil:
-			current = *next
-			continue
-		case current.Kinds == nil || r.Verdict == verify.Holds || r.Err != nil:
-			return Verified{Result: r, Edited: current}
+		if next == nil {
+			stopEditing()
+			return m.concluded(ctx, p, o, current, r)
 		}
-		stopEditing()
-		if r.Run != nil {
-			if real := verify.Follow(ctx, m.Program(), p, o, current.Program, r.Run); real.Verdict == verify.Fails {
-				real.States, real.Transitions, real.Bytes = r.States, r.Transitions, r.Bytes
-				return Verified{Result: real, Edited: current}
-			}
-		}
-		own := verify.Check(ctx, m.Program(), p, o)
-		if own.Err != nil && r.Verdict == verify.Fails {
-			own.Reason = "the model that suggest makes of it fails, but no such run of this one was found: " + own.Reason
-		}
-		return Verified{Result: own}
+		current = *next
 	}
+}
+
+// concluded returns the answer for the user's model, given that of the one that was searched.
+func (m *Model) concluded(ctx context.Context, p *model.Property, o verify.Options, searched Edited, r verify.Result) Verified {
+	if searched.Kinds == nil || r.Verdict == verify.Holds || r.Err != nil {
+		return Verified{Result: r, Edited: searched}
+	}
+	if inMemory := o; r.Run != nil {
+		inMemory.Store = nil
+		if real := verify.Follow(ctx, m.Program(), p, inMemory, searched.Program, r.Run); real.Verdict == verify.Fails {
+			real.States, real.Transitions, real.Bytes, real.Stored = r.States, r.Transitions, r.Bytes, r.Stored
+			return Verified{Result: real, Edited: searched}
+		}
+	}
+	own := verify.Check(ctx, m.Program(), p, o)
+	if own.Err != nil && r.Verdict == verify.Fails {
+		own.Reason = "the model that suggest makes of it fails, but no such run of this one was found: " + own.Reason
+	}
+	return Verified{Result: own}
 }
 
 // searchUntil searches until it has a verdict, the budget ends, or a smaller model comes.

@@ -53,7 +53,7 @@ func (m *Model) Verify(ctx context.Context, properties []*model.Property, o veri
 	}
 	for i, p := range properties {
 		if !clean && answers[i].Verdict == verify.Holds && p.Kind != model.Deadlock && p.Kind != model.Assertions && p.Kind != model.Trace {
-			answers[i].Assertion = assertionUnder(ctx, cmp.Or(answers[i].Edited.Program, m.Program()), p.Name, answers[i].States, o)
+			answers[i].Assertion = assertionUnder(ctx, cmp.Or(answers[i].Edited.Program, m.Program()), p.Name, answers[i].States, answers[i].Edited.options(o))
 		}
 	}
 	return answers

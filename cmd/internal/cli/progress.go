@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/chanopt/chanopt/internal/base/budget"
+	"github.com/chanopt/chanopt/internal/search/levels"
 )
 
 const (
@@ -21,8 +22,8 @@ func showProgress(ctx context.Context, o *output) (_ context.Context, erase func
 	if !o.terminal {
 		return ctx, func() {}
 	}
-	var latest atomic.Pointer[budget.Progress]
-	latest.Store(&budget.Progress{Phase: "working"})
+	var latest atomic.Pointer[progress]
+	latest.Store(&progress{Progress: budget.Progress{Phase: "working"}})
 	done := make(chan struct{})
 	var painter sync.WaitGroup
 	painter.Go(func() {
@@ -40,27 +41,50 @@ func showProgress(ctx context.Context, o *output) (_ context.Context, erase func
 			}
 		}
 	})
-	ctx = budget.WithProgress(ctx, func(p budget.Progress) { latest.Store(&p) })
+	ctx = budget.WithProgress(ctx, func(p budget.Progress) { latest.Store(&progress{Progress: p}) })
+	ctx = context.WithValue(ctx, levelsKey{}, func(p levels.Progress) {
+		latest.Store(&progress{budget.Progress{Phase: p.Stage, Nodes: p.States, Bytes: p.Disk}, p.Level})
+	})
 	return ctx, sync.OnceFunc(func() { close(done); painter.Wait() })
+}
+
+// progress has a level if it is that of a search in a folder. Its bytes are then those on the disk.
+type progress struct {
+	budget.Progress
+	level uint32
+}
+
+type levelsKey struct{}
+
+// levelsShown returns what a search in a folder reports to, or nil if no progress is shown.
+func levelsShown(ctx context.Context) func(levels.Progress) {
+	show, _ := ctx.Value(levelsKey{}).(func(levels.Progress))
+	return show
 }
 
 // meter works out the rate between one report of a phase and the next.
 type meter struct {
-	last budget.Progress
+	last progress
 	at   time.Duration
 	rate float64
 }
 
-func (m *meter) line(p budget.Progress, elapsed time.Duration) string {
+func (m *meter) line(p progress, elapsed time.Duration) string {
 	if p != m.last {
 		grown := p.Nodes
 		if p.Phase == m.last.Phase && p.Nodes >= m.last.Nodes {
 			grown -= m.last.Nodes
+		} else if p.level > 0 { // the search may have been resumed
+			grown = 0
 		}
 		m.rate = float64(grown) / (elapsed - m.at).Seconds()
 		m.last, m.at = p, elapsed
 	}
 	// A line that wraps cannot be erased.
+	if p.level > 0 {
+		return fmt.Sprintf("%ds  %s: level %d, %d states, %.0f/s, %s on disk",
+			int(elapsed.Seconds()), p.Phase, p.level, p.Nodes, m.rate, budget.FormatBytes(p.Bytes))
+	}
 	return fmt.Sprintf("%ds  %.28s: %d nodes, %.0f/s, %s",
 		int(elapsed.Seconds()), p.Phase, p.Nodes, m.rate, budget.FormatBytes(p.Bytes))
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/chanopt/chanopt/internal/analysis/hints"
 	"github.com/chanopt/chanopt/internal/analysis/quirk"
 	"github.com/chanopt/chanopt/internal/engine"
-	"github.com/chanopt/chanopt/internal/engine/advise"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/search/verify"
 )
@@ -21,6 +20,7 @@ type verifyFlags struct {
 	noReduce, compact bool
 	search            choice
 	seed              uint64
+	store             storeFlags
 }
 
 // verification is the answer for one model.
@@ -32,8 +32,10 @@ type verification struct {
 	badHints   []hints.Problem
 }
 
-func newVerifyCommand(a *app) *cobra.Command {
-	f := verifyFlags{search: newChoice("dfs", "bfs", "dfid", "random")}
+func newVerifyCommand(a *app) *cobra.Command { return new(verifyFlags).command(a) }
+
+func (f *verifyFlags) command(a *app) *cobra.Command {
+	f.search = newChoice("dfs", "bfs", "dfid", "random")
 	command := &cobra.Command{
 		Use:   "verify MODEL...",
 		Short: "Check whether the properties hold",
@@ -41,11 +43,18 @@ func newVerifyCommand(a *app) *cobra.Command {
 With many models, print a line for each.`,
 		Example: `  chanopt verify model.pml --property deadlock --graph deadlock.svg
   chanopt verify model.pml --ltl '[] (count <= 3)' --search bfs
+  chanopt verify large.pml --store states --timeout 0
   chanopt verify models/*.pml`,
 		Args: arguments(1, -1),
-		RunE: func(_ *cobra.Command, args []string) error { return a.verify(args, &f) },
+		RunE: func(command *cobra.Command, args []string) error {
+			if err := f.checkStore(command, args); err != nil {
+				return err
+			}
+			return a.verify(args, f)
+		},
 	}
 	f.add(command, "the first violation as a message sequence chart", fairUsage)
+	f.store.add(command)
 	flags := command.Flags()
 	flags.BoolVar(&f.noReduce, "no-reduce", false, "explore every state")
 	flags.Var(&f.search, "search", "the order of the search; bfs and dfid give a shortest violation")
@@ -94,10 +103,13 @@ func (a *app) verifyFile(interrupt context.Context, path string, f *verifyFlags)
 	}
 	v.badHints = m.BadHints(ctx, hints.Options{Properties: engine.Names(v.properties), Fair: f.fair.isSet(), Lossy: f.lossy})
 	v.refusals = m.Refusals(ctx, v.properties)
-	v.results = m.Verify(ctx, v.properties, verify.Options{
+	err = v.run(ctx, &f.store, verify.Options{
 		Fair: f.fair.isSet(), Lossy: f.lossy, NoReduce: f.noReduce, Compact: f.compact,
 		Search: verify.Search(f.search.value), Seed: f.seed, Jobs: f.jobs,
-	}, advise.Edit)
+	})
+	if err != nil {
+		return nil, err
+	}
 	stop()
 	for _, w := range v.warnings() {
 		a.stderr.printf("%s: %s: %s\n", printableLines(w.Span.Position().String()), a.stderr.paint(yellow, "warning"), printableLines(w.Reason))

@@ -25,6 +25,12 @@ type verdictJSON struct {
 	Assertions  *assertionsJSON `json:"assertions,omitempty"`
 	Edits       []string        `json:"edits,omitempty"`
 	Hunt        *coverage       `json:"hunt,omitempty"`
+	Store       *storeJSON      `json:"store,omitempty"`
+}
+
+type storeJSON struct {
+	Levels int   `json:"levels"`
+	Bytes  int64 `json:"disk_bytes"`
 }
 
 // assertionsJSON is about the runs that a property follows.
@@ -43,7 +49,7 @@ func (v *verification) json() verificationJSON {
 	for i, r := range v.results {
 		j.Properties = append(j.Properties, verdictJSON{
 			v.properties[i].Name, r.Verdict, r.States, r.Transitions, r.Bytes, r.Reason, r.Unmerged, r.Seed, r.Omission, newRunJSON("", r.Trail, 0), nil,
-			engine.Converted[string](r.Edited.Kinds), coverageOf(r),
+			engine.Converted[string](r.Edited.Kinds), coverageOf(r), (*storeJSON)(r.Stored),
 		})
 		if a := r.Assertion; a != nil {
 			j.Properties[i].Assertions = &assertionsJSON{a.Verdict, a.Reason}

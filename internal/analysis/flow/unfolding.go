@@ -141,6 +141,18 @@ func (u *Unfolding) With(tracked []bool) *Unfolding {
 	return more
 }
 
+// Constants returns an unfolding that keeps only what never changes. A graph then has nothing to forget,
+// so the node of a state does not depend on which were asked for before.
+func (u *Unfolding) Constants() *Unfolding {
+	less := &Unfolding{ranks: slices.Clone(u.ranks), owner: u.owner, counts: u.counts}
+	for id, r := range less.ranks {
+		if r != constant {
+			less.ranks[id] = ignored
+		}
+	}
+	return less
+}
+
 // unfolded returns the variables that the nodes of a proctype keep, the most wanted first.
 func (u *Unfolding) unfolded(p *model.Program, t *model.Proctype) []*model.Var {
 	vars := slices.DeleteFunc(slices.Concat(p.Globals, t.Locals), func(v *model.Var) bool {

@@ -27,7 +27,7 @@ func Edit(ctx context.Context, m *engine.Model, property string, o verify.Option
 	defer s.close()
 	told := s.best
 	tell := func() {
-		e := engine.Edited{Program: s.best.Model.Program}
+		e := engine.Edited{Program: s.best.Model.Program, Draft: s.best.Draft}
 		for _, a := range s.best.sortedAlterations() {
 			e.Kinds = append(e.Kinds, a.Kind)
 		}

@@ -54,6 +54,8 @@ type Options struct {
 	// UpToDeaths lets Independent disregard when processes die, where nothing can tell. Its sets
 	// then keep every verdict, but not every state.
 	UpToDeaths bool
+	// Steady makes the answer of Independent depend on nothing but the state. It finds fewer sets.
+	Steady bool
 	// Room, if set, is told by how much the tables have grown, and says whether they may go on.
 	Room func(bytes int64) bool
 }
@@ -69,7 +71,9 @@ func New(survey *flow.Survey, m *machine.Machine, options Options) *Analysis {
 	}
 	a.forget()
 	a.anonymous = options.UpToDeaths && facts.DeathsAreInvisible(survey, cmp.Or(a.visibility, &Visibility{}).Atoms)
-	a.unfolding = survey.Unfolding.With(trackedVars(m.Program, a.tracked))
+	if a.unfolding = survey.Unfolding.With(trackedVars(m.Program, a.tracked)); options.Steady {
+		a.unfolding = a.unfolding.Constants()
+	}
 	a.patternGlobals = patternGlobals(m.Program)
 	a.remotelyRead = map[*model.Proctype]bool{}
 	_, locals := m.Program.With().Remote()

@@ -69,6 +69,7 @@ func (p *problem) check(ctx context.Context) Result {
 	}
 	result.States, result.Transitions, result.Bytes, result.Seed = o.states, o.transitions, o.bytes, o.seed
 	result.Hunted = o.hunted
+	result.Stored = o.stored
 	switch {
 	case o.err != nil:
 		result.Reason, result.Err = budget.Reason(o.err), o.err
@@ -101,6 +102,8 @@ func (p *problem) solve(ctx context.Context) outcome {
 		return outcome{doubt: x.Doubt}
 	case p.faultless(ctx):
 		return outcome{note: "no statement can fail"}
+	case t.Store != nil:
+		return p.searchStored(ctx, t)
 	}
 	if t.Forgetful && p.mayForget() {
 		if o := p.refine(ctx, t); o.settles() {
@@ -187,16 +190,8 @@ func (p *problem) beyondMonitor(ctx context.Context) (doubt string, err error) {
 	if p.monitor == nil || inner == nil && !p.monitor.outlived {
 		return "", nil
 	}
-	if p.asksForTurns() { // what is found here is not replayed, and may be unfair in a quotient
-		p = p.whole()
-	}
-	wider, m := *p, *p.monitor
-	if wider.monitor, m.inner = &m, inner != nil; m.outlived {
-		m.automaton, m.cycles, m.certain = followsAll(), m.labels, false
-		wider.options.Fair = p.options.Fair && m.cycles
-	}
 	const further = "no violation is found, but Spin's automaton of the formula may follow a run further than is needed, as far as "
-	switch o := wider.solve(ctx); {
+	switch o := p.widened().solve(ctx); {
 	case o.found == nil:
 		return o.doubt, o.err
 	case o.found.violation != nil:
@@ -205,4 +200,17 @@ func (p *problem) beyondMonitor(ctx context.Context) (doubt string, err error) {
 		return further + "a cycle through an accept label", nil
 	}
 	return fmt.Sprintf("%v: an accept label inside an atomic sequence may or may not count, by the order of Spin's search; move it out of the sequence", inner.Span.Position()), nil
+}
+
+func (p *problem) widened() *problem {
+	wider, m := *p, *p.monitor
+	if p.asksForTurns() { // what is found here is not replayed, and may be unfair in a quotient
+		wider = *p.whole()
+	}
+	wider.monitor, wider.widens, m.inner = &m, p, p.machine.Program.InnerAccept(p.property) != nil
+	if m.outlived {
+		m.automaton, m.cycles, m.certain = followsAll(), m.labels, false
+		wider.options.Fair = p.options.Fair && m.cycles
+	}
+	return &wider
 }

@@ -52,6 +52,9 @@ func (p *problem) newPacker() *store.Packer {
 	if p.forgotten != nil {
 		packer.Forgetting(p.forgotten.slots)
 	}
+	if p.options.Store != nil {
+		packer.Portable()
+	}
 	return packer
 }
 

@@ -75,7 +75,9 @@ func (p *problem) merged(ctx context.Context) (*problem, error) {
 	} else if property.Formula != nil || property.Body != nil {
 		return p, nil // it points into the program as written
 	}
-	return newProblem(ctx, program, property, p.options)
+	o := p.options
+	o.merged = true
+	return newProblem(ctx, program, property, o)
 }
 
 // compare adds the verdict without merging, if that comes at a like cost. An unreduced search
@@ -90,6 +92,6 @@ func (r *Result) compare(ctx context.Context, written *problem) {
 		r.Unmerged = other.Verdict
 	}
 	if other.Verdict != Unknown && written.options.NoReduce {
-		r.States, r.Transitions, r.Bytes = other.States, other.Transitions, other.Bytes
+		r.States, r.Transitions, r.Bytes, r.Stored = other.States, other.Transitions, other.Bytes, other.Stored
 	}
 }

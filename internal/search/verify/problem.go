@@ -32,6 +32,7 @@ type problem struct {
 	plan      *plan             // nil if every move is explored
 	group     *symmetry.Group   // nil if no state stands for another
 	unsought  *symmetry.Setting // set if it would take long to look for one
+	widens    *problem          // nil unless it is that one, with all that Spin might count besides
 	memory    int64             // the limit of the budget
 }
 

@@ -75,7 +75,9 @@ const byMoves space.Set = machine.MaxProcesses
 
 func newReducer(x *expander, s *search) *reducer {
 	r := &reducer{expander: x, search: s}
-	r.analysis = stubborn.New(x.plan.survey, x.machine, stubborn.Options{View: x.view, Visibility: x.plan.visibility, UpToDeaths: true, Room: r.growTables})
+	r.analysis = stubborn.New(x.plan.survey, x.machine, stubborn.Options{
+		View: x.view, Visibility: x.plan.visibility, UpToDeaths: true, Steady: x.options.Store != nil, Room: r.growTables,
+	})
 	return r
 }
 

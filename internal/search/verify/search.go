@@ -107,6 +107,7 @@ type outcome struct {
 	note                       string // what a complete search did without
 	states, transitions, bytes int64
 	seed                       uint64
+	stored                     *Stored
 	hunted                     *Coverage
 }
 

@@ -49,16 +49,24 @@ const briefSearch = 1 << 15
 
 // solveWithSymmetry is solve, but may first give the problem a group.
 func (p *problem) solveWithSymmetry(ctx context.Context) outcome {
-	if limit := p.options.MaxStates; p.unsought != nil && (limit == 0 || limit > briefSearch) {
+	if limit := p.options.MaxStates; p.options.Store != nil {
+		p.seekSymmetry(ctx)
+	} else if p.unsought != nil && (limit == 0 || limit > briefSearch) {
 		brief := *p
 		if brief.options.MaxStates = briefSearch; !p.wantsShortest() {
 			if o := brief.solve(ctx); o.found != nil || !errors.Is(o.err, ErrMaxStates) {
 				return o
 			}
 		}
-		p.use(symmetry.Find(ctx, p.unsought))
+		p.seekSymmetry(ctx)
 	}
 	return p.solve(ctx)
+}
+
+func (p *problem) seekSymmetry(ctx context.Context) {
+	if p.unsought != nil {
+		p.use(symmetry.Find(ctx, p.unsought))
+	}
 }
 
 var errBlocked = errors.New("a send has blocked that the symmetry needs to go through")

@@ -55,11 +55,13 @@ type Options struct {
 	Compact   bool   // store hashes only: the verdict is never Holds
 	Jobs      int    // 0 for every core
 	MaxStates int64  // 0 for no limit
+	Store     *Store // nil to search in memory
 
 	without    condition
 	rider      rider // nil for none
 	withClaim  bool  // see Watch
 	fairOnly   bool  // no search without fairness comes first
+	merged     bool  // the program is as Spin merges it
 	asymmetric bool  // no symmetry is used
 	wary       bool  // none that rests on a hope
 	waived     symmetry.Condition
@@ -85,7 +87,8 @@ type Result struct {
 	Err error
 
 	States, Transitions int64
-	Bytes               int64 // the most that the search held
+	Bytes               int64   // the most that the search held
+	Stored              *Stored // nil unless it was in a Store
 
 	// Run is the violation, and Trail its description. Both are nil unless the verdict is Fails.
 	// If the whole would not fit in memory, Run is nil and Trail has only the end.
