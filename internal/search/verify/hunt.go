@@ -25,8 +25,8 @@ type Coverage struct {
 const (
 	// Hunts have one part in huntsShare of the memory.
 	huntsShare = 16
-	// Each hunt visits eagerVisits nodes before it rests, and then works one part in 1+huntsRest of the time.
-	eagerVisits, huntsRest = 1 << 17, 7
+	// Each hunt makes moves of eagerSteps steps in all before it rests, and then works one part in 1+huntsRest of the time.
+	eagerSteps, huntsRest = 1 << 22, 7
 	// randomVisits is how many it visits for each node that a Random search stores.
 	randomVisits = 4
 	// Once the exact search is out of memory, hunts go on for so many times as long as that took.
@@ -82,6 +82,7 @@ type hunter struct {
 	search *search
 	moves  []hunt.Move
 	taken  bitset.Set
+	steps  int
 	catch  *hunt.Catch
 }
 
@@ -109,6 +110,7 @@ func (hs *hunts) begin(ctx context.Context, t task, among int) *hunter {
 }
 
 func (h *hunter) describe(m *moves.Move) (described hunt.Move) {
+	h.steps += len(m.Steps)
 	for i := range m.Steps {
 		if statement, written := h.hunts.numbers[m.Steps[i].Edge]; written {
 			h.taken.Add(statement)
@@ -160,7 +162,7 @@ func (hs *hunts) rivals(jobs int) (rivals []rival) {
 			t.Seed += uint64(job)
 			h := hs.begin(ctx, t, jobs)
 			for h.advance(bout) {
-				if h.Visits > eagerVisits {
+				if h.steps > eagerSteps {
 					t.pace(0)
 				}
 			}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/chanopt/chanopt/internal/base/budget"
 	"github.com/chanopt/chanopt/internal/search/space"
 )
 
@@ -14,8 +15,10 @@ const (
 )
 
 // shorten looks breadth first for a nearer violation, or a shorter way onto the cycle. If it has to
-// give up, the finding stays as it is.
+// give up, the finding stays as it is. It leaves time for the replay, without which the finding is lost.
 func (t task) shorten(ctx context.Context, f *finding, effort int64) *finding {
+	ctx, end := budget.WithShare(ctx, 1, 2)
+	defer end()
 	onCycle := newPlaces(len(f.cycle), func(i int) digest { return f.cycle[i].to })
 	path := f.path[:1]
 	if onCycle.last(path[0]) < 0 {
