@@ -104,7 +104,8 @@ func (t task) portfolio(ctx context.Context, rivals ...rival) outcome {
 	if !o.outgrown() {
 		cancel()
 	}
-	defer time.AfterFunc(lingering*time.Since(began), enough).Stop()
+	linger := time.AfterFunc(lingering*time.Since(began), enough)
+	defer linger.Stop()
 	close(mainEnded)
 	jobs.Wait()
 	winner := best(append([]outcome{o}, outcomes...)...)

@@ -67,7 +67,7 @@ func TestEachConditionIsNeeded(t *testing.T) {
 			texts[1] += twin
 		}
 		property, fair := strings.CutPrefix(w.property, "fair ")
-		p, o := loadText(t, texts[0]), Options{Forgetful: true, Fair: fair}
+		p, o := loadText(t, texts[0]), Options{Forgetful: true, Fair: fair, fairOnly: true}
 		want := check(t, p, property, Options{NoReduce: true, Fair: fair}).Verdict
 		if got := check(t, p, property, o); want == Holds || got.Verdict != want {
 			t.Errorf("%d, %s: %s (%s), and unreduced %s", w.condition, w.name, got.Verdict, got.Reason, want)
