@@ -15,6 +15,8 @@ import (
 	"github.com/chanopt/chanopt/internal/check"
 	"github.com/chanopt/chanopt/internal/check/certificate"
 	"github.com/chanopt/chanopt/internal/check/step"
+	"github.com/chanopt/chanopt/internal/meaning/load"
+	"github.com/chanopt/chanopt/internal/text/ast"
 	"github.com/chanopt/chanopt/internal/text/source"
 )
 
@@ -43,34 +45,69 @@ func run(args []string, stdout, stderr io.Writer) int {
 	}
 	ctx, cancel := context.WithTimeout(budget.WithMemory(context.Background(), *memory<<20), *timeout)
 	defer cancel()
-	r, err := check.Files(ctx, flags.Arg(0), flags.Arg(1), flags.Arg(2))
-	if rejection := new(step.Rejection); errors.As(err, &rejection) {
+	r, err := checkFiles(ctx, flags.Args())
+	if _, rejected := errors.AsType[*step.Rejection](err); rejected {
 		fmt.Fprintln(stdout, "rejected:", source.Printable(err.Error()))
 		return 1
 	} else if err != nil {
 		fmt.Fprintln(stderr, "chanopt-check:", source.Printable(err.Error()))
 		return 2
 	}
-	say := func(label string, items ...string) {
-		if len(items) > 0 {
-			fmt.Fprintf(stdout, "%-14s %s\n", label+":", source.Printable(strings.Join(items, ", ")))
+	printReport(stdout, r, flags.Arg(0), flags.Arg(1))
+	return 0
+}
+
+func checkFiles(ctx context.Context, paths []string) (*check.Report, error) {
+	file, err := os.Open(paths[2])
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	in := certificate.NewReader(file)
+	if in.Err != nil {
+		return nil, in.Err
+	}
+	var trees [2]*ast.File
+	for side, o := range [...]certificate.Input{in.Head.Original, in.Head.Result} {
+		options := load.Options{
+			Defines: o.Defines, Undefines: o.Undefines, IncludeDirs: o.IncludeDirs, Formulas: o.Formulas, ClaimFiles: o.ClaimFiles,
+			ExplicitSemicolons: o.ExplicitSemicolons, Halt: ctx.Err,
+		}
+		if trees[side], _, err = load.File(paths[side], options); err != nil {
+			return nil, err
 		}
 	}
-	say("accepted", fmt.Sprintf(map[bool]string{false: "%s has the verdicts of %s", true: "each violation in %s is one of %s, but a pass proves nothing"}[r.OnlyGains], flags.Arg(1), flags.Arg(0)))
-	say("properties", r.Properties...)
-	say("not certified", r.Uncertified...)
-	say("fairness", map[[2]bool]string{{true, true}: "with and without pan -f", {true, false}: "only with pan -f", {false, true}: "only without pan -f"}[[2]bool{r.Fair, r.Unfair}])
-	say("loss", map[bool]string{true: "only with spin -m", false: "only without spin -m"}[r.Lossy])
-	for i, in := range [...]certificate.Input{r.Original, r.Result} {
-		for option, values := range [...][]string{in.Defines, in.Undefines, in.IncludeDirs, in.Formulas, in.ClaimFiles} {
-			say([...]string{"original", "result"}[i]+[...]string{" -D", " -U", " -I", " ltl", " -N"}[option], values...)
+	return check.Run(ctx, trees[0], trees[1], in)
+}
+
+// printReport tells all that the head of the certificate says, for that is what has been checked.
+func printReport(to io.Writer, r *check.Report, original, result string) {
+	say := func(applies bool, label string, items ...string) {
+		if applies && len(items) > 0 {
+			fmt.Fprintf(to, "%-14s %s\n", label+":", source.Printable(strings.Join(items, ", ")))
 		}
+	}
+	say(!r.OnlyGains, "accepted", result+" has the verdicts of "+original)
+	say(r.OnlyGains, "accepted", "each violation in "+result+" is one of "+original+", but A PASS PROVES NOTHING")
+	say(true, "properties", r.Properties...)
+	say(true, "not certified", r.Uncertified...)
+	say(r.Fair && r.Unfair, "fairness", "with and without pan -f")
+	say(!r.Unfair, "fairness", "only with pan -f")
+	say(!r.Fair, "fairness", "only without pan -f")
+	say(r.Lossy, "loss", "only with spin -m")
+	say(!r.Lossy, "loss", "only without spin -m")
+	say(r.WithoutHints, "original", "without its xr and xs, which may give it other verdicts")
+	for side, in := range [...]certificate.Input{r.Original, r.Result} {
+		name := [...]string{"original", "result"}[side]
+		for option, values := range [...][]string{in.Defines, in.Undefines, in.IncludeDirs, in.Formulas, in.ClaimFiles} {
+			say(true, name+[...]string{" -D", " -U", " -I", " ltl", " -N"}[option], values...)
+		}
+		say(in.ExplicitSemicolons, name, "as spin -o7 reads it")
 	}
 	for i, kinds := range r.Steps {
-		say(fmt.Sprint("step ", i+1), kinds...)
+		say(true, fmt.Sprint("step ", i+1), kinds...)
 	}
 	for _, text := range r.Assumed {
-		say("assumed", text)
+		say(true, "assumed", text)
 	}
-	return 0
 }

@@ -131,6 +131,15 @@ func twins(text string) (harmful, harmless string) {
 	return marked.ReplaceAllString(text, "$1"), marked.ReplaceAllString(text, "$2")
 }
 
+func propertyOf(text string) string {
+	if strings.Contains(text, "ltl f") || strings.Contains(text, "never f") {
+		return "f"
+	} else if strings.Contains(text, ":: end:") {
+		return spin.Deadlock
+	}
+	return spin.Assertions
+}
+
 func surveyOf(t *testing.T, text string) *flow.Survey {
 	t.Helper()
 	_, program, err := load.Text("m.pml", text, load.Options{})
@@ -169,12 +178,7 @@ func TestSpinTellsTheTwinsApart(t *testing.T) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			property := spin.Assertions
-			if strings.Contains(c.text, "ltl f") || strings.Contains(c.text, "never f") {
-				property = "f"
-			} else if strings.Contains(c.text, ":: end:") {
-				property = spin.Deadlock
-			}
+			property := propertyOf(c.text)
 			verdict := func(text string) spin.Verdict {
 				// The reduction would never come to the d_step with an offer open.
 				o := spin.Options{Compiler: spin.QuickestCompiler(), Program: os.Getenv("CHANOPT_SPIN_NEWEST"), Depth: 1000, NoReduce: c.name == "a d_step in a handshake"}

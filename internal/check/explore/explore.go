@@ -18,7 +18,6 @@ import (
 	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/meaning/moves"
-	"github.com/chanopt/chanopt/internal/text/source"
 )
 
 // Options say how Spin is run, and what it reports along with the property.
@@ -28,13 +27,9 @@ type Options struct {
 	Failures    bool                 // a failed assertion counts, on a run that the claim follows
 	PutBack     map[*model.Edge]bool // the receives that Spin may take back wrongly
 	NoEnds      bool                 // a run that ends is no cycle
-	MaxStates   int                  // 0 for as many as the context allows
 }
 
-// ErrMaxStates says that a search has stored as many states as it may.
-var ErrMaxStates = errors.New("too many states")
-
-var errViolated = errors.New("violated")
+var errViolated, errTooMany = errors.New("violated"), errors.New("too many states")
 
 // dropped is the state of a claim after ours has dropped the run, where Spin's may not have.
 const dropped = -1
@@ -49,6 +44,7 @@ type search struct {
 	account  *budget.Account
 	private  map[*model.Location]bool
 	visit    func(*machine.Runner, *moves.Move) error
+	most     int // states; 0 for as many as the context allows
 
 	index   map[string]int32
 	keys    []string
@@ -68,44 +64,6 @@ type node struct {
 type arc struct {
 	to     int32
 	movers []byte // under fairness
-}
-
-// Moves visits every move that can happen, with the runner in the state after it, though not in every order of local steps.
-func Moves(ctx context.Context, m *survey.Model, lossy bool, visit func(*machine.Runner, *moves.Move) error) error {
-	s := &search{Options: Options{Lossy: lossy}, ctx: ctx, property: &model.Property{Kind: model.Errors}, visit: visit}
-	err := s.run(m)
-	if errors.Is(err, errViolated) {
-		return step.Reject("search", source.Span{}, "a run ends in a run-time error")
-	}
-	return err
-}
-
-// Undefined rejects a model with a bad index or a division by zero. It returns ErrMaxStates if a short search cannot tell.
-func Undefined(ctx context.Context, m *survey.Model, lossy bool, states int) error {
-	s := &search{Options: Options{Lossy: lossy, MaxStates: states}, ctx: ctx, property: &model.Property{Kind: model.Errors}}
-	if s.run(m) == nil {
-		return nil
-	} else if f := s.failure; f.Fault == machine.FatalIndex || f.Fault == machine.FatalDivision {
-		return step.Reject("A1", *f.At, "%v, after which only the assertions have a verdict", f.Fault)
-	}
-	return ErrMaxStates
-}
-
-// Fails returns the verdict of a property. It rejects where Spin's is not sure to be the same.
-func Fails(ctx context.Context, m *survey.Model, p *model.Property, o Options) (bool, error) {
-	c, err := m.Claim(ctx, p)
-	if err != nil || c != nil && c.Merges || (1<<model.OpTimeout | model.Ops(1<<model.OpNonProgress) | 1<<model.OpLast).In(p) || survey.Traced(m.Program) {
-		return false, step.Reject("search", p.Span, "the checker searches for no such claim, and beside no trace block")
-	}
-	if p.Kind == model.Progress {
-		c, o.NoEnds = claim.NonProgress(), true
-	}
-	o.Failures, o.Fair = o.Failures || p.Kind == model.Assertions, o.Fair && m.NeedsCycles(ctx, p)
-	err = (&search{Options: o, ctx: ctx, property: p, claim: c}).run(m)
-	if errors.Is(err, errViolated) {
-		return true, nil
-	}
-	return false, err
 }
 
 func (s *search) run(m *survey.Model) error {
@@ -134,8 +92,8 @@ func (s *search) run(m *survey.Model) error {
 				err = errViolated
 			}
 		}
-		if err == nil && s.MaxStates > 0 && done > s.MaxStates {
-			err = ErrMaxStates
+		if err == nil && done == s.most {
+			err = errTooMany
 		}
 	}
 	return err
@@ -252,7 +210,7 @@ func (s *search) expand(id int32, n *node) error {
 		follow(&moves.Move{}) // the last state repeats
 	}
 	if err == nil && (s.moves.Looped || s.moves.TooLong) {
-		return step.Reject("search", source.Span{}, "an atomic sequence may never end")
+		return step.Rejectf("search", "an atomic sequence may never end")
 	}
 	return err
 }

@@ -12,10 +12,7 @@ import (
 	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/meaning/structure"
-	"github.com/chanopt/chanopt/internal/text/source"
 )
-
-var nowhere source.Span
 
 // comparison is two models that are the same but for what the lock step compares as it runs.
 type comparison struct {
@@ -39,7 +36,7 @@ func align(s *step.Step) (*comparison, error) {
 	}
 	x, y := s.Before.Program, s.After.Program
 	if len(x.Proctypes) != len(y.Proctypes) || !slices.EqualFunc(x.Startup, y.Startup, func(t, u *model.Proctype) bool { return t.ID == u.ID }) {
-		return nil, step.Reject("alignment", nowhere, "the models have other processes")
+		return nil, step.Rejectf("alignment", "the models have other processes")
 	}
 	c.pair(x.Globals, y.Globals)
 	for i, t := range x.Proctypes {
@@ -74,7 +71,7 @@ func align(s *step.Step) (*comparison, error) {
 	}
 	if survey.Traced(x) || survey.Traced(y) {
 		if c.wire() == nil {
-			return nil, step.Reject("L6", nowhere, "a trace block watches channels that do not correspond one to one")
+			return nil, step.Rejectf("L6", "a trace block watches channels that do not correspond one to one")
 		}
 	}
 	return c, nil

@@ -13,15 +13,15 @@ import (
 
 const nodeBytes = 150 // beside its key
 
-// Fits checks that no move can tell the two models apart. It reports whether their channels also correspond one to one.
-func Fits(s *step.Step) (wired bool, err error) {
+// Fits checks that no move can tell the two models apart.
+func Fits(s *step.Step) error {
 	c, err := align(s)
 	if err != nil {
-		return false, err
+		return err
 	}
 	w := c.wire()
-	if len(c.Searches) == 0 {
-		return w != nil, c.count(w)
+	if s.OneGraph = w != nil; len(c.Searches) == 0 {
+		return c.count(w)
 	}
 	c.Searches[0].Immortal = false
 	p, first, err := c.newPair(0, c.Searches[0])
@@ -41,13 +41,13 @@ func Fits(s *step.Step) (wired bool, err error) {
 		}
 		err = cmp.Or(budget.Err(s.Ctx), err, p.only, account.Reserve(int64(len(pending[0])+nodeBytes)))
 	}
-	return w != nil, err
+	return err
 }
 
 // count checks that no altered buffer is asked to hold more than fits in both models.
 func (c *comparison) count(w wiring) error {
 	if w == nil {
-		return step.Reject("wiring", nowhere, "the channels do not correspond one to one")
+		return step.Rejectf("wiring", "the channels do not correspond one to one")
 	}
 	m := c.Before
 	for _, ch := range structure.Channels(m.Program) {

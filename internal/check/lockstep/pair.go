@@ -81,7 +81,7 @@ func (c *comparison) newPair(leader int, s certificate.Search) (*pair, string, e
 		r.Observation = nil
 	}
 	if p.imprecise() || !slices.Equal(notes[0], notes[1]) {
-		return nil, "", step.Reject("L1", nowhere, "the first states differ")
+		return nil, "", step.Rejectf("L1", "the first states differ")
 	}
 	p.runners[0].OnMessage = func(t machine.Transfer) { p.buffer = t.Channel.Base }
 	return p, p.node(false, false), p.sameAtoms()
@@ -152,7 +152,7 @@ func (p *pair) sameAtoms() error {
 
 func differs(rule string, s machine.Step, reason string) error {
 	if s.Edge == nil {
-		return step.Reject(rule, nowhere, "%s", reason)
+		return step.Rejectf(rule, "%s", reason)
 	}
 	return step.Reject(rule, s.Edge.Span, "%s", reason)
 }
@@ -205,7 +205,7 @@ func (p *pair) surelyEnables(some []*transition, pid int) bool {
 // followerMayMove returns nil if each way in which the follower may begin a move is one of the leader, under the same conditions.
 func (p *pair) followerMayMove(timeout bool) error {
 	if p.runners[1].Offering() {
-		return step.Reject("L3", nowhere, "a message that has begun a rendezvous may never be received")
+		return step.Rejectf("L3", "a message that has begun a rendezvous may never be received")
 	}
 	ways := map[string]bool{} // of the leader, and whether each is sure
 	var lacking error

@@ -37,7 +37,7 @@ func Reorder(s *step.Step) error {
 		case s.Before.CountsSteps(p) || s.After.CountsSteps(s.Of(s.After)[i]):
 			return step.Reject("R13", p.Span, "%s may count steps", p.Name)
 		case survey.SeesOrder(s.Before.Program, p) || survey.Traced(s.After.Program) || model.OpNonProgress.In(p) || s.Lossy:
-			return step.Reject("R17", nowhere, "the order of independent moves can be seen")
+			return step.Rejectf("R17", "the order of independent moves can be seen")
 		case c.ByParts && len(s.Properties) == 1 && whole != nil && whole.Parts != nil && len(c.atoms[0])+len(whole.Fallible) == 0:
 			parts = whole.Parts
 		}
@@ -47,7 +47,7 @@ func Reorder(s *step.Step) error {
 		leaders = leaders[:1]
 	}
 	if len(searches) != len(parts)*len(leaders) || !s.Before.Complete || !s.After.Complete {
-		return step.Reject("evidence", nowhere, "there is not one search for each obligation, or the processes are too many to survey")
+		return step.Rejectf("evidence", "there is not one search for each obligation, or the processes are too many to survey")
 	}
 	for i := 0; err == nil && i < len(searches); i++ {
 		err = c.reorder(leaders[i%len(leaders)], c.goalOf(parts[i/len(leaders)]), searches[i])
@@ -113,19 +113,20 @@ func (c *comparison) reorder(leader int, g goal, search certificate.Search) erro
 	case err != nil:
 		return err
 	case r.fair && (c.Before.Rendezvous || c.After.Rendezvous):
-		return step.Reject("R18", nowhere, "under fairness a rendezvous can starve a process")
+		return step.Rejectf("R18", "under fairness a rendezvous can starve a process")
 	case search.Immortal && !(c.Before.DeathsUnseen(c.Of(c.Before)...) && c.After.DeathsUnseen(c.Of(c.After)...) && (r.wiring != nil || c.sameChannelsDie())):
-		return step.Reject("R14", nowhere, "it can be seen when a process dies")
+		return step.Rejectf("R14", "it can be seen when a process dies")
 	}
 	r.prepare()
 	account, rows := budget.Open(c.Ctx), map[int64][]int64{}
 	defer account.Close()
-	for row := range c.Rows() {
+	for range search.Rows {
+		row := c.Reader.Record.Row
 		if err := account.Reserve(int64(nodeBytes + 8*len(row))); err != nil || len(row) < 3 {
-			return cmp.Or(err, step.Reject("evidence", nowhere, "a row is too short"))
-		} else if rows[row[0]], search.Rows = row[1:], search.Rows-1; search.Rows <= 0 {
-			break
+			return cmp.Or(err, step.Rejectf("evidence", "a row is missing, or too short"))
 		}
+		rows[row[0]] = row[1:]
+		c.Reader.Next()
 	}
 	r.number(place{key: first})
 	for i := 0; err == nil && i < len(r.nodes); i++ {
@@ -213,7 +214,7 @@ func (r *reordering) visit(n *node, rows map[int64][]int64) error {
 	stuck, end := r.expand(n.key)
 	row, leader, halfway := rows[certificate.NodeName(r.runners[0], r.runners[1], n.receiver, n.inbox)], r.runners[0], r.runners[1].Offering()
 	if row == nil || uint64(row[0]) > uint64(len(r.at)) || uint64(row[1]) > uint64(len(row)-2) || (len(row)-2-int(row[1]))%4 != 0 {
-		return step.Reject("evidence", nowhere, "the certificate has no set for a node that it leads to")
+		return step.Rejectf("evidence", "the certificate has no set for a node that it leads to")
 	} else if end != nil && (r.ends || halfway) {
 		return end
 	}
@@ -221,7 +222,7 @@ func (r *reordering) visit(n *node, rows map[int64][]int64) error {
 	for o := range slices.Chunk(row[2+row[1]:], 4) {
 		at := slices.IndexFunc(r.found, func(t *transition) bool { return t.opening == opening(o) })
 		if at < 0 || slices.Contains(held, r.found[at]) || n.receiver > 0 && int(o[0]) != n.receiver-1 {
-			return step.Reject("evidence", nowhere, "a held move is not possible")
+			return step.Rejectf("evidence", "a held move is not possible")
 		} else if held = append(held, r.found[at]); r.found[at].fatal && r.claim {
 			return differs("R16", r.found[at].first, "this may be a fatal error, whose place in a run the claim can tell")
 		} else if r.found[at].lost != nil {
@@ -239,7 +240,7 @@ func (r *reordering) visit(n *node, rows map[int64][]int64) error {
 	case len(held) == 0 && !halfway:
 		return r.checkSettled(f)
 	case stuck:
-		return step.Reject("R5", nowhere, "a set is not complete where no move is sure")
+		return step.Rejectf("R5", "a set is not complete where no move is sure")
 	default:
 		err = cmp.Or(r.checkIndependent(f, n, held, around), r.checkSet(f, n, held))
 	}
@@ -272,9 +273,9 @@ func (r *reordering) checkSettled(f *free) error {
 		}
 	}
 	if used {
-		return step.Reject("R5", nowhere, "no move is held where an altered channel may still be used")
+		return step.Rejectf("R5", "no move is held where an altered channel may still be used")
 	} else if r.claim && f.ends {
-		return step.Reject("R16", nowhere, "the search stops where a fatal error is still possible")
+		return step.Rejectf("R16", "the search stops where a fatal error is still possible")
 	}
 	return nil
 }
@@ -304,7 +305,7 @@ func (r *reordering) checkIndependent(f *free, n *node, held []*transition, arou
 		}
 	}
 	if f.close(own, skips, false); around >= 0 && f.busy[around] {
-		return step.Reject("R15", nowhere, "a receiver may get another first move")
+		return step.Rejectf("R15", "a receiver may get another first move")
 	}
 	return f.dependence(own, sleeper)
 }
@@ -344,7 +345,7 @@ func (r *reordering) checkSet(f *free, n *node, held []*transition) error {
 		})
 	}
 	if len(held) == 0 || !sure(held, false) {
-		return step.Reject("R5", nowhere, "no held move is sure to be enabled")
+		return step.Rejectf("R5", "no held move is sure to be enabled")
 	}
 	first, freeVisible := held[0].first, f.writes.Intersects(f.visible)
 	switch {
@@ -382,7 +383,7 @@ func (r *reordering) checkServed(f *free, n *node, held []*transition, served []
 				continue
 			}
 		}
-		return step.Reject("R12", nowhere, "a fair run need not move a process that a set is said to serve")
+		return step.Rejectf("R12", "a fair run need not move a process that a set is said to serve")
 	}
 	return nil
 }
@@ -406,7 +407,7 @@ func (r *reordering) checkCycles() error {
 	for pid := 0; r.fair && pid < machine.MaxProcesses; pid++ {
 		neglects := func(n *node) bool { return slices.Contains(n.enabled, pid) && !slices.Contains(n.served, pid) }
 		if slices.ContainsFunc(r.nodes, neglects) && offender(neglects, pid, func(n *node) bool { return !n.mirrored }) >= 0 {
-			return step.Reject("R12", nowhere, "a cycle neglects process %d", pid)
+			return step.Rejectf("R12", "a cycle neglects process %d", pid)
 		}
 	}
 	return nil

@@ -78,6 +78,9 @@ func (j *judge) checkWhole() {
 	}
 	note(&j.Bars, j.Rendezvous && (j.Machine.Uses.Priorities || model.OpEnabled.In(p)), "2", source.Span{}, "Spin rejects a rendezvous beside enabled() or priorities")
 	note(&j.Bars, model.OpEmbeddedC.In(j.property), "2", j.property.Span, "Spin runs embedded C")
+	if c := j.property.Caveat; c != nil {
+		note(&j.Bars, true, "2", c.Span, c.Reason)
+	}
 	if e := p.InnerAccept(j.property); e != nil {
 		note(&j.Bars, true, "3", e.Span, "an accept label inside an atomic sequence counts by the order of Spin's search")
 	}

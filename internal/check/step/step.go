@@ -5,8 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"iter"
-	"slices"
 
 	"github.com/chanopt/chanopt/internal/check/certificate"
 	"github.com/chanopt/chanopt/internal/check/survey"
@@ -17,7 +15,7 @@ import (
 // Check returns nil if the two models of a step have the same verdicts, as package machine runs them.
 type Check func(*Step) error
 
-// Step is one proof about two models. Nothing in Given and Rows may be believed.
+// Step is one proof about two models. Nothing in Given and the rows may be believed.
 type Step struct {
 	Ctx                    context.Context
 	Kind                   string
@@ -25,8 +23,9 @@ type Step struct {
 	Properties             []string // which both models have
 	Fair, Lossy, OnlyGains bool
 	Given                  json.RawMessage
-	Rows                   func() iter.Seq[[]int64] // yields those that have not been read
+	Reader                 *certificate.Reader // at the proof's first row, if it has any
 	Assume                 func(text string)
+	OneGraph               bool // set by a check which shows that the models have the same states and moves
 }
 
 // Evidence decodes the evidence, if there is any.
@@ -35,7 +34,7 @@ func (s *Step) Evidence(into any) error {
 		return nil
 	}
 	if err := certificate.Decode(s.Given, &into); err != nil {
-		return Reject("evidence", source.Span{}, "%v", err)
+		return Rejectf("evidence", "%v", err)
 	}
 	return nil
 }
@@ -43,7 +42,7 @@ func (s *Step) Evidence(into any) error {
 // Of returns the properties as one of the models has them, in the order of their names.
 func (s *Step) Of(m *survey.Model) (properties []*model.Property) {
 	for _, name := range s.Properties {
-		properties = append(properties, m.Program.Properties[slices.IndexFunc(m.Program.Properties, func(p *model.Property) bool { return p.Name == name })])
+		properties = append(properties, m.Property(name))
 	}
 	return properties
 }
@@ -59,6 +58,11 @@ type Rejection struct {
 // Reject returns a *Rejection. The place may be zero.
 func Reject(condition string, at source.Span, format string, args ...any) error {
 	return &Rejection{Condition: condition, At: at, Reason: fmt.Sprintf(format, args...)}
+}
+
+// Rejectf is Reject with no place.
+func Rejectf(condition, format string, args ...any) error {
+	return Reject(condition, source.Span{}, format, args...)
 }
 
 func (r *Rejection) Error() string {

@@ -3,9 +3,7 @@ package survey
 import (
 	"slices"
 
-	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
-	"github.com/chanopt/chanopt/internal/meaning/resolve"
 )
 
 // Exclusive reports whether Spin takes the sending or the receiving end of a channel for one process's own.
@@ -98,29 +96,4 @@ func (l *Locality) Joins(e *model.Edge) bool {
 	}
 	next, leads := e.To.Edges[0], e.Action == model.Send && !l.rendezvous || e.Action == model.Receive || e.Action == model.Guard && !IsJump(e) && e.Spawn == nil || follows(e)
 	return leads && follows(next) && (!next.InAtomic || e.Control != model.Anyone) && mergeable(e) && mergeable(next)
-}
-
-// Merged returns the model as Spin runs it by default, in which an edge that is merged with the next keeps
-// control; m itself if there is none. Spin merges no send if there is a rendezvous.
-func (m *Model) Merged(rendezvous bool) (*Model, error) {
-	p, _ := resolve.Program(m.Tree) // a copy, with the same numbers
-	l, preempts := NewLocality(p, rendezvous, Hinted(p)), machine.FeaturesOf(p).Priorities
-	edges := slices.DeleteFunc(p.Edges(), func(e *model.Edge) bool {
-		return e.Control != model.Anyone && (e.Control != model.Atomic || !preempts) || !l.Merges(e)
-	})
-	if len(edges) == 0 {
-		return m, nil
-	}
-	merges, walk := map[*model.Edge]bool{}, map[*model.Edge]*model.Edge{}
-	for _, e := range edges {
-		merges[e] = true
-	}
-	for _, start := range edges {
-		for e := start; merges[e] && walk[e] == nil; e = e.To.Edges[0] {
-			if walk[e] = start; walk[e.To.Edges[0]] != start { // a loop of them keeps a place to rest
-				e.Control = model.Deterministic
-			}
-		}
-	}
-	return New(m.ctx, m.Tree, p)
 }

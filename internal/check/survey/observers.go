@@ -31,6 +31,14 @@ func Provided(p *model.Program) bool {
 	return slices.ContainsFunc(p.Proctypes, func(t *model.Proctype) bool { return t.Provided != nil })
 }
 
+// Property returns the property with a name, or nil.
+func (m *Model) Property(name string) *model.Property {
+	if at := slices.IndexFunc(m.Program.Properties, func(p *model.Property) bool { return p.Name == name }); at >= 0 {
+		return m.Program.Properties[at]
+	}
+	return nil
+}
+
 // Claim returns the claim of a formula or a never claim, and nil for other properties.
 func (m *Model) Claim(ctx context.Context, p *model.Property) (_ *claim.Claim, err error) {
 	if m.claims[p] == nil && (p.Kind == model.Formula || p.Kind == model.Claim) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/chanopt/chanopt/internal/analysis/rules"
 	"github.com/chanopt/chanopt/internal/check"
+	"github.com/chanopt/chanopt/internal/check/certificate"
 	"github.com/chanopt/chanopt/internal/engine/certify"
 	"github.com/chanopt/chanopt/internal/meaning/load"
 	"github.com/chanopt/chanopt/internal/meaning/model"
@@ -63,7 +64,7 @@ func (w *Written) Check(ctx context.Context, answers []prove.Answer, property st
 	}
 	text, err := certify.Bytes(c)
 	if err == nil {
-		_, err = check.Run(ctx, w.drafts[0].Tree, w.drafts[1].Tree, bytes.NewReader(text))
+		_, err = check.Run(ctx, w.drafts[0].Tree, w.drafts[1].Tree, certificate.NewReader(bytes.NewReader(text)))
 	}
 	return err
 }
@@ -123,7 +124,8 @@ func (c *Campaign) CheckCertificates(ctx context.Context, seed uint64, t *Trial)
 		if c.Pairs%sampled == 0 {
 			c.certify(ctx, seed, t, q)
 		}
-		if q.Traps, q.Ignored = true, rules.Ignored(random.Uint64()); t.Differs() && q.Method != prove.Verdict {
+		q.Traps, q.Ignored = true, rules.Ignored(random.Uint64())&^rules.Ignore(rules.WatchedMessages) // reorder has no goal for a trace block
+		if t.Differs() && q.Method != prove.Verdict {
 			c.certify(ctx, seed, t, q)
 		}
 	}

@@ -1,20 +1,20 @@
-package lockstep
+package survey
 
 import (
 	"slices"
 
-	"github.com/chanopt/chanopt/internal/check/survey"
 	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
+	"github.com/chanopt/chanopt/internal/meaning/resolve"
 )
 
 // SeesMerging is rule M1. It reports whether something can tell that a process has yet to take a statement which Spin
 // merges, and whether that is so for another reason than finding it not yet at a rendezvous.
-func SeesMerging(m *survey.Model, p *model.Property, fair bool) (sees, steps bool) {
+func (m *Model) SeesMerging(p *model.Property, fair bool) (sees, steps bool) {
 	own, asked := m.Program.With(p), machine.Asked(m.Program.With(p))
 	named, _ := own.Remote()
-	steps = m.CountsSteps(p) || survey.SeesOrder(own, p) || failsLate(m, p)
-	asks := fair || slices.ContainsFunc(own.Edges(), func(e *model.Edge) bool {
+	steps = m.CountsSteps(p) || SeesOrder(own, p) || failsLate(m, p)
+	asks := fair && m.NeedsCycles(m.ctx, p) || slices.ContainsFunc(own.Edges(), func(e *model.Edge) bool {
 		return e.Action == model.Send && asked[e]&^machine.ByDStep != 0 && m.MayMeet(e)
 	})
 	merged := slices.DeleteFunc(own.Edges(), func(e *model.Edge) bool {
@@ -33,7 +33,7 @@ func SeesMerging(m *survey.Model, p *model.Property, fair bool) (sees, steps boo
 }
 
 // failsLate reports whether a statement may fail in a move that has already done something which a claim sees, and that may drop the run.
-func failsLate(m *survey.Model, p *model.Property) bool {
+func failsLate(m *Model, p *model.Property) bool {
 	if c := m.Compiled(p); c == nil || !c.Automaton.MayDropRuns() {
 		return false
 	}
@@ -43,7 +43,7 @@ func failsLate(m *survey.Model, p *model.Property) bool {
 		return !model.Contains(p, func(x *model.Expr) bool {
 			return x.Location != nil && (e.From == x.Location || e.To == x.Location) || e.Spawn != nil && (x.Proctype != nil || x.Op == model.OpProcessCount) ||
 				x.IsChannel() && e.Message != nil || x.Op == model.OpNonProgress && (e.From.Progress || e.To.Progress) ||
-				slices.ContainsFunc(survey.Targets(e), func(target *model.Expr) bool { return target.Var == x.Var })
+				slices.ContainsFunc(Targets(e), func(target *model.Expr) bool { return target.Var == x.Var })
 		})
 	})
 	for ; len(work) > 0; work = work[1:] {
@@ -63,4 +63,29 @@ func failsLate(m *survey.Model, p *model.Property) bool {
 		}
 	}
 	return false
+}
+
+// Merged returns the model as Spin runs it by default, in which an edge that is merged with the next keeps
+// control; m itself if there is none. Spin merges no send if there is a rendezvous.
+func (m *Model) Merged(rendezvous bool) (*Model, error) {
+	p, _ := resolve.Program(m.Tree) // a copy, with the same numbers
+	l, preempts := NewLocality(p, rendezvous, Hinted(p)), machine.FeaturesOf(p).Priorities
+	edges := slices.DeleteFunc(p.Edges(), func(e *model.Edge) bool {
+		return e.Control != model.Anyone && (e.Control != model.Atomic || !preempts) || !l.Merges(e)
+	})
+	if len(edges) == 0 {
+		return m, nil
+	}
+	merges, walk := map[*model.Edge]bool{}, map[*model.Edge]*model.Edge{}
+	for _, e := range edges {
+		merges[e] = true
+	}
+	for _, start := range edges {
+		for e := start; merges[e] && walk[e] == nil; e = e.To.Edges[0] {
+			if walk[e] = start; walk[e.To.Edges[0]] != start { // a loop of them keeps a place to rest
+				e.Control = model.Deterministic
+			}
+		}
+	}
+	return New(m.ctx, m.Tree, p)
 }

@@ -1,0 +1,48 @@
+package quirk_test
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chanopt/chanopt/internal/analysis/quirk"
+	"github.com/chanopt/chanopt/internal/check/step"
+	"github.com/chanopt/chanopt/internal/dev/forge"
+)
+
+// assumptionFor returns a word of the assumption that the checker prints in place of a check.
+func assumptionFor(name string, effect quirk.Effect) string {
+	switch {
+	case effect == quirk.Rejects:
+		return "accept both models"
+	case strings.Contains(name, "with a name of"):
+		return "a name that pan.c uses"
+	case name == "endless handovers":
+		return "runs to its end"
+	case strings.Contains(name, "hidden"):
+		return "hidden"
+	}
+	return ""
+}
+
+func TestTheCheckerRejectsEachQuirkOrNamesItsAssumption(t *testing.T) {
+	for _, c := range cases {
+		if len(c.text) > 1000 {
+			continue // Spin's limits, which it assumes like the rest of what Spin rejects
+		}
+		t.Run(c.name, func(t *testing.T) {
+			harmful, harmless := twins(c.text)
+			for _, ends := range [...][2]string{{harmful, harmless}, {harmless, harmful}} {
+				report, err := forge.Verdict(t.Context(), ends[0], ends[1], propertyOf(c.text), false, false)
+				r, rejected := errors.AsType[*step.Rejection](err)
+				switch word := assumptionFor(c.name, c.effect); {
+				case word == "" && (!rejected || !slices.Contains([]string{"2", "3", "plain-tests", "search", "verdict"}, r.Condition)):
+					t.Errorf("got %v, want it rejected as a quirk", err)
+				case err == nil && !strings.Contains(strings.Join(report.Assumed, "\n"), word):
+					t.Errorf("it is accepted, assuming only %q", report.Assumed)
+				}
+			}
+		})
+	}
+}
