@@ -67,6 +67,8 @@ type Options struct {
 type Search struct {
 	// Property may be empty: pan then looks for no more than it always does.
 	Property string
+	// NoClaim says that Property is not the claim of that name, if there is one.
+	NoClaim bool
 	// Whole runs pan as users do, with no property kept apart: assertions count under a claim,
 	// and so does a trace block. With no Property that is plain pan, and with a claim spin -run -ltl.
 	Whole bool

@@ -108,10 +108,11 @@ func (v *Verifier) plan(s Search) (*generated, build, []string, error) {
 	if s.Whole {
 		g, b = v.whole, wholeBuild
 	}
+	isClaim := !s.NoClaim && slices.Contains(g.claims, s.Property)
 	switch property := s.Property; {
-	case slices.Contains(g.claims, property) && len(g.claims) > 1:
+	case isClaim && len(g.claims) > 1:
 		return g, b, []string{"-a", "-N", property}, nil
-	case slices.Contains(g.claims, property), s.Whole && property == Acceptance:
+	case isClaim, s.Whole && property == Acceptance:
 		return g, b, []string{"-a"}, nil
 	case s.Whole && property == "":
 		return g, b, nil, nil

@@ -11,6 +11,7 @@ import (
 	"github.com/chanopt/chanopt/cmd/internal/report"
 	"github.com/chanopt/chanopt/internal/base/budget"
 	"github.com/chanopt/chanopt/internal/engine/result"
+	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/spin"
 )
 
@@ -43,9 +44,13 @@ func (a *app) confirm(interrupt context.Context, s *suggestion) error {
 }
 
 func (s *suggestion) confirm(ctx context.Context) ([]confirmation, error) {
-	properties := s.checked
-	if properties == nil {
-		properties = s.Proved()
+	names := s.checked
+	if names == nil {
+		names = s.Proved()
+	}
+	properties, err := s.Model.Select(names)
+	if err != nil || len(names) == 0 {
+		return nil, err
 	}
 	confirmations := make([]confirmation, len(properties))
 	options := spin.Options{
@@ -73,7 +78,7 @@ func (s *suggestion) confirm(ctx context.Context) ([]confirmation, error) {
 
 // askSpin checks the original (0) or the recommended model (1). Spin gets the user's own file if that
 // holds all that is checked, and if Spin can read it: it cannot read UTF-16, for one. Otherwise it gets the text that is returned.
-func (s *suggestion) askSpin(ctx context.Context, side int, o spin.Options, properties []string) (_ []spin.Result, text []byte, err error) {
+func (s *suggestion) askSpin(ctx context.Context, side int, o spin.Options, properties []*model.Property) (_ []spin.Result, text []byte, err error) {
 	if f := s.flags; side == 0 && s.path != "-" && len(f.Formulas)+len(f.ClaimFiles) == 0 {
 		own := spin.Model{Path: s.path, Defines: f.Defines, Undefines: f.Undefines, IncludeDirs: f.IncludeDirs, Untrusted: !f.runC}
 		own.ExplicitSemicolons = f.ExplicitSemicolons
@@ -94,7 +99,7 @@ func (s *suggestion) askSpin(ctx context.Context, side int, o spin.Options, prop
 }
 
 // runSpin returns a result for each property: unknown for those that the budget does not reach.
-func runSpin(ctx context.Context, m spin.Model, o spin.Options, properties []string) ([]spin.Result, error) {
+func runSpin(ctx context.Context, m spin.Model, o spin.Options, properties []*model.Property) ([]spin.Result, error) {
 	budget.Report(ctx, "Spin", 0)
 	verifier, failure := spin.New(ctx, m, o)
 	if failure == nil {
@@ -104,19 +109,22 @@ func runSpin(ctx context.Context, m spin.Model, o spin.Options, properties []str
 	for _, property := range properties {
 		result, err := spin.Result{}, failure
 		if failure == nil {
-			result, err = verifier.Check(ctx, property)
+			result, err = verifier.Search(ctx, spin.Search{
+				Property: property.ClaimName(), NoClaim: property.Kind != model.Formula && property.Kind != model.Claim, Fair: o.Fair,
+			})
 		}
 		switch {
 		case err == nil:
 		case ctx.Err() != nil:
-			result = spin.Result{Property: property, Verdict: spin.Unknown, Error: budget.Reason(budget.Err(ctx))}
+			result = spin.Result{Verdict: spin.Unknown, Error: budget.Reason(budget.Err(ctx))}
 		case errors.As(err, new(*spin.RejectedError)):
-			result = spin.Result{Property: property, Verdict: spin.Rejected, Error: err.Error()}
+			result = spin.Result{Verdict: spin.Rejected, Error: err.Error()}
 		case errors.Is(err, spin.ErrEmbeddedC):
 			return nil, fmt.Errorf("%w, which --confirm would compile and run; add --run-embedded-c if you trust it", err)
 		default:
 			return nil, fmt.Errorf("cannot run Spin: %w", err)
 		}
+		result.Property = property.Name
 		results = append(results, result)
 	}
 	return results, nil

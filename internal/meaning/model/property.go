@@ -1,6 +1,10 @@
 package model
 
-import "github.com/chanopt/chanopt/internal/text/source"
+import (
+	"strings"
+
+	"github.com/chanopt/chanopt/internal/text/source"
+)
 
 // PropertyKind says how a property is checked.
 type PropertyKind uint8
@@ -19,7 +23,7 @@ const (
 
 // Property is something that Spin can check of the model.
 type Property struct {
-	Name      string
+	Name      string // no two of a program have the same
 	Kind      PropertyKind
 	Formula   *Temporal
 	Body      *Proctype
@@ -30,6 +34,12 @@ type Property struct {
 	// In that case Formula keeps only what is read, and means nothing.
 	Caveat *Caveat
 }
+
+// ClaimSuffix tells a formula or a never claim from a property of another kind that has its name, such as progress.
+const ClaimSuffix = "-claim"
+
+// ClaimName returns the name by which the text and Spin know a formula or a never claim.
+func (p *Property) ClaimName() string { return strings.TrimSuffix(p.Name, ClaimSuffix) }
 
 // IsMisread reports whether Spin takes the formula for something that its text does not say.
 func (p *Property) IsMisread() bool { return p.Caveat != nil && !p.Caveat.Refused }

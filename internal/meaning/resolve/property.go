@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/text/ast"
@@ -85,6 +86,9 @@ func (r *resolver) properties(p *properties) []*model.Property {
 		if f := p.formulas[property]; f.LTL != nil {
 			r.numbered = f.numbered
 			r.ltl(property, f.LTL)
+		}
+		if slices.ContainsFunc(all, func(other *model.Property) bool { return other.Name == property.Name }) {
+			property.Name += model.ClaimSuffix
 		}
 	}
 	return append(all, p.written...)

@@ -80,7 +80,15 @@ func (d *Draft) Apply(edits []Edit) (*Draft, error) {
 			next.edited[file.Name] = text
 		}
 	}
-	return next, next.read(d.overlay())
+	if err := next.read(d.overlay()); err != nil {
+		return next, err
+	}
+	for _, p := range d.Program.Properties {
+		if p.Name != p.ClaimName() && !slices.ContainsFunc(next.Program.Properties, func(q *model.Property) bool { return q.Name == p.Name }) {
+			return nil, refuse(p.Span, nil, "with the labels gone, `%s` would name another property; rename this one", p.ClaimName())
+		}
+	}
+	return next, nil
 }
 
 // read makes the tree and the program of the files, with the draft's edits.

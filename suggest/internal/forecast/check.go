@@ -175,7 +175,7 @@ func (f *forecaster) flags(p *model.Property, s size, outlook result.Outlook, fa
 	case model.Trace:
 		return append(flags, "-A", "-E")
 	}
-	return append(flags, "-a", "-ltl", p.Name)
+	return append(flags, "-a", "-ltl", p.ClaimName())
 }
 
 func (f *forecaster) hasClaims() bool {
