@@ -1,5 +1,5 @@
-// Package emulation decides whether a change of communication structure preserves a model's
-// properties, mostly at far less cost than checking them.
+// Package emulation decides whether a change of communication structure, or an edit to statements,
+// preserves a model's properties, mostly at far less cost than checking them.
 //
 // [Preserved] is never wrong. What cannot be proved is [Unknown], with the reason.
 package emulation
@@ -12,6 +12,7 @@ import (
 	"github.com/chanopt/chanopt/automata"
 	"github.com/chanopt/chanopt/internal/base/budget"
 	"github.com/chanopt/chanopt/internal/engine"
+	"github.com/chanopt/chanopt/internal/engine/chain"
 	"github.com/chanopt/chanopt/internal/engine/result"
 	"github.com/chanopt/chanopt/internal/meaning/structure"
 	"github.com/chanopt/chanopt/internal/proof/prove"
@@ -27,6 +28,7 @@ const (
 	Reorder Method = "reorder" // each run is a reordering of one that both structures have
 	Effect  Method = "effect"  // each difference sub-trace has an emulation with the same effect on the property
 	Verdict Method = "verdict" // both verdicts were computed
+	Edit    Method = "edit"    // each edit to statements meets the conditions of its kind
 )
 
 // Result says whether a property has the same verdict in both structures.
@@ -37,6 +39,8 @@ const (
 	Preserved    Result = "preserved"
 	NotPreserved Result = "not-preserved"
 	Unknown      Result = "unknown"
+	// ViolationsAreReal takes the place of Preserved under [Options.Hunt].
+	ViolationsAreReal Result = "violations-are-real"
 )
 
 // Options say what to compare. Time is bounded by the context alone.
@@ -48,6 +52,8 @@ type Options struct {
 	Lossy        bool  // Spin will drop messages that are sent to a full channel (spin -m)
 	Jobs         int   // cores to use; 0 for all
 	MaxMemory    int64 // bytes that the searches may hold; 0 for no limit
+	// Hunt asks only that every violation in the candidate is real. The method Verdict is not used.
+	Hunt bool
 }
 
 // Comparison is the outcome of comparing two structures. It never changes, so goroutines may share it.
@@ -64,9 +70,9 @@ type Answer struct {
 	Run *Run
 }
 
-// Compare compares two models that differ only in communication structure. If they differ in
-// anything else, the error is a parser.ErrorList that says where. Running out of time or memory
-// is no error: the properties that are left are Unknown.
+// Compare compares two models that differ in communication structure and by the edits that package
+// suggest knows, made or undone. If they differ in anything else, the error is a parser.ErrorList that
+// says where. Running out of time or memory is no error: the properties that are left are Unknown.
 func Compare(ctx context.Context, initial, candidate *automata.Model, options Options) (*Comparison, error) {
 	return compare(ctx, [2]*engine.Model{(*engine.Model)(initial), (*engine.Model)(candidate)}, nil, options)
 }
@@ -95,18 +101,30 @@ func compare(ctx context.Context, models [2]*engine.Model, under structure.Struc
 		}
 	}
 	c.Request.Initial, c.Request.Candidate, c.Request.Structure = analysed[0], analysed[1], under
-	if c.Answers, err = prove.CompareUnder(ctx, c.Request, prove.FairnessOf(o.Fair, o.Unfair)); err != nil {
-		return nil, public.Error(err)
+	fairness := prove.FairnessOf(o.Fair, o.Unfair)
+	if c.Answers, err = prove.CompareUnder(ctx, c.Request, fairness); err != nil {
+		if c, err = chain.Compare(ctx, models, c.Request, fairness, err); err != nil {
+			return nil, public.Error(err)
+		}
+		c.MaxMemory = o.MaxMemory
 	}
 	return (*Comparison)(result.Hide(c)), nil
 }
 
 func newRequest(models [2]*engine.Model, o Options) (prove.Request, error) {
-	r := prove.Request{Methods: engine.Converted[prove.Method](o.Methods), Lossy: o.Lossy, Jobs: o.Jobs}
+	r := prove.Request{Methods: engine.Converted[prove.Method](o.Methods), Lossy: o.Lossy, Jobs: o.Jobs, OnlyGains: o.Hunt}
 	for _, method := range r.Methods {
-		if !slices.Contains(prove.AllMethods(), method) {
-			return r, fmt.Errorf("there is no method %q; the methods are fits, reorder, effect and verdict", method)
+		if !slices.Contains(prove.AllMethods(), method) && method != prove.Edit {
+			return r, fmt.Errorf("there is no method %q; the methods are fits, reorder, effect and verdict, and edit for statements", method)
 		}
+	}
+	if r.Methods == nil {
+		r.Methods = append(prove.AllMethods(), prove.Edit)
+	} else if slices.Contains(r.Methods, prove.Edit) {
+		r.Methods = append(r.Methods, prove.Fits) // which sees that a structure is the same
+	}
+	if o.Hunt {
+		r.Methods = slices.DeleteFunc(r.Methods, func(method prove.Method) bool { return method == prove.Verdict })
 	}
 	names := o.Properties
 	if len(names) == 0 {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -20,6 +21,7 @@ type compareFlags struct {
 	show    showFlags
 	methods []string
 	traces  bool
+	hunt    bool
 }
 
 // comparison is the answer of compare.
@@ -33,17 +35,19 @@ func newCompareCommand(a *app) *cobra.Command {
 	var f compareFlags
 	command := &cobra.Command{
 		Use:   "compare INITIAL CANDIDATE",
-		Short: "Prove that your own change of structure preserves the properties",
-		Long: `Prove that each property has the same verdict in two models that differ only in their channels,
-and estimate which of the two is smaller.`,
+		Short: "Prove that your own change to a model preserves the properties",
+		Long: `Prove that each property has the same verdict in two models that differ in their channels,
+or by edits to statements such as suggest makes, and estimate which of the two is smaller.`,
 		Example: `  chanopt compare dedicated.pml shared.pml
+  chanopt compare model.pml with-my-atomics.pml
   chanopt compare dedicated.pml shared.pml --traces --graph both.svg`,
 		Args: arguments(2, 2),
 		RunE: func(_ *cobra.Command, args []string) error { return a.compare(args, &f) },
 	}
 	f.add(command, "the difference", eitherWayUsage)
 	f.show.add(command, drawAutomata, drawTopology, drawTrace)
-	command.Flags().StringSliceVar(&f.methods, "method", nil, "use only the methods `NAME,...`: fits, reorder, effect, verdict")
+	command.Flags().StringSliceVar(&f.methods, "method", nil, "use only the methods `NAME,...`: fits, reorder, effect, verdict, edit")
+	command.Flags().BoolVar(&f.hunt, "hunt", false, "prove only that every violation in the candidate is real")
 	command.Flags().BoolVar(&f.traces, "traces", false, "list the difference sub-traces, each with its emulation")
 	return command
 }
@@ -54,12 +58,9 @@ func (a *app) compare(paths []string, f *compareFlags) error {
 	}
 	ctx, stop := a.startOnce(&f.budgetFlags)
 	defer stop()
-	var models [2]*engine.Model
-	for side, path := range paths {
-		var err error
-		if models[side], err = a.open(ctx, path, f.inputFlags, f.graph, f.show.report); err != nil {
-			return err
-		}
+	models, err := a.openPair(ctx, paths, f)
+	if err != nil {
+		return err
 	}
 	c, err := compareModels(ctx, models, f)
 	if stop(); err != nil {
@@ -83,6 +84,26 @@ func (a *app) compare(paths []string, f *compareFlags) error {
 	return a.writeGraph(f.graph, func() string { return c.picture(f.show.draw.value) })
 }
 
+// openPair does not add the properties of --ltl and --never to a candidate that has them, as one that suggest wrote does.
+func (a *app) openPair(ctx context.Context, paths []string, f *compareFlags) (models [2]*engine.Model, err error) {
+	open := func(path string, input inputFlags) (*engine.Model, error) {
+		return a.open(ctx, path, input, f.graph, f.show.report)
+	}
+	if models[0], err = open(paths[0], f.inputFlags); err != nil {
+		return models, err
+	}
+	bare := f.inputFlags
+	bare.Formulas, bare.ClaimFiles = nil, nil
+	if models[1], err = open(paths[1], bare); err != nil {
+		return models, err
+	}
+	if _, lacking := models[1].Select(f.outsiders(models[0])); lacking != nil {
+		a.stdin = bytes.NewReader(models[1].Draft().Bytes()) // in case it came from there
+		models[1], err = open(paths[1], f.inputFlags)
+	}
+	return models, err
+}
+
 // distinctNames returns the shortest names that tell two models apart.
 func distinctNames(models [2]*engine.Model) [2]string {
 	for _, name := range []func(*engine.Model) string{shortName, (*engine.Model).Name} {
@@ -96,7 +117,7 @@ func distinctNames(models [2]*engine.Model) [2]string {
 func compareModels(ctx context.Context, models [2]*engine.Model, f *compareFlags) (*comparison, error) {
 	compared, err := emulation.Compare(ctx, (*automata.Model)(models[0]), (*automata.Model)(models[1]), emulation.Options{
 		Properties: f.selection(models[0]), Methods: engine.Converted[emulation.Method](f.methods),
-		Fair: f.fair.isSet(), Unfair: f.fair.isFalse(), Lossy: f.lossy, Jobs: f.jobs,
+		Fair: f.fair.isSet(), Unfair: f.fair.isFalse(), Lossy: f.lossy, Jobs: f.jobs, Hunt: f.hunt,
 	})
 	if err != nil {
 		return nil, err

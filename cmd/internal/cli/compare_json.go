@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/search/cost"
 	"github.com/chanopt/chanopt/internal/search/transit"
 )
@@ -14,6 +15,15 @@ type comparisonJSON struct {
 	Example        *exampleJSON    `json:"example,omitempty"`
 	Traces         *[]subTraceJSON `json:"traces,omitempty"`
 	TracesComplete *bool           `json:"traces_complete,omitempty"`
+	Edits          []editJSON      `json:"edits,omitempty"`
+}
+
+type editJSON struct {
+	Kind string `json:"kind"`
+	Text string `json:"text"`
+	placeJSON
+	Undone bool `json:"undone"`
+	Proved bool `json:"proved"`
 }
 
 type subTraceJSON struct {
@@ -27,6 +37,14 @@ type subTraceJSON struct {
 
 func (c *comparison) json() comparisonJSON {
 	j := comparisonJSON{Properties: newAnswersJSON(c.Answers), Smaller: "unknown", Example: newExampleJSON(c.example)}
+	for _, e := range c.Edits {
+		j.Edits = append(j.Edits, editJSON{string(e.Kind), e.Text, newPlaceJSON(e.At), e.Undone, e.Proved})
+	}
+	for i, a := range c.Answers { // as suggest has it
+		if a.Result == prove.ViolationsAreReal {
+			j.Properties[i].Result, j.Properties[i].ViolationsAreReal = prove.Unknown, true
+		}
+	}
 	if states, known := c.messageStates(); known {
 		j.MessageStates = states[:]
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/chanopt/chanopt/cmd/internal/report"
@@ -19,7 +20,10 @@ func (c *comparison) page(f *compareFlags) *report.Page {
 		size.Add("message states", grouped(states[0])+" -> "+grouped(states[1]))
 	}
 	size.Add("smaller in Spin", c.smallerText())
-	page.Add(answerSection(c.Answers), size)
+	if page.Add(answerSection(c.Answers)); len(c.Edits) > 0 {
+		page.Add(c.editSection())
+	}
+	page.Add(size)
 	for _, a := range c.Answers {
 		if a.Run != nil {
 			page.Add(runSection(c.runTitle(a), a.Run))
@@ -29,6 +33,43 @@ func (c *comparison) page(f *compareFlags) *report.Page {
 		page.Add(c.subTraceSection())
 	}
 	return page
+}
+
+// mostPlaces is how many places of one kind of edit a page lists.
+const mostPlaces = 4
+
+// editSection has a row for the edits of each kind that are proved, and one for those that are not.
+func (c *comparison) editSection() report.Section {
+	s := report.Section{Title: "Edits", Evident: true}
+	for i, e := range c.Edits {
+		alike := func(other result.Edit) bool {
+			return other.Kind == e.Kind && other.Undone == e.Undone && other.Proved == e.Proved
+		}
+		if slices.IndexFunc(c.Edits, alike) < i {
+			continue
+		}
+		var places []string
+		for _, other := range c.Edits[i:] {
+			if at := place(other.At); alike(other) && !slices.Contains(places, at) {
+				places = append(places, at)
+			}
+		}
+		if len(places) > mostPlaces {
+			places = append(places[:mostPlaces-1], "and "+grouped(len(places)-mostPlaces+1)+" more")
+		}
+		for i := len(places) - 1; i > 0; i-- { // the file is named once
+			places[i] = strings.TrimPrefix(places[i], places[i-1][:strings.LastIndexByte(places[i-1], ':')+1])
+		}
+		kind, tone, word := string(e.Kind), report.Good, "proved"
+		if e.Undone {
+			kind += ", undone"
+		}
+		if !e.Proved {
+			tone, word = report.Caution, "not proved"
+		}
+		s.AddToned(tone, word, kind, strings.Join(places, ", "))
+	}
+	return s
 }
 
 // smaller returns the side for which Spin is estimated to store less, or -1.

@@ -31,7 +31,7 @@ type evidence struct {
 
 // findExample looks for one where a proof has had to get round a difference.
 func (e *evidence) findExample(ctx context.Context) {
-	if slices.ContainsFunc(e.Answers, func(a prove.Answer) bool { return a.Method == prove.Reorder || a.Method == prove.Effect }) {
+	if e.Edits == nil && slices.ContainsFunc(e.Answers, func(a prove.Answer) bool { return a.Method == prove.Reorder || a.Method == prove.Effect }) {
 		e.example = prove.FindExample(ctx, e.Request)
 	}
 }

@@ -4,8 +4,11 @@ import (
 	"context"
 
 	"github.com/chanopt/chanopt/internal/base/budget"
+	"github.com/chanopt/chanopt/internal/engine/certify"
 	"github.com/chanopt/chanopt/internal/proof/prove"
+	"github.com/chanopt/chanopt/internal/reduction"
 	"github.com/chanopt/chanopt/internal/search/transit"
+	"github.com/chanopt/chanopt/internal/text/source"
 )
 
 // Comparison is a request with its answers. The request has no models if time ran out before they were surveyed.
@@ -14,6 +17,20 @@ type Comparison struct {
 	Answers []prove.Answer
 	// MaxMemory is the option of that name.
 	MaxMemory int64
+	// Edits are nil if the models differ only in structure.
+	Edits []Edit
+	// Steps lead from the initial model to the candidate by those edits, and keep the properties Chained.
+	Steps   []certify.Step
+	Chained []string
+}
+
+// Edit is a difference between two models that are compared.
+type Edit struct {
+	Kind reduction.Kind
+	At   source.Span
+	Text string // the statement or declaration that it is about
+	// Undone is set if it is the initial model that has the edit.
+	Undone, Proved bool
 }
 
 // HasModels reports whether there is anything to illustrate the answers with.

@@ -80,7 +80,7 @@ func CompareUnder(ctx context.Context, r Request, fairness Fairness) ([]Answer, 
 		at := slices.IndexFunc(answers, func(a Answer) bool { return a.Property == with.Property })
 		if fairness == FairOrNot {
 			evidence := slices.Concat(answers[at].Evidence, with.Evidence)
-			with = joined(answers[at], with)
+			with = Joined(answers[at], with)
 			with.Evidence = evidence
 		}
 		answers[at] = with
@@ -136,8 +136,8 @@ func (b *bothWays) isOpen(without *question) bool {
 	return pending && b.fairness == FairOrNot
 }
 
-// joined is the answer for both ways. It names the one that fails.
-func joined(without, with Answer) Answer {
+// Joined is the answer for both ways. It names the one that fails.
+func Joined(without, with Answer) Answer {
 	const fair, unfair = "with weak fairness (pan -f), ", "without fairness, "
 	switch {
 	case without.Result == with.Result && (without.Reason == with.Reason || without.Result == NotPreserved):

@@ -49,16 +49,20 @@ func (c *comparison) answers(ctx context.Context) []Answer {
 }
 
 func newComparison(ctx context.Context, r Request, isRepeat bool) (*comparison, error) {
-	alignment, err := align.Models(r.Initial.Program, r.Candidate.Program, r.Properties)
-	if err != nil {
-		return nil, err
-	}
-	c := &comparison{Request: r, isRepeat: isRepeat, alignment: alignment, models: [2]*Model{r.Initial, r.Candidate}, attempts: map[string]attempt{}}
+	c := &comparison{Request: r, isRepeat: isRepeat, models: [2]*Model{r.Initial, r.Candidate}, attempts: map[string]attempt{}}
 	if c.Methods == nil {
 		c.Methods = AllMethods()
 	}
 	if c.Jobs <= 0 {
 		c.Jobs = runtime.GOMAXPROCS(0)
+	}
+	if r.Unaligned {
+		c.planVerdicts(ctx)
+		return c, nil
+	}
+	var err error
+	if c.alignment, err = align.Models(r.Initial.Program, r.Candidate.Program, r.Properties); err != nil {
+		return nil, err
 	}
 	for side, m := range c.models {
 		c.dependences[side] = dataflow.DependencesOf(m.Program, m.Survey.Buffers(c.structureOf(side)))

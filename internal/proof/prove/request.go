@@ -67,6 +67,8 @@ type Request struct {
 	NoNewDeadlock bool
 	// SkipHints leaves the xr and xs of the initial model and of the candidate unjudged.
 	SkipHints [2]bool
+	// Unaligned lets the models differ in any way, and leaves only the method Verdict.
+	Unaligned bool
 	// StopAtFirst ends the comparison as soon as one property cannot be proved within the rounds.
 	StopAtFirst bool
 	Rounds      int // 0 for as many as the context allows
