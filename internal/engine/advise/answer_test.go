@@ -101,3 +101,14 @@ active proctype Q() { if :: atomic { c?_ } :: else -> assert(false) fi }`), only
 		t.Errorf("got %+v", advice.Alterations)
 	}
 }
+
+func TestAChangeOfCapacityFollowsTheSharingThatItStartsFrom(t *testing.T) {
+	got := suggest(t, read(t, `chan hop[3] = [2] of { bit }; byte holders;
+active [3] proctype station() {
+	if :: _pid == 0 -> hop[0]!1 :: else fi;
+	do :: hop[_pid]?1 -> holders++; assert(holders == 1); holders--; hop[(_pid + 1) % 3]!1 od
+}`), only(advise.Share, advise.Shorten, advise.Rendezvous)).Alterations
+	if len(got) != 2 || got[0].Kind != advise.Share || got[1].Kind != advise.Rendezvous {
+		t.Errorf("got %q", summary(got))
+	}
+}

@@ -3,6 +3,7 @@ package advise
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/chanopt/chanopt/internal/engine/certify"
 	"github.com/chanopt/chanopt/internal/proof/prove"
@@ -69,10 +70,25 @@ func supersedes(a, earlier Alteration) bool {
 	return resizes && earlier.Kind == Shorten && slices.Equal(a.Channels, earlier.Channels)
 }
 
-func (v *version) sortedAlterations() []Alteration {
-	sorted := slices.Clone(v.alterations)
-	slices.SortStableFunc(sorted, func(a, b Alteration) int { return slices.Index(AllKinds(), a.Kind) - slices.Index(AllKinds(), b.Kind) })
+// sortedAlterations goes by kind, but leaves a change of capacity after the sharing that it starts from.
+func (v *version) sortedAlterations() (sorted []Alteration) {
+	kinds := AllKinds()
+	for _, a := range v.alterations {
+		at := len(sorted)
+		for at > 0 && slices.Index(kinds, sorted[at-1].Kind) > slices.Index(kinds, a.Kind) && !startsFrom(a, sorted[at-1]) {
+			at--
+		}
+		sorted = slices.Insert(sorted, at, a)
+	}
 	return sorted
+}
+
+// startsFrom reports whether the capacity that an alteration changes may be one that an earlier has set.
+func startsFrom(a, earlier Alteration) bool {
+	declared := func(channel string) string { name, _, _ := strings.Cut(channel, "["); return name }
+	return (a.Kind == Shorten || a.Kind == Rendezvous) && earlier.Kind == Share && slices.ContainsFunc(a.Channels, func(own string) bool {
+		return slices.ContainsFunc(earlier.Channels, func(other string) bool { return declared(own) == declared(other) })
+	})
 }
 
 // record adds the proofs of one more step. Preservation is transitive.
