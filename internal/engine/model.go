@@ -86,6 +86,13 @@ func (m *Model) Analysed(ctx context.Context) (*prove.Model, error) {
 // PropertyNames returns the names of all the model's properties.
 func (m *Model) PropertyNames() []string { return Names(m.Program().Properties) }
 
+// lacking says why a model does not have a property.
+var lacking = map[string]string{
+	"progress":   ", as it has no progress label, and pan -l would report any cycle",
+	"acceptance": ", as no process has an accept label",
+	"trace":      ", as it has no trace or notrace block",
+}
+
 // Select returns the properties with these names, once each; with no names, all that the model has.
 func (m *Model) Select(names []string) ([]*model.Property, error) {
 	all := m.Program().Properties
@@ -96,7 +103,7 @@ func (m *Model) Select(names []string) ([]*model.Property, error) {
 	for _, name := range names {
 		at := slices.IndexFunc(all, func(p *model.Property) bool { return p.Name == name })
 		if at < 0 {
-			return nil, fmt.Errorf("%s has no property %q; it has %s", m.Name(), name, strings.Join(Names(all), ", "))
+			return nil, fmt.Errorf("%s has no property %q%s; it has %s", m.Name(), name, lacking[name], strings.Join(Names(all), ", "))
 		}
 		if !slices.Contains(chosen, all[at]) {
 			chosen = append(chosen, all[at])
