@@ -59,17 +59,18 @@ func (r *Recorder) dropOldest() {
 // Finish returns the trail, and the run unless steps had to be dropped.
 func (r *Recorder) Finish() (*Trail, *Run) {
 	t := r.trail
-	if t.End = r.describer.end(); !r.whole {
+	t.End = r.describer.end()
+	if r.describer.lastState(&t); !r.whole {
 		return &t, nil
 	}
-	return &t, &Run{Steps: r.steps, Cycle: t.Cycle}
+	return &t, &Run{Steps: r.steps, Cycle: t.Cycle, Machine: r.describer.runner.Machine}
 }
 
 // bytes is about what a step takes at most, which is while it is written as JSON: the step, two
 // copies of it, and its text in two buffers that grow by doubling.
 func (s *Step) bytes() int64 {
 	const fixed, perValue, perLetter = 1024, 128, 4
-	values, letters := len(s.Changes), len(s.Text)+len(s.Instance)+len(s.Span.Position().File)
+	values, letters := len(s.Changes), len(s.Text)+len(s.Output)+len(s.Instance)+len(s.Span.Position().File)
 	for _, c := range s.Changes {
 		letters += len(c.Name) + len(c.Value)
 	}

@@ -16,6 +16,8 @@ const NoCycle = -1
 type Run struct {
 	Steps []machine.Step
 	Cycle int
+	// Machine is the one whose statements they are. A Recorder sets it.
+	Machine *machine.Machine
 }
 
 // Trail is a run in the model's own words. Its Cycle is as in a Run.
@@ -23,6 +25,9 @@ type Trail struct {
 	Steps []Step
 	Cycle int
 	End   []Resting // the processes that are alive after the last step
+	// Globals and Channels are the rest of the last state. Only a Recorder tells them.
+	Globals  []Variable
+	Channels []Buffer
 	// Omitted is how many statements come before Steps, for want of memory. The last OmittedOfCycle
 	// of them belong to the cycle, which then has only its end in Steps.
 	Omitted, OmittedOfCycle int
@@ -30,6 +35,7 @@ type Trail struct {
 
 // Step is what one machine.Step did.
 type Step struct {
+	Number   int // from 1; an implicit step has that of the step before
 	Pid      int
 	Instance string // such as relay:1
 	Span     source.Span
@@ -39,6 +45,7 @@ type Step struct {
 	Continue bool // it is part of the same move as the step before
 	Message  *Message
 	Changes  []Change
+	Output   string // what it prints, which may have any byte
 	Failure  machine.Failure
 }
 
@@ -67,6 +74,9 @@ type Resting struct {
 	Span     source.Span // of its next statement, or of its closing brace
 	Text     string
 	ValidEnd bool
+	// Only a Recorder tells these. Waits has the options of a process that cannot move.
+	Locals []Variable
+	Waits  []Wait
 }
 
 // Describe takes the run on a runner of any machine and view, from the state that the runner is
@@ -86,6 +96,7 @@ type describer struct {
 	runner  *machine.Runner
 	transit map[int][]int // by a buffer's first slot: the ID of each message in it
 	sent    int
+	number  int
 	message *Message
 }
 
@@ -114,6 +125,10 @@ func (d *describer) take(s machine.Step) Step {
 	case machine.Cut:
 		step.Text = "(blocks at " + at.Text + ")"
 	}
+	if !step.Implicit {
+		d.number++
+	}
+	step.Number, step.Output = d.number, d.output(s)
 	mark, slots := r.Mark(), len(r.State())
 	d.message = nil
 	step.Failure = r.Take(s)
