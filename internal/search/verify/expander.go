@@ -149,10 +149,11 @@ func (x *expander) timedOut() bool {
 
 func (x *expander) judgeEnd() *space.Violation {
 	switch {
+	case x.excused(machine.Failure{}, nil):
 	case !x.Runner.ValidEnd():
-		return &space.Violation{Reason: "invalid end state"}
+		return &space.Violation{Reason: invalidEnd}
 	case x.block != nil && !x.block.Body.Locations[x.blockAt].End && len(x.Runner.Layout().Processes) > 0:
-		return &space.Violation{Reason: "invalid end state: the trace block is not completed"}
+		return &space.Violation{Reason: invalidEnd + ": the trace block is not completed"}
 	case x.options.EmptyEnds && x.Runner.HoldsMessages():
 		return &space.Violation{Reason: "the model ends with a message in a channel (pan -q)"}
 	}
@@ -233,6 +234,7 @@ func (x *expander) marksOf(m *moves.Move) marks {
 // survives reports whether a run goes on after a failure. If not, it notes a violation or a doubt.
 func (x *expander) survives(f machine.Failure, steps []machine.Step) bool {
 	switch {
+	case x.violates(f.Fault) && x.excused(f, steps):
 	case x.violates(f.Fault):
 		x.Violation = &space.Violation{Reason: describe(f), Failure: f, Steps: slices.Clone(steps)}
 	case f.Fault == machine.FatalIndex, f.Fault == machine.FatalDivision:
