@@ -47,7 +47,6 @@ func (m *Model) Verify(ctx context.Context, properties []*model.Property, o veri
 				r.Result = verify.Result{Verdict: verify.Unknown, Reason: doubt, States: r.States, Transitions: r.Transitions, Bytes: r.Bytes}
 			}
 		}
-		r.Run = nil
 		answers[i] = r
 		clean = clean || properties[i].Kind == model.Assertions && r.Verdict == verify.Holds
 	}

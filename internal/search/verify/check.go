@@ -173,12 +173,8 @@ func (p *problem) confirm(ctx context.Context, reduced *problem, f *finding) (Re
 		return result, err
 	case f.violation != nil:
 		result.Reason, result.Fault, result.At = f.violation.Reason, f.violation.Failure.Fault, f.violation.Failure.At
-	case result.Trail.Cycle == len(result.Trail.Steps):
-		result.Reason = "the run ends, and stays forever in a state that violates the property"
-	case p.property.Kind == model.Progress:
-		result.Reason = "a cycle makes no progress"
 	default:
-		result.Reason = "a run that repeats a cycle forever violates the property"
+		result.Reason = cycleReason(p.property, result.Trail.Cycle == len(result.Trail.Steps))
 	}
 	return result, nil
 }

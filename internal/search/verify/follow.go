@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aymanbagabas/go-udiff/lcs"
+
 	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/meaning/moves"
@@ -20,9 +22,14 @@ import (
 func Follow(ctx context.Context, p *model.Program, property *model.Property, o Options, edited *model.Program, run *trail.Run) Result {
 	g := newGuide(p, edited, run)
 	o.NoReduce, o.Jobs, o.MaxStates, o.rider = true, 1, followStates+int64(16*len(run.Steps)), g
-	for g.slack = 0; g.slack <= mostSlack; g.slack = max(1, 2*g.slack) {
-		if r := Check(ctx, p, property, o); r.Verdict == Fails || r.Err != nil && !errors.Is(r.Err, ErrMaxStates) {
-			return r
+	if property.Kind != model.Assertions {
+		g.failing = ""
+	}
+	for _, g.failing = range slices.Compact([]string{g.failing, ""}) { // if it can, the same statement is to fail
+		for g.slack = 0; g.slack <= mostSlack; g.slack = max(1, 2*g.slack) {
+			if r := Check(ctx, p, property, o); r.Verdict == Fails || r.Err != nil && !errors.Is(r.Err, ErrMaxStates) {
+				return r
+			}
 		}
 	}
 	return Result{Verdict: Unknown, Reason: "no run of the model was found to match that of the edited one"}
@@ -40,6 +47,7 @@ type guide struct {
 	events   []event
 	tracks   [][]int // by pid in the run: its events
 	cycle    int     // the first event that repeats
+	failing  string  // the name of the statement that fails last
 	samePids bool
 	slack    int
 	leads    map[lead]bool
@@ -79,7 +87,29 @@ func newGuide(p, edited *model.Program, run *trail.Run) *guide {
 			g.cycle = len(g.events)
 		}
 	}
+	if e := lastFailure(run); e != nil {
+		g.failing = theirs[e.Span]
+	}
 	return g
+}
+
+// lastFailure returns the last statement that fails in a finite run, or nil.
+func lastFailure(run *trail.Run) (failing *model.Edge) {
+	if run.Machine == nil || run.Cycle != trail.NoCycle {
+		return nil
+	}
+	r := run.Machine.NewRunner(machine.View{})
+	r.Start()
+	for _, s := range run.Steps {
+		if r.Forget(); r.Take(s).Fault != machine.NoFault {
+			failing = s.Edge
+		}
+	}
+	return failing
+}
+
+func (g *guide) excuses(_ *machine.Runner, f machine.Failure, steps []machine.Step) bool {
+	return g.failing != "" && f.At != nil && !slices.ContainsFunc(steps, func(s machine.Step) bool { return s.Edge != nil && g.names[s.Edge.Span] == g.failing })
 }
 
 // starts lists the proctypes that are active or run.
@@ -95,17 +125,62 @@ func starts(p *model.Program) (names []string) {
 	return names
 }
 
-// commonNames names the statements that are in both models: by proctype, line and text, which most
-// edits keep; or else by text alone, if their proctype is in only one.
+// commonNames names the statements that are in both models. Most edits keep the lines, but a written file does not.
 func commonNames(a, b *model.Program) (ofA, ofB map[source.Span]string) {
+	ofA, ofB = namesBy(a, b, func(e *model.Edge) int { return e.Span.Position().Line })
+	places := placesInCommon(a, b)
+	if byOrder, theirs := namesBy(a, b, func(e *model.Edge) int { return places[e.Span] }); len(theirs) > len(ofB) {
+		return byOrder, theirs
+	}
+	return ofA, ofB
+}
+
+func isNamed(e *model.Edge) bool {
+	return !e.Implicit && (e.Action != model.Guard || e.Expr.Op != model.OpConst)
+}
+
+func unsorted(e *model.Edge) string { return strings.ReplaceAll(e.Text, "!!", "!") }
+
+// placesInCommon gives two statements one number if a diff of their proctypes pairs them.
+func placesInCommon(a, b *model.Program) map[source.Span]int {
+	places := map[source.Span]int{}
+	listed := func(t *model.Proctype) (spans []source.Span, texts []string) {
+		for _, e := range slices.SortedStableFunc(slices.Values(t.Edges), func(x, y *model.Edge) int { return x.Transition - y.Transition }) {
+			if isNamed(e) && places[e.Span] == 0 {
+				places[e.Span] = len(places) + 1
+				spans, texts = append(spans, e.Span), append(texts, unsorted(e))
+			}
+		}
+		return spans, texts
+	}
+	for _, t := range a.Proctypes {
+		twin := slices.IndexFunc(b.Proctypes, func(other *model.Proctype) bool { return other.Name == t.Name })
+		if twin < 0 {
+			continue
+		}
+		ours, ourTexts := listed(t)
+		theirs, theirTexts := listed(b.Proctypes[twin])
+		i, j := 0, 0
+		for _, d := range append(lcs.DiffLines(ourTexts, theirTexts), lcs.Diff{Start: len(ours)}) {
+			for ; i < d.Start; i, j = i+1, j+1 {
+				places[theirs[j]] = places[ours[i]]
+			}
+			i, j = d.End, d.ReplEnd
+		}
+	}
+	return places
+}
+
+// namesBy names statements by proctype, place and text; or else by text alone, if their proctype is in only one model.
+func namesBy(a, b *model.Program, place func(*model.Edge) int) (ofA, ofB map[source.Span]string) {
 	var names [2]map[source.Span]string
 	used := [2]map[string]bool{{}, {}}
 	for side, p := range []*model.Program{a, b} {
 		names[side] = map[source.Span]string{}
 		for _, t := range p.Proctypes {
 			for _, e := range t.Edges {
-				if !e.Implicit && (e.Action != model.Guard || e.Expr.Op != model.OpConst) {
-					name := fmt.Sprint(t.Name, " ", e.Span.Position().Line, "\n", strings.ReplaceAll(e.Text, "!!", "!"))
+				if isNamed(e) {
+					name := fmt.Sprint(t.Name, " ", place(e), "\n", unsorted(e))
 					names[side][e.Span], used[side][name] = name, true
 				}
 			}

@@ -157,7 +157,7 @@ func (w *watcher) Open(key []byte) bool {
 	case f.Fault != machine.NoFault:
 		x.Doubt = describe(f) + " in the property, which Spin may or may not survive"
 	case w.Sinks:
-		x.Violation = &space.Violation{Reason: "the property is violated, whatever happens next"}
+		x.Violation = &space.Violation{Reason: sinkReason}
 	case m.timeout != nil && w.misreadsTimeout():
 		x.Doubt = fmt.Sprintf("%v: Spin lets a claim try both values of timeout here, and they lead to different ends", m.timeout.Span.Position())
 	default:
