@@ -51,7 +51,7 @@ func TestManual(t *testing.T) {
 				t.Fatal(err)
 			}
 			for _, s := range shownIn(t, page) {
-				if strings.HasPrefix(s.command, "spin ") {
+				if strings.HasPrefix(s.command, "spin ") || strings.Contains(s.command, ".trail") {
 					t.Run("spin", func(t *testing.T) { testenv.NeedSpin(t); s.check(t, folder) })
 				} else {
 					s.check(t, folder)

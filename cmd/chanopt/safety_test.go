@@ -261,6 +261,7 @@ func TestNoOutputReplacesAnInput(t *testing.T) {
 		"compare main.pml other.pml --report other.pml", "compare main.pml other.pml --graph soft.dot",
 		"topology main.pml --graph soft.dot", "automaton main.pml --graph hard.dot", "verify main.pml --graph soft.dot",
 		"suggest main.pml --never claim.dot -o claim.dot", "verify main.pml --never claim.dot --graph claim.dot",
+		"verify main.pml --trail rest.h", "replay main.pml calls.txt --trail calls.dot", "replay main.pml calls.txt --from other.pml --trail other.pml",
 		"mpi calls.txt -o ./calls.txt", "mpi calls.txt --graph calls.dot",
 		"mpi - -o calls.txt <calls.txt", "suggest - -o main.pml <main.pml",
 	} {

@@ -61,6 +61,7 @@ func TestJSONIsFrozenAndInTheManual(t *testing.T) {
 		{"automaton", reflect.TypeFor[automatonJSON]()},
 		{"automaton --property", reflect.TypeFor[buchiJSON]()},
 		{"verify", reflect.TypeFor[verificationJSON]()},
+		{"replay", reflect.TypeFor[replayJSON]()},
 		{"lint", reflect.TypeFor[lintJSON]()},
 		{"mpi", reflect.TypeFor[mpiJSON]()},
 		{"many files", reflect.TypeFor[batchJSON]()},

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/search/trail"
 	"github.com/chanopt/chanopt/internal/text/source"
@@ -21,15 +22,20 @@ type runJSON struct {
 	Cycle          *int       `json:"cycle,omitempty"` // the first step that repeats
 	Omitted        int        `json:"omitted_steps,omitempty"`
 	OmittedOfCycle int        `json:"omitted_cycle_steps,omitempty"`
+	End            *endJSON   `json:"end,omitempty"`
 }
 
 type stepJSON struct {
+	Number    int    `json:"number"`
 	Process   string `json:"process"`
 	Statement string `json:"statement"`
 	placeJSON
-	Channel string   `json:"channel,omitempty"`
-	Message []string `json:"message,omitempty"`
-	Changes []string `json:"changes,omitempty"`
+	Channel string     `json:"channel,omitempty"`
+	Message []string   `json:"message,omitempty"`
+	Changes []string   `json:"changes,omitempty"`
+	Output  string     `json:"output,omitempty"`
+	Failure string     `json:"failure,omitempty"`
+	Calls   []callJSON `json:"calls,omitempty"`
 }
 
 func sideName(inCandidate bool) string {
@@ -49,7 +55,13 @@ func newRunJSON(in string, t *trail.Trail, from int) *runJSON {
 		run.Cycle = &cycle
 	}
 	for _, s := range steps {
-		step := stepJSON{Process: s.Instance, Statement: s.Text, placeJSON: newPlaceJSON(s.Span), Changes: s.Assignments()}
+		step := stepJSON{
+			Number: s.Number, Process: s.Instance, Statement: s.Text, placeJSON: newPlaceJSON(s.Span),
+			Changes: s.Assignments(), Output: s.Output, Calls: newCallsJSON(s.Span),
+		}
+		if s.Failure.Fault != machine.NoFault {
+			step.Failure = s.Failure.Fault.String()
+		}
 		if s.Message != nil {
 			step.Channel, step.Message = s.Message.Channel, s.Message.Values
 		}

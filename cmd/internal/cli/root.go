@@ -68,6 +68,7 @@ Exit status: 0 done; 1 a property fails or is not preserved; 2 bad usage or bad 
 		newAutomatonCommand(a),
 		newLintCommand(a),
 		newVerifyCommand(a),
+		newReplayCommand(a),
 		newMPICommand(a),
 		newLSPCommand(a),
 	)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/chanopt/chanopt/cmd/internal/picture"
@@ -9,6 +10,7 @@ import (
 	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/search/trail"
+	"github.com/chanopt/chanopt/internal/text/source"
 )
 
 // maxShownSteps is how much of the end of a run is printed. JSON has all that is kept.
@@ -17,31 +19,28 @@ const maxShownSteps = 200
 // runSection shows a violation as source lines.
 func runSection(title string, t *trail.Trail) report.Section {
 	s := report.Section{Title: title}
-	first := max(len(t.Steps)-maxShownSteps, 0)
+	steps, cycle := t.Statements(0)
+	first := max(len(steps)-maxShownSteps, 0)
 	switch {
 	case t.Omitted > 0:
-		kept, _ := t.Statements(0)
 		s.AddToned(report.Faint, "", fmt.Sprintf("(%s before these; --json has the last %s, and with more --max-memory all)",
-			counted(t.Omitted+first, "step"), grouped(len(kept))))
+			counted(t.Omitted+first, "step"), grouped(len(steps))))
 	case first > 0:
 		s.AddToned(report.Faint, "", fmt.Sprintf("(%s before these; --json has them all)", counted(first, "step")))
 	}
-	number := t.Omitted
-	for i, step := range t.Steps {
+	for i, step := range steps {
 		switch {
-		case i != t.Cycle:
+		case i != cycle:
 		case i < first || t.OmittedOfCycle > 0:
-			s.Add("", fmt.Sprintf("-- from step %s on, this repeats forever --", grouped(number-t.OmittedOfCycle+1)))
+			s.Add("", fmt.Sprintf("-- from step %s on, this repeats forever --", grouped(step.Number-t.OmittedOfCycle)))
 		default:
 			s.Add("", "-- from here on, this repeats forever --")
 		}
-		if !step.Implicit {
-			if number++; i >= first {
-				s.AddToned(report.Faint, append([]string{grouped(number)}, stepCells(step)...)...)
-			}
+		if i >= first {
+			s.AddToned(report.Faint, append([]string{grouped(step.Number)}, stepCells(step)...)...)
 		}
 	}
-	if t.Cycle == len(t.Steps) {
+	if cycle == len(steps) {
 		s.Add("", "-- nothing can move, and this state repeats forever --")
 	}
 	return s
@@ -53,6 +52,9 @@ func stepCells(s trail.Step) []string {
 		effects = append(effects, picture.Message(s.Message))
 	}
 	effects = append(effects, picture.Changes(s)...)
+	if s.Output != "" {
+		effects = append(effects, picture.Output(s.Output))
+	}
 	if s.Failure.Fault != machine.NoFault {
 		effects = append(effects, s.Failure.Fault.String())
 	}
@@ -60,21 +62,23 @@ func stepCells(s trail.Step) []string {
 	if effects != nil {
 		noted = "[" + strings.Join(effects, "; ") + "]"
 	}
-	return []string{s.Instance, place(s.Span), s.Text, noted}
+	return []string{s.Instance, place(s.Span), s.Text, spaced(noted, calledAt(s.Span))}
 }
 
-// stuckSection shows where the processes of a deadlock wait.
-func stuckSection(t *trail.Trail) report.Section {
-	s := report.Section{Title: "Waiting for ever"}
-	if last := len(t.Steps) - 1; last >= 0 && t.Steps[last].Failure.Fault.Fatal() {
-		return s
-	}
-	for _, at := range t.End {
-		if !at.ValidEnd {
-			s.Add(at.Instance, place(at.Span), at.Text)
+// calledAt says which inlines and macros a statement stands in, or is "". The place of a macro's statement is its use already.
+func calledAt(at source.Span) string {
+	var calls []string
+	for _, call := range trail.CallsOf(at) {
+		if calls = append(calls, "in "+call.Name); call.Inline {
+			calls[len(calls)-1] += " at " + place(call.Span)
 		}
 	}
-	return s
+	return strings.Join(calls, ", ")
+}
+
+// spaced joins the texts that are not empty.
+func spaced(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "  ")
 }
 
 // exampleSection shows a difference sub-trace and its emulation. The names are those of the two models.

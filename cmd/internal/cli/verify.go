@@ -2,8 +2,10 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -17,10 +19,14 @@ import (
 
 type verifyFlags struct {
 	propertyFlags
-	noReduce, compact bool
-	search            choice
-	seed              uint64
-	store             storeFlags
+	violationFlags
+	errors int
+	// Without either of these, a short search looks behind what holds.
+	coverage, noCoverage bool
+	noReduce, compact    bool
+	search               choice
+	seed                 uint64
+	store                storeFlags
 }
 
 // verification is the answer for one model.
@@ -30,6 +36,9 @@ type verification struct {
 	results    []engine.Verified
 	refusals   []quirk.Finding
 	badHints   []hints.Problem
+	flags      *verifyFlags
+	violations []violations  // by property
+	worth      *engine.Worth // nil unless something holds
 }
 
 func newVerifyCommand(a *app) *cobra.Command { return new(verifyFlags).command(a) }
@@ -43,6 +52,7 @@ func (f *verifyFlags) command(a *app) *cobra.Command {
 With many models, print a line for each.`,
 		Example: `  chanopt verify model.pml --property deadlock --graph deadlock.svg
   chanopt verify model.pml --ltl '[] (count <= 3)' --search bfs
+  chanopt verify model.pml --errors 3 --trail model.trail
   chanopt verify large.pml --store states --timeout 0
   chanopt verify models/*.pml`,
 		Args: arguments(1, -1),
@@ -50,12 +60,16 @@ With many models, print a line for each.`,
 			if err := f.checkStore(command, args); err != nil {
 				return err
 			}
+			f.noCoverage = command.Flags().Changed("coverage") && !f.coverage
 			return a.verify(args, f)
 		},
 	}
-	f.add(command, "the first violation as a message sequence chart", fairUsage)
+	f.propertyFlags.add(command, "the first violation as a message sequence chart", fairUsage)
 	f.store.add(command)
+	f.violationFlags.add(command, "the first violation")
 	flags := command.Flags()
+	flags.IntVar(&f.errors, "errors", 1, "show up to `N` violations of each property, which differ in their cause")
+	flags.BoolVar(&f.coverage, "coverage", false, "spend the rest of the budget on unreached statements, stuck processes and vacuity; --coverage=false, nothing (default: a short search)")
 	flags.BoolVar(&f.noReduce, "no-reduce", false, "explore every state")
 	flags.Var(&f.search, "search", "the order of the search; bfs and dfid give a shortest violation")
 	flags.Uint64Var(&f.seed, "seed", 0, "the `NUMBER` that --search random starts from")
@@ -64,11 +78,20 @@ With many models, print a line for each.`,
 }
 
 func (a *app) verify(paths []string, f *verifyFlags) error {
+	if f.errors < 1 {
+		return usagef("--errors takes a number from 1")
+	}
+	if err := f.check(f.inputFlags); err != nil {
+		return err
+	}
 	interrupt, release := interruptible()
 	defer release()
 	if len(paths) > 1 {
 		if f.graph != "" {
 			return usagef("--graph takes one model")
+		}
+		if f.trail != "" {
+			return usagef("--trail takes one model")
 		}
 		return a.eachFile(interrupt, paths, f.json, []string{"holds", "fails", "unknown"}, func(path string) (fileAnswer, error) {
 			v, err := a.verifyFile(interrupt, path, f)
@@ -82,33 +105,39 @@ func (a *app) verify(paths []string, f *verifyFlags) error {
 	if err != nil {
 		return err
 	}
+	unwritten := a.writeTrails(v)
 	if f.json {
 		a.stdout.json(v.json())
 	} else {
 		a.stdout.page(v.page(f))
 	}
-	return a.writeGraph(f.graph, v.chart)
+	return errors.Join(unwritten, a.writeGraph(f.graph, v.chart))
 }
 
 func (a *app) verifyFile(interrupt context.Context, path string, f *verifyFlags) (*verification, error) {
 	ctx, stop := a.start(interrupt, &f.budgetFlags)
 	defer stop()
-	m, err := a.open(ctx, path, f.inputFlags, f.graph)
+	m, err := a.open(ctx, path, f.inputFlags, f.graph, f.trail)
 	if err != nil {
 		return nil, err
 	}
-	v := &verification{model: m}
+	v := &verification{model: m, flags: f}
 	if v.properties, err = m.Select(f.selection(m)); err != nil {
 		return nil, err
 	}
 	v.badHints = m.BadHints(ctx, hints.Options{Properties: engine.Names(v.properties), Fair: f.fair.isSet(), Lossy: f.lossy})
 	v.refusals = m.Refusals(ctx, v.properties)
-	err = v.run(ctx, &f.store, verify.Options{
+	o := verify.Options{
 		Fair: f.fair.isSet(), Lossy: f.lossy, NoReduce: f.noReduce, Compact: f.compact,
 		Search: verify.Search(f.search.value), Seed: f.seed, Jobs: f.jobs,
-	})
-	if err != nil {
+	}
+	began := time.Now()
+	if err := v.run(ctx, &f.store, o); err != nil {
 		return nil, err
+	}
+	spent := time.Since(began)
+	if v.findViolations(ctx, o); !f.noCoverage {
+		v.worth = m.Appraise(ctx, v.properties, v.results, o, f.coverage, spent)
 	}
 	stop()
 	for _, w := range v.warnings() {
@@ -154,7 +183,7 @@ func (v *verification) verdict() verify.Verdict {
 func (v *verification) chart() string {
 	for i, r := range v.results {
 		if r.Trail != nil {
-			return picture.Run(shortName(v.model)+": a violation of "+v.properties[i].Name, r.Trail, r.Reason)
+			return picture.Run(shortName(v.model)+": a violation of "+v.properties[i].Name, v.flags.cut(r.Trail), r.Reason)
 		}
 	}
 	return ""

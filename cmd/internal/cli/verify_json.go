@@ -9,6 +9,7 @@ type verificationJSON struct {
 	File       string        `json:"file"`
 	Properties []verdictJSON `json:"properties"`
 	Warnings   []warningJSON `json:"warnings,omitempty"`
+	Coverage   *worthJSON    `json:"coverage,omitempty"`
 }
 
 type verdictJSON struct {
@@ -25,6 +26,10 @@ type verdictJSON struct {
 	Assertions  *assertionsJSON `json:"assertions,omitempty"`
 	Edits       []string        `json:"edits,omitempty"`
 	Hunt        *coverage       `json:"hunt,omitempty"`
+	Vacuous     string          `json:"vacuous,omitempty"`
+	Trail       *trailJSON      `json:"trail,omitempty"`
+	More        []violationJSON `json:"more_violations,omitempty"`
+	MayBeMore   string          `json:"may_be_more,omitempty"`
 	Store       *storeJSON      `json:"store,omitempty"`
 }
 
@@ -45,12 +50,14 @@ type warningJSON struct {
 }
 
 func (v *verification) json() verificationJSON {
-	j := verificationJSON{File: v.model.Name()}
+	j := verificationJSON{File: v.model.Name(), Coverage: v.worthJSON()}
 	for i, r := range v.results {
 		j.Properties = append(j.Properties, verdictJSON{
-			v.properties[i].Name, r.Verdict, r.States, r.Transitions, r.Bytes, r.Reason, r.Unmerged, r.Seed, r.Omission, newRunJSON("", r.Trail, 0), nil,
-			engine.Converted[string](r.Edited.Kinds), coverageOf(r), (*storeJSON)(r.Stored),
+			Name: v.properties[i].Name, Verdict: r.Verdict, States: r.States, Transitions: r.Transitions, Bytes: r.Bytes, Reason: r.Reason,
+			Unmerged: r.Unmerged, Seed: r.Seed, Omission: r.Omission, Edits: engine.Converted[string](r.Edited.Kinds), Hunt: coverageOf(r),
+			Vacuous: v.vacuity(i), Store: (*storeJSON)(r.Stored),
 		})
+		v.addViolations(&j.Properties[i], i)
 		if a := r.Assertion; a != nil {
 			j.Properties[i].Assertions = &assertionsJSON{a.Verdict, a.Reason}
 		}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/chanopt/chanopt/cmd/internal/report"
 	"github.com/chanopt/chanopt/internal/engine"
-	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/search/verify"
 )
 
@@ -23,6 +22,12 @@ func (v *verification) page(f *verifyFlags) *report.Page {
 		if c := coverageOf(r); c != nil {
 			verdicts.Add("", c.String())
 		}
+		if why := v.vacuity(i); why != "" {
+			verdicts.Add("", "but vacuously: "+why)
+		}
+		if note := v.errorsNote(i); note != "" {
+			verdicts.Add("", note)
+		}
 		if r.Assertion != nil {
 			verdicts.Add("", assertionNote(r.Assertion))
 		}
@@ -34,14 +39,8 @@ func (v *verification) page(f *verifyFlags) *report.Page {
 		}
 	}
 	page.Add(verdicts)
-	for i, r := range v.results {
-		if r.Trail != nil {
-			page.Add(runSection("A violation of "+v.properties[i].Name, r.Trail))
-			if v.properties[i].Kind == model.Deadlock {
-				page.Add(stuckSection(r.Trail))
-			}
-		}
-	}
+	page.Add(v.violationSections()...)
+	page.Add(v.worthSections()...)
 	return page
 }
 
@@ -54,6 +53,9 @@ func (v *verification) line() fileAnswer {
 			names = append(names, v.properties[i].Name)
 			if verdict == verify.Unknown && reason == "" {
 				reason = ": " + r.Reason
+			}
+			if v.vacuity(i) != "" {
+				names[len(names)-1] += " (vacuously)"
 			}
 			if r.Assertion != nil && reason == "" {
 				reason = "; " + assertionNote(r.Assertion)

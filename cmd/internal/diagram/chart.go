@@ -17,6 +17,8 @@ type Chart struct {
 	Cycle int
 	// Outcome says how the run ends, such as "assertion violated". It may be empty.
 	Outcome string
+	// State is what the variables and channels hold at the end.
+	State []string
 	// Marks says what the marked steps are, such as "the step that fails".
 	Marks string
 	// Note says what the steps leave out. It may be empty.
@@ -32,6 +34,7 @@ const (
 	Send
 	Receive
 	Rendezvous
+	Waiting // no step: where a process waits at the end
 )
 
 // Step is one row of a chart.
@@ -41,6 +44,7 @@ type Step struct {
 	Lifeline int      // by index; the sender of a rendezvous
 	Text     string   // the statement or the message
 	Changes  []string // such as "x = 2"; those of a rendezvous are shown with its receiver
+	Notes    []string // such as the call that it stands in
 	Where    string   // such as "email.pml:12"
 	Marked   bool     // shade it
 	// Message joins a send to the receives that have the same number. 0 joins nothing.

@@ -3,6 +3,7 @@ package diagram
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -54,7 +55,7 @@ func newSheet(p *picture, id string, c Chart, left float64) *sheet {
 		s.x[lifeline] = s.right + width/2
 		s.right += width
 	}
-	s.right = max(s.right, left+1.4*textWidth(s.heading()...), left+textWidth(s.ending()...))
+	s.right = max(s.right, left+1.4*textWidth(s.heading()...), left+textWidth(s.ending()...), left+textWidth(s.lastState()...))
 	return s
 }
 
@@ -62,10 +63,20 @@ func (s *sheet) heading() []string        { return wrap(s.Title, 60, 2) }
 func (s *sheet) ending() []string         { return wrap(s.Outcome, 60, 3) }
 func (s *sheet) name(lifeline int) string { return clip(s.Lifelines[lifeline], 24) }
 
+func (s *sheet) lastState() []string {
+	if len(s.State) == 0 {
+		return nil
+	}
+	return append([]string{"At the end:"}, shortList(s.State, 60, 8)...)
+}
+
 func (s *sheet) place(step int) string {
 	where := []rune(s.Steps[step].Where)
 	if len(where) > 24 { // the line number is at the end
 		where = append([]rune("…"), where[len(where)-23:]...)
+	}
+	if s.Steps[step].Kind == Waiting {
+		return "waits   " + string(where)
 	}
 	return fmt.Sprintf("%d   %s", cmp.Or(s.Steps[step].Number, step+1), string(where))
 }
@@ -76,10 +87,16 @@ func (s Step) texts() [][]string {
 	for _, change := range shortList(s.Changes, 28, 3) {
 		changes = append(changes, "→ "+change)
 	}
-	if s.Kind == Rendezvous {
-		return [][]string{wrap(s.Text, 30, 2), append(wrap(s.PartnerText, 30, 2), changes...)}
+	own := wrap(s.Text, 30, 2)
+	for _, note := range s.Notes {
+		if note != "" {
+			own = append(own, wrap("("+note+")", 30, 2)...)
+		}
 	}
-	return [][]string{append(wrap(s.Text, 30, 2), changes...)}
+	if s.Kind == Rendezvous {
+		return [][]string{own, append(wrap(s.PartnerText, 30, 2), changes...)}
+	}
+	return [][]string{append(own, changes...)}
 }
 
 // textWidth estimates, generously, the width of a box around lines of 10-point Helvetica.
@@ -147,8 +164,11 @@ func (s *sheet) draw() {
 	if s.advance(rowGap); s.Outcome != "" {
 		s.text(middle, s.advance(height(s.ending())), s.ending(), "shape=box, style=filled, penwidth=2, fillcolor="+shade)
 	}
-	if s.start > 0 {
-		s.note("Showing the last %d of %d steps%s.", len(s.Steps)-s.start, len(s.Steps), s.in(s.Title))
+	if lines := s.lastState(); lines != nil {
+		s.text(middle, s.advance(height(lines)), lines, `shape=box, style=filled, color="#a0a0a0"`)
+	}
+	if steps := len(slices.DeleteFunc(slices.Clone(s.Steps), func(step Step) bool { return step.Kind == Waiting })); s.start > 0 {
+		s.note("Showing the last %d of %d steps%s.", steps-s.start, steps, s.in(s.Title))
 	}
 	if hidden := len(s.Lifelines) - len(s.lifelines); hidden > 0 {
 		s.note("Left out: %s with no step here%s.", english.Plural(hidden, "process", ""), s.in(s.Title))
@@ -188,6 +208,10 @@ func (s *sheet) drawStep(i int) box {
 	style := "shape=box, style=filled"
 	if step.Kind == Local {
 		style += `, color="#a0a0a0"`
+	}
+	if step.Kind == Waiting {
+		style = `shape=box, style="filled,dashed"`
+		s.explain("Dashed: where a process waits for ever.")
 	}
 	if step.Marked {
 		style += ", color=black, penwidth=2, fillcolor=" + shade

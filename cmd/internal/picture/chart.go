@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/chanopt/chanopt/cmd/internal/diagram"
@@ -15,7 +16,13 @@ import (
 
 // Run draws a violation as a message sequence chart.
 func Run(title string, t *trail.Trail, outcome string) string {
-	c := chart(title, t, lifelines(t.Steps), -1, func(_ int, s trail.Step) bool { return !s.Implicit })
+	waiting := Waiting(t)
+	waiting = waiting[:min(len(waiting), mostWaiting)]
+	actors := slices.Clone(t.Steps)
+	for _, at := range waiting {
+		actors = append(actors, trail.Step{Pid: at.Pid, Instance: at.Instance})
+	}
+	c := chart(title, t, lifelines(actors), -1, func(_ int, s trail.Step) bool { return !s.Implicit })
 	if len(c.Steps) > diagram.MaxSteps {
 		last := map[string]int{}
 		for i, s := range t.Steps {
@@ -26,16 +33,60 @@ func Run(title string, t *trail.Trail, outcome string) string {
 		// Without messages, the changes are all there is to tell.
 		silent := !slices.ContainsFunc(t.Steps, func(s trail.Step) bool { return s.Message != nil })
 		c = chart(title, t, c.Lifelines, -1, func(i int, s trail.Step) bool {
-			return s.Message != nil || i == last[s.Instance] || i == t.Cycle || s.Failure.Fault != machine.NoFault || silent && len(s.Changes) > 0
+			return s.Message != nil || s.Output != "" || i == last[s.Instance] || i == t.Cycle || s.Failure.Fault != machine.NoFault || silent && len(s.Changes) > 0
 		})
 		c.Note = "Local steps are left out, but for each process's last."
 		if silent {
 			c.Note = "Steps that change no variable are left out, but for each process's last."
 		}
 	}
+	for _, at := range waiting {
+		row := chartStep(trail.Step{Span: at.Span, Text: at.Text}, slices.Index(c.Lifelines, at.Instance))
+		if row.Kind = diagram.Waiting; len(at.Waits) > 1 {
+			row.Text += fmt.Sprintf(" (or %d more)", len(at.Waits)-1)
+		}
+		row.Notes = append(row.Notes, at.Waits[0].Why)
+		c.Steps = append(c.Steps, row)
+	}
+	for _, b := range t.Channels {
+		if len(b.Messages) > 0 {
+			c.State = append(c.State, b.Name+" holds "+Contents(b))
+		}
+	}
+	for _, v := range t.Globals {
+		c.State = append(c.State, v.String())
+	}
 	c.Outcome, c.Marks = outcome, "the step that fails"
 	return c.DOT()
 }
+
+// mostWaiting leaves a chart room for the steps that led to the end.
+const mostWaiting = 6
+
+// Waiting returns the processes that are at no valid end, if none can move.
+func Waiting(t *trail.Trail) (waiting []trail.Resting) {
+	for _, at := range t.End {
+		switch {
+		case at.Waits == nil && at.Text != "}":
+			return nil
+		case !at.ValidEnd:
+			waiting = append(waiting, at)
+		}
+	}
+	return waiting
+}
+
+// Contents spells the messages of a channel, oldest first.
+func Contents(b trail.Buffer) string {
+	var messages []string
+	for _, values := range b.Messages {
+		messages = append(messages, "["+strings.Join(values, ",")+"]")
+	}
+	return strings.Join(messages, "")
+}
+
+// Output spells what a step prints, with an escape for each character that does not show.
+func Output(text string) string { return "prints " + strconv.Quote(strings.TrimSuffix(text, "\n")) }
 
 // Example draws a difference sub-trace beside its emulation. The titles name the initial model and the candidate.
 func Example(titles [2]string, e *prove.Example) string {
@@ -85,16 +136,12 @@ func lifelines(steps []trail.Step) []string {
 
 func chart(title string, t *trail.Trail, names []string, marked int, shown func(int, trail.Step) bool) diagram.Chart {
 	c := diagram.Chart{Title: title, Lifelines: names}
-	number := t.Omitted
 	for i, s := range t.Steps {
-		if !s.Implicit {
-			number++
-		}
 		if !shown(i, s) {
 			continue
 		}
 		row := chartStep(s, slices.Index(names, s.Instance))
-		row.Number, row.Marked = number, i == marked || s.Failure.Fault != machine.NoFault
+		row.Number, row.Marked = s.Number, i == marked || s.Failure.Fault != machine.NoFault
 		if last := len(c.Steps) - 1; row.Kind == diagram.Receive && s.Message.Rendezvous && last >= 0 && c.Steps[last].Kind == diagram.Send {
 			send := &c.Steps[last]
 			send.Kind, send.Partner, send.PartnerText, send.Changes = diagram.Rendezvous, row.Lifeline, row.Text, row.Changes
@@ -112,6 +159,13 @@ func chartStep(s trail.Step, lifeline int) diagram.Step {
 	if !s.Span.IsZero() {
 		at := s.Span.Position()
 		row.Where = fmt.Sprintf("%s:%d", filepath.Base(at.File), at.Line)
+	}
+	if calls := s.Calls(); len(calls) > 0 {
+		outermost := calls[len(calls)-1]
+		row.Notes = []string{fmt.Sprintf("in %s, line %d", outermost.Name, outermost.Span.Position().Line)}
+	}
+	if s.Output != "" {
+		row.Text = Output(s.Output)
 	}
 	if m := s.Message; m != nil {
 		row.Kind, row.Text, row.Message = diagram.Send, Message(m), m.ID
