@@ -65,7 +65,7 @@ func (c Case) modelFlags() (flags []string) {
 }
 
 func (c Case) suggestFlags() []string {
-	flags := append(c.modelFlags(), c.Output, c.Fairness)
+	flags := append(c.modelFlags(), c.Output, c.Fairness, "--certificate", certificateFile)
 	if c.Output == "" {
 		flags = append(flags, "-o", writtenFile)
 	}

@@ -36,6 +36,9 @@ func TestSpinFindsNoFault(t *testing.T) {
 	if 3*totals["altered"] < totals["models"] || totals["searches compared: holds"] == 0 || totals["searches compared: fails"] == 0 {
 		t.Error("too little was compared")
 	}
+	if totals["certificates accepted"] < 0.8*totals["altered"] {
+		t.Error("too few certificates are accepted")
+	}
 }
 
 // impostor returns a judge of a script that edits the model with sed, and calls everything preserved.
@@ -52,7 +55,7 @@ echo '{"alterations": [{%s}], "properties": [{"name": "deadlock", "result": "pre
 	if err := os.WriteFile(path, []byte(script), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	return fuzz.Judge{Chanopt: path, Compiler: spin.QuickestCompiler()}
+	return fuzz.Judge{Chanopt: path, NoCheck: true, Compiler: spin.QuickestCompiler()}
 }
 
 const (

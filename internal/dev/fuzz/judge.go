@@ -24,6 +24,8 @@ type Judge struct {
 	Newest   string // a build of Spin's newest source, for the cases that ask for it
 	Compiler string // builds pan; empty for gcc
 	NoVerify bool   // leave verify out
+	NoCheck  bool   // leave the checker of certificates out
+	Strict   bool   // a certificate that is rejected is a fault
 }
 
 // Fault is a broken promise. Many cases share a Kind.
@@ -113,6 +115,11 @@ func (t *trial) checkSuggest(ctx context.Context) (err error) {
 		return ctx.Err()
 	}
 	t.countAlterations()
+	if aboutCertificate := strings.HasPrefix(t.only, "the certificate"); aboutCertificate || t.only == "" && !t.judge.NoCheck {
+		if err := t.checkCertificate(ctx, path); err != nil || aboutCertificate {
+			return err
+		}
+	}
 	written, err := t.open(ctx, path) // with no -D: what -o writes stands alone
 	if rejected := (*spin.RejectedError)(nil); errors.As(err, &rejected) {
 		t.fault("Spin rejects the written file", "%s", rejected.Reason)

@@ -38,6 +38,7 @@ type answer struct {
 	}
 	Warnings []struct{ Message string }
 	Diff     string
+	stderr   string
 }
 
 // claimed returns the properties that suggest makes a promise about.
@@ -77,13 +78,13 @@ func (t *trial) chanopt(ctx context.Context, command string, flags ...string) (*
 	if exit := (*exec.ExitError)(nil); ctx.Err() != nil || err != nil && !errors.As(err, &exit) {
 		return nil, errors.Join(ctx.Err(), err)
 	}
-	var a answer
+	a := answer{stderr: stderr.String()}
 	switch status := cmd.ProcessState.ExitCode(); {
 	case limited.Err() != nil:
 		t.fault(command+" hangs", "for %v", patience)
 	case status < 0 || status > 3 || strings.Contains(stderr.String(), "bug in chanopt"):
 		t.fault(command+" crashes", "status %d: %.600s", status, &stderr)
-	case status == 2:
+	case status == 2 && !strings.Contains(a.stderr, certificateFile): // without that, the answer still stands
 		t.Counts.add("refused by: "+command, 1)
 	case json.Unmarshal(stdout.Bytes(), &a) != nil:
 		t.fault(command+" prints no JSON", "%.200s", &stdout)

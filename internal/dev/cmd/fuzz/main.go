@@ -39,6 +39,8 @@ func run() (faults int, err error) {
 	flag.IntVar(&c.Share, "share", 25, "the `percentage` of the models that the second Spin judges")
 	flag.StringVar(&c.Compiler, "cc", spin.QuickestCompiler(), "the `compiler` for Spin's verifiers")
 	flag.BoolVar(&c.NoVerify, "no-verify", false, "judge only suggest")
+	flag.BoolVar(&c.NoCheck, "no-check", false, "check no certificate")
+	flag.BoolVar(&c.Strict, "strict", false, "take a rejected certificate for a fault, and shrink it")
 	flag.Uint64Var(&c.Seed, "seed", 0, "the first seed")
 	flag.IntVar(&c.Models, "models", 1000, "how many models to judge; those that are skipped do not count")
 	flag.IntVar(&c.Jobs, "jobs", 1, "how many models to judge at once")

@@ -13,10 +13,11 @@ import (
 func main() {
 	first := flag.Uint64("seed", 1, "the first seed")
 	models := flag.Int("models", 1000, "how many models to judge")
+	t := newTally()
+	flag.BoolVar(&t.strict, "strict", false, "take a rejected certificate for a fault")
 	flag.Parse()
 	debug.SetGCPercent(1000) // the heap is small, and all of it is garbage after each model
 
-	t := newTally()
 	for seed := *first; t.models < *models; seed++ {
 		judged, reported := t.models, len(t.faults)
 		if err := t.try(context.Background(), seed); err != nil {

@@ -20,11 +20,18 @@ func fuzz(t *testing.T, models int) *tally {
 	if all.holds == 0 || all.fails == 0 || all.refused == 0 {
 		t.Errorf("too little was compared: %v", all)
 	}
+	rejected := 0
+	for _, n := range all.rejected {
+		rejected += n
+	}
+	if all.accepted <= 4*rejected {
+		t.Errorf("too few certificates are accepted: %v", all)
+	}
 	return all
 }
 
 func TestNoVerdictChanges(t *testing.T) {
-	all := fuzz(t, 150)
+	all := fuzz(t, 80)
 	for _, kind := range []*slim.Edit{slim.Slice, slim.Reset, slim.Blank, slim.Mute, slim.Fuse} {
 		if all.proposed[kind] == 0 || all.mutated[kind] == 0 {
 			t.Errorf("no %s was tried: %v", kind, all)

@@ -32,14 +32,19 @@ type tally struct {
 	refused           int                // mutants
 	holds, fails      int                // verdicts that were compared
 	again             int                // stages whose edits opened the way to more of their kind
+	accepted          int                // certificates
+	rejected          map[string]int     // by condition
+	strict            bool               // a rejection is a fault
 	faults            []string
 }
 
-func newTally() *tally { return &tally{proposed: map[*slim.Edit]int{}, mutated: map[*slim.Edit]int{}} }
+func newTally() *tally {
+	return &tally{proposed: map[*slim.Edit]int{}, mutated: map[*slim.Edit]int{}, rejected: map[string]int{}}
+}
 
 func (t *tally) String() string {
-	return fmt.Sprintf("%d models (%d more skipped); proposals %v, %d with more to propose; proved mutants %v, %d refused; verdicts compared: %d holds, %d fails; %d faults",
-		t.models, t.skipped, t.proposed, t.again, t.mutated, t.refused, t.holds, t.fails, len(t.faults))
+	return fmt.Sprintf("%d models (%d more skipped); proposals %v, %d with more to propose; proved mutants %v, %d refused; verdicts compared: %d holds, %d fails; certificates: %d accepted, rejected %v; %d faults",
+		t.models, t.skipped, t.proposed, t.again, t.mutated, t.refused, t.holds, t.fails, t.accepted, t.rejected, len(t.faults))
 }
 
 // version is one text of a model.
@@ -179,6 +184,7 @@ func (tr *trial) tryMutants(ctx context.Context, before version) error {
 }
 
 func (tr *trial) compare(ctx context.Context, kind *slim.Edit, before, after version) error {
+	tr.checkCertificate(ctx, kind, before, after)
 	for i, now := range search(ctx, after.draft.Program, tr.setting, 4*maxStates) {
 		switch was := tr.verdicts[i]; {
 		case was.verdict == unknown || now.verdict == unknown:
