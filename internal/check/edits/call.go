@@ -1,27 +1,26 @@
 package edits
 
 import (
+	"cmp"
 	"slices"
 
-	"github.com/chanopt/chanopt/internal/check/explore"
 	"github.com/chanopt/chanopt/internal/check/survey"
 	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
-	"github.com/chanopt/chanopt/internal/meaning/moves"
 	"github.com/chanopt/chanopt/internal/text/source"
 )
 
 // frame is a call. A caller that only waits and its callee are one thread, whose location is the callee's.
 type frame struct {
 	model.Comparer
+	kept    map[edge]bool // of the edited model
 	run     edge
 	callee  *model.Proctype
 	channel *model.Channel
 	replies map[edge]bool
 	locals  map[*model.Var]*model.Var // by those of the edited model; also the results, by themselves
 	results []expr
-	entry   []edge                   // what is left of the run
-	exits   []map[machine.Range]bool // what each way out clears
+	entry   []edge // what is left of the run
 }
 
 func (w *walk) calls() {
@@ -63,13 +62,13 @@ func (w *walk) calls() {
 					same.Spawn = &model.Spawn{Proctype: b.Spawn.Proctype, Args: a.Spawn.Args}
 				}
 				need(c.Statement(&same, b), "C1", b.Span, "this is not the original's statement")
+				w.keep(a, b)
 				w.arrive(f, a, b, to)
 			}
 		}
 	}
-	w.checkFresh(frames)
 	w.checkUncounted()
-	w.onlyStutters("C11")
+	w.onlyStutters()
 }
 
 // arrive is gap, but goes into a call on the way if that passes nothing.
@@ -82,14 +81,13 @@ func (w *walk) arrive(f *frame, a, b edge, to *pair) {
 	clear(w.old.detours)
 }
 
-// onlyStutters makes sure that the gaps between the pairs hold nothing that has an effect, and that nothing sees steps come and go.
-func (w *walk) onlyStutters(merging string) {
+// onlyStutters makes sure that the gaps between the pairs hide nothing live, and that nothing sees steps come and go.
+func (w *walk) onlyStutters() {
+	need(len(w.joined) == 0 && !w.old.hidesEffects() && !some(w.now.edges, func(e edge) bool { return w.now.silent[e] && e.Message != nil }), "1", source.Span{}, "this edit is mixed with others")
 	for _, s := range []*side{w.old, w.now} {
-		need(len(w.joined) == 0 && !s.hidesEffects(), "1", source.Span{}, "this edit is mixed with others")
 		need(!survey.SeesOrder(s.Program, s.properties...) && !survey.Provided(s.Program), "9", source.Span{}, "something sees which process takes a step")
 		s.untimed(source.Span{})
 		s.checkSilent(false)
-		s.noMerging(merging)
 	}
 }
 
@@ -109,7 +107,7 @@ func (w *walk) newFrame(i int) *frame {
 	given, s := w.given.Calls[i], w.old
 	run := pick(pick(s.Program.Proctypes, given.Run[0]).Edges, given.Run[1])
 	need(isRun(run) && len(s.arcs[run]) > 0 && len(run.Spawn.Args) == len(run.Spawn.Proctype.Params) && run.Spawn.Proctype != s.owner[run.From], "C1", run.Span, "this is no plain run")
-	f := &frame{run: run, callee: run.Spawn.Proctype, replies: map[edge]bool{}, locals: map[*model.Var]*model.Var{}}
+	f := &frame{kept: w.now.kept, run: run, callee: run.Spawn.Proctype, replies: map[edge]bool{}, locals: map[*model.Var]*model.Var{}}
 	for _, id := range given.Replies {
 		f.replies[pick(f.callee.Edges, id)] = true
 	}
@@ -137,7 +135,7 @@ func (w *walk) newFrame(i int) *frame {
 		need(s.Constant(x.Var) && !model.Contains(arg, func(y expr) bool {
 			return model.Outside.Has(y) || y.Var != nil && y.Var.Owner == nil && !s.Constant(y.Var)
 		}) &&
-			(arg.Op == model.OpVar && arg.Var.Type == t || t.Kind != model.Chan && s.ranges().from(nil).eval(arg).within(ofType(t))), "C5", run.Span, "an argument that is not copied may not keep the value of its parameter")
+			(arg.Op == model.OpVar && arg.Var.Type == t || t.Kind != model.Chan && s.ranges().anywhere().eval(arg).within(ofType(t))), "C5", run.Span, "an argument that is not copied may not keep the value of its parameter")
 		return arg
 	}
 	for i, v := range f.callee.Locals {
@@ -146,11 +144,13 @@ func (w *walk) newFrame(i int) *frame {
 		} else if i < len(f.callee.Params) {
 			need(!model.Outside.In(run.Spawn.Args[i]) && (!s.MayFail(run) || !machine.MayFail(run.Spawn.Args[i])), "7", run.Span, "an argument that is not copied may be an error")
 		}
+		need(i < len(f.callee.Params) || !startsAsZero(v) || !s.Live(v, f.callee.Start) && !mentions(v, f.callee.Locals),
+			"C5", v.Span, "this local could keep its value from one call to the next")
 		for k := 0; k < v.Size && !startsAsZero(v); k++ {
 			f.entry = append(f.entry, assign(element(v, k), v.Init[k%len(v.Init)]))
 		}
 	}
-	need(!s.usesPid(f.callee) && !model.OpProcessCount.In(f.callee), "C8", run.Span, "the callee looks at its pid, or at the number of processes")
+	need(!model.OpProcessCount.In(f.callee), "C8", run.Span, "the callee looks at the number of processes")
 	need(!run.To.End && !s.watched[run.To] && !s.watched[f.callee.Final], "C7", run.Span, "a label marks the wait for this call, or its end")
 	return f
 }
@@ -180,15 +180,9 @@ func (s *side) checkPrivate(f *frame, call arc) {
 	}
 	for _, u := range s.Uses(n, s.properties...) {
 		need(u.Role == survey.Sends && u.By.Parent == caller || u.Role == survey.Receives && u.By == caller, "C3", span, "others may use the channel of this call")
-		own := u.Channel.Var == c.Decl.Var
 		for _, e := range when(u.Role == survey.Sends, s.edges...) {
-			for _, run := range filter(s.arcs[e], func(a arc) bool { return a.Child == u.By }) {
-				param := slices.Index(u.By.Type.Params, u.Channel.Var)
-				need(awaited(run) == n && (!caller.Many || param >= 0 && e.Spawn.Args[param].Var == c.Decl.Var), "C3", e.Span, "this process may reply to another call")
-				own = true
-			}
+			need(all(s.arcs[e], func(a arc) bool { return a.Child != u.By || awaited(a) == n }), "C3", e.Span, "this process may reply to another call")
 		}
-		need(!caller.Many || own && c.Owner == caller.Index && s.Constant(c.Decl.Var) && s.Constant(u.Channel.Var), "C3", span, "several callers may share the channel of this call")
 		if u.Role == survey.Sends {
 			need(u.Channels.Len() == 1 && !s.misuses(u.Edge), "C3", u.Edge.Span, "this may or may not be the reply")
 			rest, _ := reach(u.Edge.To.Edges, func(e edge) []edge { return e.To.Edges })
@@ -209,7 +203,7 @@ func follower(e edge) edge {
 func (f *frame) expect(statements []edge, next edge) (last edge) {
 	for _, e := range statements {
 		need(next != nil && !next.InDStep && f.Statement(e, next), "C1", f.run.Span, "the arguments or the results of this call are not passed as they should be")
-		last, next = next, follower(next)
+		f.kept[next], last, next = true, next, follower(next)
 	}
 	return last
 }
@@ -219,7 +213,7 @@ func (w *walk) reply(f *frame, a, b edge, next func() *pair) {
 	s, waits := w.old, f.run.To.Edges
 	private := func(e edge) bool {
 		return all(e.Message.Fields, func(x model.Field) bool {
-			return !machine.MayFail(x.Value, x.Target) && !model.Contains(x.Value, s.isShared) && !model.Contains(x.Target, s.isShared)
+			return !machine.MayFail(x.Value, x.Target) && !model.Contains(x.Value, s.looksOut) && !model.Contains(x.Target, s.looksOut)
 		})
 	}
 	need(a.Action == model.Send && len(a.Message.Fields) == len(f.results) && !a.InDStep && !model.OfProcesses.In(a) && !s.watched[a.From], "C7", a.Span, "this is no plain reply")
@@ -243,8 +237,8 @@ func (w *walk) reply(f *frame, a, b edge, next func() *pair) {
 		for k, field := range wait.Message.Fields {
 			if statements = append(statements, when(field.Target != nil, assign(field.Target, f.results[k]))...); field.Value != nil {
 				need(!machine.MayFail(field.Value) && !model.OfProcesses.In(field.Value), "C4", wait.Span, "this is no plain wait")
-				sent, wanted := s.ranges().from(nil).eval(a.Message.Fields[k].Value).wrapped(ofType(f.channel.Fields[k])), s.ranges().from(nil).eval(field.Value)
-				sure, settled = sure && sent == wanted && sent.low == sent.high, settled && !model.Contains(field.Value, s.isShared)
+				sent, wanted := s.ranges().anywhere().eval(a.Message.Fields[k].Value).wrapped(ofType(f.channel.Fields[k])), s.ranges().anywhere().eval(field.Value)
+				sure, settled = sure && sent == wanted && sent.low == sent.high, settled && !model.Contains(field.Value, s.looksOut)
 				if equal := apply(model.OpEq, f.results[k], field.Value); test == nil {
 					test = equal
 				} else {
@@ -252,22 +246,11 @@ func (w *walk) reply(f *frame, a, b edge, next func() *pair) {
 				}
 			}
 		}
-		end, zeros := f.expect(append(when(test != nil, &model.Edge{Action: model.Guard, Expr: test}), statements...), first), map[machine.Range]bool{}
-		e := first
-		if end != nil {
-			e = follower(end)
-		}
-		for ; e != nil && !e.InDStep && len(e.Stores) == 1 && isZero(e.Stores[0].Value); e = follower(e) {
-			x := e.Stores[0].Target
-			if x == nil || machine.MayFail(x) || x.Var.Owner == nil || w.original[x.Var] != nil || zeros[survey.Static(x.Var.Offset, x)] {
-				break
-			}
-			end, zeros[survey.Static(x.Var.Offset, x)] = e, true
-		}
-		need(end != nil && len(first.Yields) == 0, "C1", first.Span, "this is not what the caller did with the reply")
+		statements = append(when(test != nil, &model.Edge{Action: model.Guard, Expr: test}), statements...)
+		need(len(first.Yields) == 0 && (statements != nil || len(waits) == 1), "C1", first.Span, "this is not what the caller did with the reply")
 		to := next()
-		w.arrive(nil, wait, end, to)
-		f.exits, accepted, unseen = append(f.exits, zeros), accepted || sure, unseen && private(wait) && !to.held && !s.watched[to.old] && !s.awaits(to.old)
+		w.arrive(nil, wait, cmp.Or(f.expect(statements, first), &model.Edge{To: last.To, Control: model.Atomic, Span: first.Span}), to)
+		accepted, unseen = accepted || sure, unseen && private(wait) && !to.held && !s.watched[to.old] && !s.awaits(to.old)
 	}
 	need(accepted || settled && len(a.Yields) == 0, "C4", a.Span, "the caller may not accept this reply at once")
 	// A reply or its receipt that is a whole move, and private, commutes with all that others do.
@@ -275,59 +258,40 @@ func (w *walk) reply(f *frame, a, b edge, next func() *pair) {
 		"C6", a.Span, "others can move between this reply and its receipt in only one of the models")
 }
 
-// checkFresh shows that a local which a callee may read before it writes it is 0 outside all calls.
-func (w *walk) checkFresh(frames []*frame) {
-	for _, f := range frames {
-		for b, a := range f.locals {
-			read := a != b && startsAsZero(a) && !slices.Contains(f.callee.Params, a) &&
-				(w.old.Live(a, f.callee.Start) || some(f.entry, func(e edge) bool { return model.Contains(e, func(x expr) bool { return x.Var == a }) }))
-			for i := range b.Size {
-				need(!read || startsAsZero(b) && !slices.Contains(b.Owner.Params, b) && all(frames, func(g *frame) bool {
-					return g.locals[b] == nil || all(g.exits, func(zeros map[machine.Range]bool) bool { return zeros[machine.One(b.Offset+i)] })
-				}), "C5", a.Span, "this local could keep its value from one call to the next")
-			}
-		}
-	}
+// mentions reports whether the first value of some local reads a variable.
+func mentions(v *model.Var, locals []*model.Var) bool {
+	return some(locals, func(u *model.Var) bool {
+		return model.Contains(apply(model.OpAdd, u.Init...), func(x expr) bool { return x.Var == v })
+	})
 }
 
-func (s *side) usesPid(t *model.Proctype) (uses bool) {
+func usesPid(t *model.Proctype) (uses bool) {
 	t.Preamble(func(x expr) { uses = uses || model.OpPid.In(x) })
 	return uses || some(t.Edges, func(e edge) bool { return !onlyPrints(e) && model.OpPid.In(e) })
 }
 
-// samePids makes sure that the processes of a type have the same fixed pids in both models.
-func (w *walk) samePids(t *model.Proctype, condition string) {
-	of := func(s *side) []*survey.Instance {
-		return filter(s.Instances, func(in *survey.Instance) bool { return in.Type.Name == t.Name })
-	}
-	need(slices.EqualFunc(of(w.old), of(w.now), func(a, b *survey.Instance) bool { return a.ExactPid && b.ExactPid && a.Index == b.Index }), condition, t.Span, "a pid that can be seen may differ")
+// waitsForAll reports the guard _nr_pr == 1.
+func waitsForAll(e edge) bool {
+	count := apply(model.OpProcessCount)
+	return e.Action == model.Guard && (model.Same(e.Expr, apply(model.OpEq, count, number(1))) || model.Same(e.Expr, apply(model.OpEq, number(1), count)))
 }
 
 // checkUncounted shows that nothing can tell which processes and channels there are. A process may wait until it is
 // the only one, which it is in either model once all the others have ended.
 func (w *walk) checkUncounted() {
 	s, watching := w.old, &model.Program{Properties: w.old.properties}
+	need(s.Bounded && len(s.Instances) < machine.MaxProcesses, "C10", source.Span{}, "finished processes may pile up until Spin reports too many")
 	need(!(model.Remotes|1<<model.OpFirstPid).In(s.Program.With(s.properties...)) && !model.OpProcessCount.In(watching), "C8", source.Span{}, "a process is named from outside")
 	for _, in := range s.Instances {
-		if s.usesPid(in.Type) {
-			w.samePids(in.Type, "C8")
-		}
+		need(in.Parent == nil || !usesPid(in.Type), "C8", in.Type.Span, "a pid that can be seen may differ")
 		in.Type.Preamble(func(x expr) {
 			need(!model.OpProcessCount.In(x), "C8", in.Type.Span, "a first value counts the processes")
 		})
 		for _, a := range in.Arcs {
 			need(onlyPrints(a.Edge) || !model.OpProcessCount.In(a.Edge) || waitsForAll(a.Edge) && s.asked[a.Edge] == 0, "C8", a.Edge.Span, "this counts the processes")
-			if a.Child != nil && !isRun(a.Edge) {
-				w.samePids(a.Child.Type, "C8")
-			}
+			need(a.Child == nil || isRun(a.Edge), "C8", a.Edge.Span, "the pid that this returns may differ")
 		}
 		dies := in.Mortal && len(in.Type.Channels) > 0 && (in.Index > 0 || model.Contains(watching, expr.IsChannel))
 		need(!dies && s.Program.ChannelCount() == w.now.Program.ChannelCount() || survey.OnlyHandsDown(s.Program), "C9", in.Type.Span, "a channel that may die or be renumbered is more than handed down")
-	}
-	if !s.Bounded || len(s.Instances) >= machine.MaxProcesses {
-		must(explore.Moves(w.Ctx, s.Model, w.Lossy, func(r *machine.Runner, _ *moves.Move) error {
-			need(len(r.Layout().Processes) < machine.MaxProcesses, "C10", source.Span{}, "finished processes may pile up until Spin reports too many")
-			return nil
-		}))
 	}
 }

@@ -10,10 +10,12 @@ import (
 
 	"github.com/chanopt/chanopt/internal/base/bitset"
 	"github.com/chanopt/chanopt/internal/check/certificate"
+	"github.com/chanopt/chanopt/internal/check/explore"
 	"github.com/chanopt/chanopt/internal/check/step"
 	"github.com/chanopt/chanopt/internal/check/survey"
 	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
+	"github.com/chanopt/chanopt/internal/meaning/moves"
 	"github.com/chanopt/chanopt/internal/text/source"
 )
 
@@ -26,37 +28,32 @@ func init() {
 	}
 }
 
-func checked(check func(*walk)) step.Check {
-	return func(s *step.Step) error {
-		return attempt(func() {
-			s.Fair = s.Fair && some(s.Of(s.Before), func(p *model.Property) bool { return s.Before.NeedsCycles(s.Ctx, p) })
-			w := &walk{Step: s, old: newSide(s, s.Before), now: newSide(s, s.After)}
-			if must(s.Evidence(&w.given)); w.given.Stopped {
-				w.old.cannotFail()
-				w.now.cannotFail()
-				return
-			}
-			w.read()
-			check(w)
-			w.finish()
-		})
-	}
-}
-
-// stop carries a rejection, or the end of the context, up to the nearest attempt.
+// stop carries a rejection, or the end of the context, up to checked.
 type stop struct{ error }
 
-func attempt(work func()) (err error) {
-	defer func() {
-		r := recover()
-		if s, is := r.(stop); is {
-			err = s.error
-		} else if r != nil {
-			panic(r)
+func checked(check func(*walk)) step.Check {
+	return func(s *step.Step) (err error) {
+		defer func() {
+			r := recover()
+			if s, is := r.(stop); is {
+				err = s.error
+			} else if r != nil {
+				panic(r)
+			}
+		}()
+		s.Fair = s.Fair && some(s.Of(s.Before), func(p *model.Property) bool { return s.Before.NeedsCycles(s.Ctx, p) })
+		w := &walk{Step: s, old: newSide(s, s.Before), now: newSide(s, s.After)}
+		if must(s.Evidence(&w.given)); w.given.Stopped {
+			w.old.cannotFail()
+			w.now.cannotFail()
+			return nil
 		}
-	}()
-	work()
-	return nil
+		w.read()
+		check(w)
+		w.sameMerging()
+		w.sameProperties()
+		return nil
+	}
 }
 
 func must(err error) {
@@ -106,7 +103,8 @@ type side struct {
 	ranges     func() *ranges
 	accesses   func() map[*model.Var][]access
 	timeless   bool
-	orders     map[int]int
+	bags       map[int]bool
+	dropping   *model.Program           // has the claims that can drop a run
 	runners    map[bool]*machine.Runner // by whether _pid is known
 
 	// kept edges have a twin, and silent ones lack it in some gap. Those of passed locations lie within one.
@@ -118,7 +116,7 @@ type side struct {
 func newSide(st *step.Step, m *survey.Model) *side {
 	s := &side{
 		Step: st, Model: m, properties: st.Of(m), edges: m.Program.Edges(), arcs: map[edge][]arc{}, into: map[location][]edge{},
-		owner: map[location]*model.Proctype{}, asked: machine.Asked(m.Program), watched: map[location]bool{}, orders: map[int]int{}, runners: map[bool]*machine.Runner{},
+		owner: map[location]*model.Proctype{}, asked: machine.Asked(m.Program), watched: map[location]bool{}, bags: map[int]bool{}, runners: map[bool]*machine.Runner{},
 		kept: map[edge]bool{}, silent: map[edge]bool{}, passed: map[edge]bool{}, blanks: map[edge][]int{}, detours: map[edge]location{},
 	}
 	need(m.Complete && len(m.Program.EmbeddedC) == 0 && !some(m.Program.Proctypes, func(t *model.Proctype) bool { return t.Deterministic }),
@@ -146,9 +144,9 @@ func (s *side) channels(e edge) []int {
 
 func (s *side) isRendezvous(n int) bool { return s.Channel(n).Capacity == 0 }
 
-// meets reports whether a statement is never anything but this half of a rendezvous.
-func (s *side) meets(e edge, half model.Action) bool {
-	return e.Action == half && s.MayMeet(e) && all(s.channels(e), s.isRendezvous)
+// handsOver reports whether a statement is never anything but a rendezvous send, which loses control whatever encloses it.
+func (s *side) handsOver(e edge) bool {
+	return e.Action == model.Send && all(s.channels(e), s.isRendezvous)
 }
 
 func (s *side) mayReceive(at location) bool {
@@ -158,6 +156,15 @@ func (s *side) mayReceive(at location) bool {
 // misuses reports whether a statement may be a fatal error in the use of a channel.
 func (s *side) misuses(e edge) bool {
 	return some(s.arcs[e], func(a arc) bool { return some(a.Uses, s.Misuses) })
+}
+
+// search visits every move of a model. It has no claim, which _nr_pr would count.
+func (s *side) search(m *survey.Model, visit func(*machine.Runner, *moves.Move)) {
+	need(!model.OpProcessCount.In(m.Program.With()) || !s.has(model.Formula, model.Claim, model.Progress), "search", source.Span{}, "_nr_pr depends on the property")
+	must(explore.Moves(s.Ctx, m, s.Lossy, func(r *machine.Runner, move *moves.Move) error {
+		visit(r, move)
+		return nil
+	}))
 }
 
 func (s *side) first(in *survey.Instance, v *model.Var) int {
@@ -204,5 +211,9 @@ func when[T any](holds bool, items ...T) []T {
 	return items
 }
 
-// one returns 1 if a condition holds, and else 0.
-func one(holds bool) int32 { return int32(len(when(holds, 1))) }
+func one(holds bool) int32 {
+	if holds {
+		return 1
+	}
+	return 0
+}

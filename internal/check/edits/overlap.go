@@ -1,11 +1,9 @@
 package edits
 
 import (
-	"maps"
 	"slices"
 	"sync"
 
-	"github.com/chanopt/chanopt/internal/base/bitset"
 	"github.com/chanopt/chanopt/internal/check/survey"
 	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
@@ -16,42 +14,20 @@ import (
 type overlap struct {
 	*side
 	locks   []func() *lock
-	company map[*survey.Node]bool                      // there may be another process
 	started map[*survey.Instance]map[*survey.Node]bool // the nodes of its parent at which an instance may exist; nil for all
-	waits   map[*survey.Instance]bitset.Set
 }
 
 func newOverlap(s *side, locks [][2]int) *overlap {
-	o := &overlap{side: s, company: map[*survey.Node]bool{}, started: map[*survey.Instance]map[*survey.Node]bool{}, waits: map[*survey.Instance]bitset.Set{}}
+	o := &overlap{side: s, started: map[*survey.Instance]map[*survey.Node]bool{}}
 	for _, l := range locks {
 		o.locks = append(o.locks, sync.OnceValue(func() *lock { return s.explore(l) }))
 	}
 	for _, in := range s.Instances {
-		joins := func(a *survey.Arc) bool { return !waitsForAll(a.Edge) }
-		o.company[in.Start] = true
-		maps.Copy(o.company, in.Spread(func(a *survey.Arc) bool { return a.Child != nil || a.From == in.Start && joins(a) }, joins))
 		if p := in.Parent; p != nil && !p.Many && all(s.edges, func(e edge) bool { return all(s.arcs[e], func(a arc) bool { return a.Child != in || a.in == p }) }) {
 			o.started[in] = p.Spread(func(a *survey.Arc) bool { return a.Child == in }, func(*survey.Arc) bool { return true })
 		}
 	}
 	return o
-}
-
-// waitsForAll reports the guard _nr_pr == 1.
-func waitsForAll(e edge) bool {
-	count := apply(model.OpProcessCount)
-	return e.Action == model.Guard && (model.Same(e.Expr, apply(model.OpEq, count, number(1))) || model.Same(e.Expr, apply(model.OpEq, number(1), count)))
-}
-
-// awaited returns the slots for which an instance may wait.
-func (o *overlap) awaited(in *survey.Instance) bitset.Set {
-	if o.waits[in] == nil {
-		o.waits[in] = bitset.New(len(o.Layout.Slots))
-		for _, n := range in.Nodes {
-			machine.AddRanges(o.waits[in], when(n.MayBlock, n.Tests.Reads...))
-		}
-	}
-	return o.waits[in]
 }
 
 // takes reports whether another process may take an arc while one stands at a node. Under fairness a lock
@@ -73,7 +49,7 @@ func (o *overlap) coexist(in *survey.Instance, at *survey.Node, other *survey.In
 		}
 		return o.started[child] == nil || o.started[child][at]
 	}
-	return (in != other || in.Many) && o.company[at] && o.company[there] && exists(other, in, at) && exists(in, other, there)
+	return (in != other || in.Many) && exists(other, in, at) && exists(in, other, there)
 }
 
 // lock has, for each node and arc, the phases in which a move that gets there may begin. A phase is the value of one slot,

@@ -1,10 +1,14 @@
 package edits
 
 import (
+	"context"
 	"maps"
 	"math"
 	"math/bits"
+	"slices"
+	"sync"
 
+	"github.com/chanopt/chanopt/internal/check/step"
 	"github.com/chanopt/chanopt/internal/check/survey"
 	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
@@ -17,9 +21,7 @@ var none, anyInt = interval{math.MaxInt32, math.MinInt32}, interval{math.MinInt3
 
 func exactly(value int32) interval        { return interval{int64(value), int64(value)} }
 func (a interval) empty() bool            { return a.low > a.high }
-func (a interval) has(value int32) bool   { return exactly(value).within(a) }
 func (a interval) within(b interval) bool { return a.empty() || b.low <= a.low && a.high <= b.high }
-func allOnes(value int64) int64           { return 1<<bits.Len64(uint64(value)) - 1 }
 
 func ofType(t model.Type) interval {
 	if t.Signed() || t.Bits == 32 {
@@ -40,10 +42,10 @@ func (a interval) wrapped(room interval) interval {
 func (a interval) join(b interval, widens bool) interval {
 	both := interval{min(a.low, b.low), max(a.high, b.high)}
 	if widens && !a.empty() && both.low < min(a.low, -32) {
-		both.low = ^allOnes(^both.low)
+		both.low = -1 << bits.Len64(uint64(^both.low))
 	}
 	if widens && !a.empty() && both.high > max(a.high, 32) {
-		both.high = allOnes(both.high)
+		both.high = 1<<bits.Len64(uint64(both.high)) - 1
 	}
 	return both
 }
@@ -55,67 +57,40 @@ var (
 
 // where covers the values of a for which a comparison with some value of b is true.
 func (a interval) where(op model.Op, b interval) interval {
-	switch {
-	case op == model.OpEq:
-		a = interval{max(a.low, b.low), min(a.high, b.high)}
-	case op == model.OpLt || op == model.OpNe && b == interval{a.high, a.high}:
-		a.high = min(a.high, b.high-1)
-	case op == model.OpGt || op == model.OpNe && b == interval{a.low, a.low}:
-		a.low = max(a.low, b.low+1)
-	case op == model.OpLe:
-		a.high = min(a.high, b.high)
-	case op == model.OpGe:
-		a.low = max(a.low, b.low)
+	strict := int64(one(op == model.OpLt || op == model.OpGt || op == model.OpNe))
+	if op == model.OpEq || op == model.OpLe || op == model.OpLt || op == model.OpNe && b == (interval{a.high, a.high}) {
+		a.high = min(a.high, b.high-strict)
 	}
-	if a.empty() || b.empty() {
-		return none
+	if op == model.OpEq || op == model.OpGe || op == model.OpGt || op == model.OpNe && b == (interval{a.low, a.low}) {
+		a.low = max(a.low, b.low+strict)
 	}
 	return a
 }
 
-// calculate covers machine.Apply on all pairs of values whose divisor is not 0.
+// calculate covers machine.Apply on all pairs of values.
 func calculate(op model.Op, a, b interval) interval {
-	natural, shifts := a.low >= 0 && b.low >= 0, b.within(interval{0, 31})
-	corners := func(f func(x, y int64) int64) interval {
-		p, q, r, s := f(a.low, b.low), f(a.low, b.high), f(a.high, b.low), f(a.high, b.high)
-		return interval{min(p, q, r, s), max(p, q, r, s)}.wrapped(anyInt)
-	}
-	switch divides := op == model.OpDiv || op == model.OpMod; {
+	switch {
 	case a.empty() || b.empty():
 		return none
-	case divides && b.low == 0:
-		return calculate(op, a, interval{1, max(b.high, 1)})
-	case divides && b.low < 0:
-	case a.low == a.high && b.low == b.high:
-		return exactly(machine.Apply(op, int32(a.low), int32(b.low)))
 	case op == model.OpAdd:
-		return corners(func(x, y int64) int64 { return x + y })
+		return interval{a.low + b.low, a.high + b.high}.wrapped(anyInt)
 	case op == model.OpSub:
-		return corners(func(x, y int64) int64 { return x - y })
-	case op == model.OpMul:
-		return corners(func(x, y int64) int64 { return x * y })
-	case op == model.OpDiv:
-		return corners(func(x, y int64) int64 { return x / y })
-	case op == model.OpShiftLeft && shifts:
-		return corners(func(x, y int64) int64 { return x << y })
-	case op == model.OpShiftRight && shifts:
-		return corners(func(x, y int64) int64 { return x >> y })
-	case op == model.OpShiftRight && natural:
-		return interval{0, a.high}
-	case op == model.OpMod:
+		return interval{a.low - b.high, a.high - b.low}.wrapped(anyInt)
+	case op == model.OpMul && a.low >= 0 && b.low >= 0:
+		return interval{a.low * b.low, a.high * b.high}.wrapped(anyInt)
+	case op == model.OpDiv && a.low >= 0 && b.low > 0:
+		return interval{a.low / b.high, a.high / b.low}
+	case op == model.OpMod && b.low >= 0:
 		return interval{min(0, max(a.low, 1-b.high)), max(0, min(a.high, b.high-1))}
 	case op == model.OpBitAnd && b.low >= 0:
-		return interval{0, min(b.high, a.wrapped(interval{0, b.high}).high)}
-	case (op == model.OpBitOr || op == model.OpBitXor) && natural:
-		return interval{0, allOnes(max(a.high, b.high))}
+		return interval{0, b.high}
 	}
 	return anyInt
 }
 
-// place is a variable, what runs give to a parameter, or a field of a channel.
+// place is a variable, or a field of a channel.
 type place struct {
 	v       *model.Var
-	passed  bool
 	channel *model.Channel
 	field   int
 }
@@ -123,41 +98,40 @@ type place struct {
 // ranges bounds the values in every reachable state, as a least fixpoint with widening.
 type ranges struct {
 	*side
-	ever    map[place]interval
-	at      map[location]map[*model.Var]interval // what more is known of scalars; nil if no process gets there
-	writers map[*model.Var]map[*survey.Instance]bool
-	grown   bool
+	ever  map[place]interval
+	at    map[location]map[*model.Var]interval // what more is known of scalars; nil if no process gets there
+	grown bool
 }
 
 // knowledge is what a process knows at one point. Its map is shared, and never changed.
 type knowledge struct {
 	*ranges
-	of     *model.Proctype
 	known  map[*model.Var]interval // nil where no process gets
 	failed *bool
 }
 
 func (s *side) findRanges() *ranges {
-	r := &ranges{side: s, ever: map[place]interval{}, at: map[location]map[*model.Var]interval{}, writers: map[*model.Var]map[*survey.Instance]bool{}}
-	first := s.Machine.NewRunner(machine.View{})
-	first.StartEmpty()
-	for _, v := range s.Program.Globals {
-		r.writers[v] = map[*survey.Instance]bool{}
-		for _, value := range first.State()[machine.GlobalSlot(v):][:v.Size] {
-			r.grow(place{v: v}, exactly(value))
+	r := &ranges{side: s, ever: map[place]interval{}, at: map[location]map[*model.Var]interval{}, grown: true}
+	for _, in := range s.Instances {
+		r.at[in.Type.Start] = map[*model.Var]interval{}
+		for _, v := range filter(in.Type.Locals[len(in.Type.Params):], func(v *model.Var) bool { return v.Size == 1 && startsAsZero(v) }) {
+			r.at[in.Type.Start][v] = exactly(0)
 		}
 	}
-	for _, e := range s.edges {
-		for _, x := range filter(survey.Targets(e), func(x expr) bool { return x.Var.Owner == nil }) {
-			for _, a := range s.arcs[e] {
-				r.writers[x.Var][a.in] = true
+	for ; r.grown; must(s.Ctx.Err()) {
+		r.grown = false
+		for _, v := range s.Program.Vars {
+			passed := v.Owner != nil && slices.Contains(v.Owner.Params, v) && !slices.Contains(s.Program.Startup, v.Owner)
+			for _, x := range append(when(len(v.Init) == 0 && !passed, number(0)), v.Init...) {
+				if r.grow(place{v: v}, r.anywhere().eval(x), v.Type); model.Contains(x, func(y expr) bool { return y.Var != nil && y.Var.ID >= v.ID }) {
+					r.grow(place{v: v}, anyInt, v.Type) // it reads what has no value yet
+				}
 			}
 		}
-	}
-	for r.grown = true; r.grown; must(s.Ctx.Err()) {
-		r.grown = false
-		for _, t := range s.Program.Proctypes {
-			r.sweep(t)
+		for _, e := range s.edges {
+			if f := r.from(e.From).take(e); f.known != nil && len(s.arcs[e]) > 0 {
+				r.arrive(f, e)
+			}
 		}
 	}
 	return r
@@ -170,114 +144,60 @@ func (r *ranges) holds(p place) interval {
 	return none
 }
 
-func (r *ranges) grow(p place, value interval) {
-	if !value.within(r.holds(p)) {
+func (r *ranges) grow(p place, value interval, t model.Type) {
+	if value = value.wrapped(ofType(t)); !value.within(r.holds(p)) {
 		r.ever[p], r.grown = r.holds(p).join(value, true), true
 	}
 }
 
-// isShared reports whether a variable may change while a process of some type rests.
-func (r *ranges) isShared(t *model.Proctype, v *model.Var) bool {
-	for writer := range r.writers[v] {
-		if writer.Type != t || some(r.Instances, func(in *survey.Instance) bool { return in.Type == t && (in != writer || in.Many) }) {
-			return true
-		}
-	}
-	return false
-}
+func (r *ranges) anywhere() knowledge        { return knowledge{r, map[*model.Var]interval{}, new(bool)} }
+func (r *ranges) from(at location) knowledge { return knowledge{r, r.at[at], new(bool)} }
 
-// from returns what is known at a location, or with nil, anywhere.
-func (r *ranges) from(at location) knowledge {
-	if at == nil {
-		return knowledge{r, nil, map[*model.Var]interval{}, new(bool)}
+// arrive forgets what others may write while the process rests after an edge. It widens where that may close a loop.
+func (r *ranges) arrive(f knowledge, e edge) {
+	rests := r.Machine.Uses.Priorities || machine.MayRest(e, r.Machine.MayBlock(r.owner[e.To], e.To), true)
+	f.known = maps.Clone(f.known)
+	maps.DeleteFunc(f.known, func(v *model.Var, _ interval) bool { return rests && r.isDisturbed(r.owner[e.To], v) })
+	if r.at[e.To] == nil {
+		r.at[e.To], r.grown = f.known, true
 	}
-	return knowledge{r, r.owner[at], r.at[at], new(bool)}
-}
-
-func (r *ranges) sweep(t *model.Proctype) {
-	f := r.from(nil)
-	for i, v := range when(some(r.Instances, func(in *survey.Instance) bool { return in.Type == t }), t.Locals...) {
-		value := none
-		if f.of = t; i < len(t.Params) {
-			value = r.holds(place{v: v, passed: true})
-		}
-		for _, x := range v.Init {
-			value = value.join(f.store(v, exactly(0), model.Contains(x, func(y expr) bool { return y.Var == v })).eval(x), false)
-		}
-		if len(v.Init) == 0 && (i >= len(t.Params) || some(r.Program.Startup, func(u *model.Proctype) bool { return u == t })) {
-			value = value.join(exactly(0), false)
-		}
-		f = f.store(v, value, true)
-	}
-	if some(r.Instances, func(in *survey.Instance) bool { return in.Type == t }) {
-		r.arrive(f, t.Start, true)
-	}
-	for _, e := range t.Edges {
-		if f := r.from(e.From).take(e); f.known != nil && len(r.arcs[e]) > 0 {
-			if r.Machine.Uses.Priorities || machine.MayRest(e, r.Machine.MayBlock(t, e.To), true) {
-				f.known = maps.Clone(f.known)
-				maps.DeleteFunc(f.known, func(v *model.Var, _ interval) bool { return r.isShared(t, v) })
-			}
-			r.arrive(f, e.To, e.To.ID <= e.From.ID) // every loop has such an edge
-		}
-	}
-}
-
-func (r *ranges) arrive(f knowledge, at location, widens bool) {
-	if r.at[at] == nil {
-		r.at[at], r.grown = maps.Clone(f.known), true
-		maps.DeleteFunc(r.at[at], func(v *model.Var, _ interval) bool { return v.Owner != nil && !r.Live(v, at) })
-	}
-	for v, old := range r.at[at] {
+	for v, old := range r.at[e.To] {
 		if value := f.value(v); !value.within(old) {
-			r.at[at][v], r.grown = old.join(value, widens), true
+			r.at[e.To][v], r.grown = old.join(value, e.To.ID <= e.From.ID), true
 		}
 	}
 }
 
 func (f knowledge) value(v *model.Var) interval {
-	if known, is := f.known[v]; is {
-		return known
-	} else if v.Type.Kind == model.Chan {
+	if v.Type.Kind == model.Chan {
 		return ofType(v.Type)
+	} else if known, is := f.known[v]; is {
+		return known
 	}
 	return f.holds(place{v: v})
 }
 
-func (f knowledge) with(v *model.Var, value interval) knowledge {
-	if v.Size == 1 && v.Type.Kind != model.Chan && f.known != nil {
+func (f knowledge) with(x expr, value interval) knowledge {
+	if x.Op == model.OpVar && x.Var.Size == 1 && f.known != nil {
 		f.known = maps.Clone(f.known)
-		f.known[v] = value
+		f.known[x.Var] = value
 	}
 	return f
 }
 
-func (f knowledge) store(v *model.Var, value interval, does bool) knowledge {
-	if !does {
-		return f
-	}
-	f.grow(place{v: v}, value.wrapped(ofType(v.Type)))
-	return f.with(v, value.wrapped(ofType(v.Type)))
-}
-
-// take returns what is known after an edge, and notes what it sends and passes on.
+// take returns what is known after an edge, and notes what it stores, sends and passes on.
 func (f knowledge) take(e edge) knowledge {
-	for _, rival := range when(e.Message == nil, e.Yields...) { // in a rendezvous, an edge need not yield to a guard
-		if rival.Action == model.Guard {
-			f = f.assume(rival.Expr, false)
-		}
+	for _, rival := range filter(e.Yields, func(rival edge) bool { return rival.Action == model.Guard && e.Message == nil }) { // a rendezvous need not yield
+		f = f.assume(rival.Expr, false)
 	}
 	if e.Action == model.Guard {
 		f = f.assume(e.Expr, true)
 	}
-	if f.known == nil {
-		return f
-	}
-	survey.Passes(&model.Edge{Spawn: e.Spawn}, func(v *model.Var, x expr) { f.grow(place{v: v, passed: true}, f.eval(x).wrapped(ofType(v.Type))) })
+	survey.Passes(&model.Edge{Spawn: e.Spawn}, func(v *model.Var, x expr) { f.grow(place{v: v}, f.eval(x), v.Type) })
 	store := func(target expr, value interval) {
-		if target != nil {
-			f.eval(target)
-			f = f.store(target.Var, value, true)
+		if f.eval(target); target != nil && f.known != nil {
+			f.grow(place{v: target.Var}, value, target.Var.Type)
+			f = f.with(target, value.wrapped(ofType(target.Var.Type)))
 		}
 	}
 	for _, s := range e.Stores {
@@ -287,7 +207,7 @@ func (f knowledge) take(e edge) knowledge {
 		received := none
 		for _, c := range filter(f.Declared(e.Message.Channel), func(c *model.Channel) bool { return i < len(c.Fields) }) {
 			if e.Action == model.Send {
-				f.grow(place{channel: c, field: i}, f.eval(e.Message.Fields[i].Value).wrapped(ofType(c.Fields[i])))
+				f.grow(place{channel: c, field: i}, f.eval(e.Message.Fields[i].Value), c.Fields[i])
 			}
 			received = received.join(f.holds(place{channel: c, field: i}), false)
 		}
@@ -298,36 +218,26 @@ func (f knowledge) take(e edge) knowledge {
 
 // assume returns what is known once a condition is true, or false.
 func (f knowledge) assume(x expr, holds bool) knowledge {
-	switch both := x.Op == model.OpAnd || x.Op == model.OpOr; {
-	case f.known == nil:
+	switch {
 	case x.Op == model.OpNot:
 		return f.assume(x.Args[0], !holds)
-	case both && holds == (x.Op == model.OpAnd):
+	case x.Op == model.OpAnd && holds, x.Op == model.OpOr && !holds:
 		return f.assume(x.Args[0], holds).assume(x.Args[1], holds)
-	case both:
-		if first := f.assume(x.Args[0], holds); first.known == nil {
-			return f.assume(x.Args[1], holds)
-		}
-	default:
-		if opposite[x.Op] == 0 {
-			x = apply(model.OpNe, x, number(0))
-		}
-		op, quiet := x.Op, knowledge{f.ranges, f.of, f.known, new(bool)}
-		if !holds {
-			op = opposite[op]
-		}
-		a, b := quiet.eval(x.Args[0]), quiet.eval(x.Args[1])
-		for i, value := range []interval{a.where(op, b), b.where(mirrored[op], a)} {
-			if value.empty() {
-				f.known = nil
-			} else if x.Args[i].Op == model.OpVar {
-				f = f.with(x.Args[i].Var, value)
-			}
-		}
+	case opposite[x.Op] == 0:
+		x = apply(model.OpNe, x, number(0))
 	}
-	return f
+	op, quiet := x.Op, knowledge{f.ranges, f.known, new(bool)}
+	if !holds {
+		op = opposite[op]
+	}
+	a, b := quiet.eval(x.Args[0]), quiet.eval(x.Args[1])
+	if a.empty() || b.empty() || a.where(op, b).empty() {
+		f.known = nil
+	}
+	return f.with(x.Args[0], a.where(op, b)).with(x.Args[1], b.where(mirrored[op], a))
 }
 
+// eval also notes a bad index or a division by zero.
 func (f knowledge) eval(x expr) interval {
 	switch {
 	case x == nil || f.known == nil:
@@ -339,39 +249,26 @@ func (f knowledge) eval(x expr) interval {
 			*f.failed = !f.eval(x.Args[i]).within(interval{0, int64(length - 1)}) || *f.failed
 		}
 		return f.value(x.Var)
-	case x.Op == model.OpPid && f.of != nil && all(f.Instances, func(in *survey.Instance) bool { return in.Type != f.of || in.ExactPid }):
-		own := filter(f.Instances, func(in *survey.Instance) bool { return in.Type == f.of })
-		return interval{int64(own[0].Index), int64(own[len(own)-1].Index)}
 	case x.Op == model.OpNeg:
 		return calculate(model.OpSub, exactly(0), f.eval(x.Args[0]))
-	case x.Op == model.OpComplement:
-		return calculate(model.OpSub, exactly(-1), f.eval(x.Args[0]))
-	case x.Op == model.OpCond:
-		f.eval(x.Args[0])
-		return f.assume(x.Args[0], true).eval(x.Args[1]).join(f.assume(x.Args[0], false).eval(x.Args[2]), false)
 	case x.Op == model.OpAnd || x.Op == model.OpOr:
 		f.eval(x.Args[0])
 		f.assume(x.Args[0], x.Op == model.OpAnd).eval(x.Args[1])
 		return interval{0, 1}
 	case x.Op >= model.OpAdd && x.Op < model.OpEq:
 		a, b := f.eval(x.Args[0]), f.eval(x.Args[1])
-		*f.failed = *f.failed || model.Divisions.Has(x) && b.has(0)
+		*f.failed = *f.failed || model.Divisions.Has(x) && exactly(0).within(b)
 		return calculate(x.Op, a, b)
 	}
 	x.Operands(func(y expr) { f.eval(y) })
-	switch *f.failed = *f.failed || x.Op == model.OpRemoteVar; {
-	case model.Calculations.Has(x) || model.Probes.Has(x) || x.Op == model.OpTimeout:
+	if *f.failed = *f.failed || x.Op == model.OpRemoteVar; x.Op == model.OpNot || opposite[x.Op] != 0 {
 		return interval{0, 1}
-	case x.Op == model.OpPid || x.Op == model.OpNextPid || x.Op == model.OpProcessCount ||
-		x.Op == model.OpLen && all(f.Declared(x.Args[0]), func(c *model.Channel) bool { return c.Capacity <= math.MaxUint8 }):
-		return interval{0, math.MaxUint8}
 	}
 	return anyInt
 }
 
 // fails reports whether an expression may have a bad index or divide by zero.
 func (f knowledge) fails(x expr) bool {
-	f.failed = new(bool)
 	f.eval(x)
 	return *f.failed
 }
@@ -387,15 +284,20 @@ func (s *side) fails(e edge) bool {
 	return *f.failed || e.Action == model.Assert && f.assume(e.Expr, false).known != nil
 }
 
-// mayBlock tries each guard several times, since it can take a value only off the end of an interval.
-func (r *ranges) mayBlock(at location) bool {
-	f := r.from(at)
-	for range min(len(at.Edges), 32) {
-		for _, e := range filter(at.Edges, func(e edge) bool { return e.Action == model.Guard }) {
-			f = f.assume(e.Expr, false)
-		}
-	}
-	return f.known != nil && !machine.Exhaustive(at.Edges)
+// Bounds are the intervals of a model whose survey is complete. Its methods reject any other.
+type Bounds struct{ of func() *side }
+
+// BoundsOf finds them when they are first asked for.
+func BoundsOf(ctx context.Context, m *survey.Model) Bounds {
+	return Bounds{sync.OnceValue(func() *side { return newSide(&step.Step{Ctx: ctx}, m) })}
+}
+
+// MayFail reports whether a statement may fail an assertion, an index or a division.
+func (b Bounds) MayFail(e *model.Edge) bool { return b.of().fails(e) }
+
+// Fits reports whether a type holds all that is ever sent in a field.
+func (b Bounds) Fits(c *model.Channel, field int, t model.Type) bool {
+	return b.of().ranges().holds(place{channel: c, field: field}).within(ofType(t))
 }
 
 // counts returns the scalar that an edge only raises (1) or lowers (-1), and never wraps.

@@ -58,10 +58,8 @@ func (w *walk) checkLate(guard, op, b edge) {
 	need(!some(s.into[guard.From], keeps) && !some(w.now.into[b.From], keeps) && s.asked[guard] == 0 && len(guard.Yields)+len(op.Yields) == 0 && !guard.InDStep && !op.InDStep,
 		"L2", span, "whether this guard is executable decides more than whether it is taken")
 	need(guard.Spawn == nil && !model.Outside.In(guard) && all(s.arcs[guard], func(a arc) bool {
-		return all(a.Reads, func(r machine.Range) bool {
-			return !some(s.accesses()[s.Layout.Slots[r.First].Var], func(o access) bool {
-				return o.writes && (o.in != a.in || a.in.Many) && o.First <= r.Last && r.First <= o.Last
-			})
+		return !some(a.Reads, func(r machine.Range) bool {
+			return s.touched(r, func(b access) bool { return b.writes && (b.in != a.in || a.in.Many) })
 		})
 	}), "L1", span, "another process can make this guard false")
 	need(!s.fails(guard) && !model.Outside.In(op) && !w.now.At(b.Message.Channel).Has(0) && (!w.now.MayFail(b) || !w.now.ranges().from(b.From).fails(b.Message.Channel) &&
@@ -105,7 +103,7 @@ func (w *walk) findBack() {
 	}
 	c, s := w.now.Program.Channels[i], w.old
 	need(c.Capacity == 0 && len(c.Fields) == 1 && c.Var.Size == 1, "1", c.Span, "this channel is new")
-	need(!s.mixesNumbers() && len(w.now.Layout.Channels) < machine.MaxChannels && all(s.Instances, func(in *survey.Instance) bool { return !in.Many || len(in.Type.Channels) == 0 }),
+	need((i == s.Program.ChannelCount() && !some(s.edges, s.misuses) || survey.OnlyHandsDown(s.Program)) && len(w.now.Layout.Channels) < machine.MaxChannels && all(s.Instances, func(in *survey.Instance) bool { return !in.Many || len(in.Type.Channels) == 0 }),
 		"U4", c.Span, "the model may use a channel as a number, or have as many as Spin allows")
 	w.back = c.Var
 	for at := range w.now.owner {
@@ -113,20 +111,6 @@ func (w *walk) findBack() {
 			w.now.detours[e] = e.To
 		}
 	}
-}
-
-// mixesNumbers reports whether a channel may become an integer or the reverse, also by way of a message.
-func (s *side) mixesNumbers() bool {
-	mixes := survey.SeesNumbers(s.Program.With(s.properties...), true)
-	for n, c := range s.Layout.Channels {
-		for _, u := range filter(s.Uses(n+1, s.properties...), func(u *survey.Use) bool { return u.Message() != nil }) {
-			for i, f := range u.Message().Fields[:min(len(u.Message().Fields), len(c.Decl.Fields))] {
-				x := cmp.Or(f.Value, f.Target)
-				mixes = mixes || x != nil && !isZero(x) && x.IsChannel() != (c.Decl.Fields[i].Kind == model.Chan)
-			}
-		}
-	}
-	return mixes
 }
 
 // half returns the only edge of a location, if it is back!0 or back?_ as the action says.
@@ -147,7 +131,7 @@ func (w *walk) resume(a, b edge, to *pair) bool {
 	if wait == nil || a.Action != model.Send || b.Action != model.Send {
 		return false
 	}
-	need(!w.old.At(a.Message.Channel).Has(0) && all(w.old.channels(a), w.old.isRendezvous), "U1", b.Span, "this may be no rendezvous")
+	need(!w.old.At(a.Message.Channel).Has(0) && w.old.handsOver(a), "U1", b.Span, "this may be no rendezvous")
 	w.resumed[wait] = a
 	w.old.untimed(b.Span)
 	w.compare(a, wait, model.Anyone, wait.Control, to)

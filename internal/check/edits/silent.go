@@ -34,7 +34,7 @@ func (s *side) checkSilent(search bool) {
 			need(!s.isRendezvous(n) && (s.Lossy || s.Holds(s.Ctx, n, s.Channel(n).Capacity, false)), "17", e.Span, "this send may block")
 		}
 		if needed = needed || len(e.Stores) > 0; s.passed[e] {
-			need(some(e.From.Edges, func(f edge) bool { return f.Message != nil }) || !s.mayBlock(e), "S2", e.Span, "the process may wait here in only one of the models")
+			need(some(e.From.Edges, func(f edge) bool { return f.Message != nil }) || !s.mayBlock(e.From), "S2", e.Span, "the process may wait here in only one of the models")
 			inside = append(inside, s.arcs[e]...)
 		}
 	}
@@ -44,11 +44,11 @@ func (s *side) checkSilent(search bool) {
 	}
 }
 
-// mayBlock reports whether a process may wait where an edge starts.
-func (s *side) mayBlock(e edge) bool {
-	return some(s.Instances, func(in *survey.Instance) bool {
-		return in.Type == s.owner[e.From] && !machine.Exhaustive(e.From.Edges) && some(in.Nodes, func(n *survey.Node) bool { return n.Location == e.From && n.MayBlock })
-	}) && s.ranges().mayBlock(e.From)
+// mayBlock reports whether a process may wait at a location.
+func (s *side) mayBlock(at location) bool {
+	return !machine.Exhaustive(at.Edges) && some(s.Instances, func(in *survey.Instance) bool {
+		return in.Type == s.owner[at] && some(in.Nodes, func(n *survey.Node) bool { return n.Location == at && n.MayBlock })
+	})
 }
 
 // finite makes sure that no process keeps to some arcs for ever. The survey has unfolded the short loops, and every
@@ -73,7 +73,7 @@ func (s *side) finite(arcs []arc, alone bool, condition string) {
 			v, way := r.counts(a.Edge)
 			return r.at[a.Edge.From] == nil || way != 0 && all(loop, func(b arc) bool {
 				_, same := r.counts(b.Edge)
-				return (same == way || !some(survey.Targets(b.Edge), func(x expr) bool { return x.Var == v })) && (alone || !r.isShared(a.in.Type, v) || !b.MayRest(false))
+				return (same == way || !some(survey.Targets(b.Edge), func(x expr) bool { return x.Var == v })) && (alone || !s.isDisturbed(a.in.Type, v) || !b.MayRest(false))
 			})
 		})
 		need(i >= 0, condition, loop[0].Edge.Span, "this loop may never end")
@@ -86,24 +86,21 @@ func (s *side) finite(arcs []arc, alone bool, condition string) {
 type liveness struct {
 	*side
 	own     map[*survey.Node]bitset.Set
-	needs   []int                // by slot of a global: the instance that may need it after others have moved, from 1; or several
+	others  []bitset.Set         // by instance: what is seen, and the globals that another process may need after it has moved
 	readers map[[2]int][][]int32 // by channel and field: the patterns of those that need it
 	changed bool
 }
 
-const several = -1
-
 func (s *side) checkDead(search bool) {
-	l := &liveness{side: s, own: map[*survey.Node]bitset.Set{}, needs: make([]int, machine.LastGlobalSlot(s.Program)+1), readers: map[[2]int][][]int32{}}
+	l := &liveness{side: s, own: map[*survey.Node]bitset.Set{}, readers: map[[2]int][][]int32{}}
 	runs, condition := func(edge) bool { return true }, map[string]string{"slice": "S4", "scrub": "K1"}[s.Kind]
 	if search {
 		taken := map[edge]bool{}
-		must(explore.Moves(s.Ctx, s.Model, s.Lossy, func(_ *machine.Runner, m *moves.Move) error {
+		s.search(s.Model, func(_ *machine.Runner, m *moves.Move) {
 			for _, step := range m.Steps {
 				taken[step.Edge] = true
 			}
-			return nil
-		}))
+		})
 		runs = func(e edge) bool { return taken[e] || e.Action == model.Send && s.MayMeet(e) } // its fields decide whether it runs (K3)
 	} else if condition == "" {
 		condition = "14"
@@ -131,9 +128,10 @@ func (l *liveness) solve(runs func(edge) bool) {
 			}
 		}
 	}
-	exposed, needed := make([]bitset.Set, len(l.Instances)), bitset.New(len(l.Layout.Slots))
+	exposed, needed, locals := make([]bitset.Set, len(l.Instances)), bitset.New(len(l.Layout.Slots)), bitset.New(len(l.Layout.Slots))
+	locals.AddRange(machine.LastGlobalSlot(l.Program)+1, len(l.Layout.Slots)-1)
 	for i, in := range l.Instances {
-		exposed[i] = bitset.New(len(l.Layout.Slots))
+		exposed[i], l.others = bitset.New(len(l.Layout.Slots)), append(l.others, slices.Clone(l.seen))
 		machine.AddRanges(exposed[i], in.Opening.Reads)
 		for _, n := range in.Nodes {
 			need(len(l.own) < 1<<32/len(l.Layout.Slots), "14", in.Type.Span, "the model has too much data to follow each element")
@@ -154,13 +152,9 @@ func (l *liveness) solve(runs func(edge) bool) {
 				}
 			}
 			exposed[i].Union(l.own[in.Start])
-			for slot := range exposed[i].All() {
-				if slot < len(l.needs) && l.needs[slot] != several && l.needs[slot] != i+1 {
-					first := l.needs[slot] == 0 && !in.Many
-					if l.changed, l.needs[slot] = true, several; first {
-						l.needs[slot] = i + 1
-					}
-				}
+			exposed[i].Subtract(locals)
+			for k, others := range l.others {
+				l.changed = (k != i || in.Many) && others.Union(exposed[i]) || l.changed
 			}
 		}
 	}
@@ -234,8 +228,7 @@ func (s *side) slots(a arc, x expr, touched []machine.Range) (slots []machine.Ra
 
 func (l *liveness) isLive(in *survey.Instance, own bitset.Set, slots []machine.Range) bool {
 	return some(slots, func(r machine.Range) bool {
-		return own.HasAnyOf(r.First, r.Last) || l.seen.HasAnyOf(r.First, r.Last) ||
-			r.Last < len(l.needs) && some(l.needs[r.First:r.Last+1], func(by int) bool { return by != 0 && by != in.Index+1 })
+		return own.HasAnyOf(r.First, r.Last) || l.others[in.Index].HasAnyOf(r.First, r.Last)
 	})
 }
 
@@ -281,16 +274,16 @@ func (w *walk) checkLeftovers() {
 func (s *side) cannotFail() {
 	need(all(s.properties, func(p *model.Property) bool { return p.Kind == model.Assertions }), "S5", source.Span{}, "a property depends on what the processes do")
 	need(s.Bounded && len(s.Instances) < machine.MaxProcesses && !survey.SeesTiming(s.Program) && !model.OpRemoteVar.In(s.Program.With()) &&
-		(len(s.Layout.Channels) == len(s.Program.Channels) || !s.mixesNumbers()) && s.Machine.NewRunner(machine.View{}).Start().Fault == machine.NoFault,
+		(len(s.Layout.Channels) == len(s.Program.Channels) || survey.OnlyHandsDown(s.Program)) && s.Machine.NewRunner(machine.View{}).Start().Fault == machine.NoFault,
 		"S6", source.Span{}, "the first state, a run, or a look at other processes may be an error")
 	for _, in := range s.Instances {
 		in.Type.Preamble(func(x expr) {
-			need(x != in.Type.Provided && !in.Opening.MayFail || !s.ranges().from(nil).fails(x), "S6", in.Type.Span, "a first value or a provided clause may be an error")
+			need(x != in.Type.Provided && !in.Opening.MayFail || !s.ranges().anywhere().fails(x), "S6", in.Type.Span, "a first value or a provided clause may be an error")
 		})
 		need(!some(in.Opening.Uses, s.Misuses) && all(in.Nodes, func(n *survey.Node) bool { return !some(n.Tests.Uses, s.Misuses) }), "S6", in.Type.Span, "a channel may be misused")
 		for _, a := range in.Arcs {
 			e := a.Edge
-			need(!s.fails(e) && !some(a.Uses, s.Misuses) && (e.Control != model.Deterministic || !a.To.MayBlock || !s.ranges().mayBlock(e.To)), "S6", e.Span, "this may fail")
+			need(!s.fails(e) && !some(a.Uses, s.Misuses) && (e.Control != model.Deterministic || !a.To.MayBlock), "S6", e.Span, "this may fail")
 		}
 	}
 }

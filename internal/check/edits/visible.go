@@ -1,6 +1,7 @@
 package edits
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/base/bitset"
@@ -17,6 +18,10 @@ func (s *side) has(kinds ...model.PropertyKind) bool {
 // findVisible finds the data and the labels that can be seen from outside a process.
 func (s *side) findVisible() {
 	checked := s.Program.With(s.properties...)
+	s.dropping = &model.Program{Properties: filter(s.properties, func(p *model.Property) bool {
+		c, err := s.Claim(s.Ctx, p)
+		return err != nil || c != nil && c.Automaton.MayDropRuns()
+	})}
 	s.seen = bitset.New(len(s.Layout.Slots))
 	see := func(x expr) {
 		for _, in := range s.Instances {
@@ -51,10 +56,16 @@ func (s *side) untimed(at source.Span) {
 	need(!s.Fair || !s.Rendezvous, "10", at, "under fairness, one step more or less decides whether a rendezvous can be put off for ever")
 }
 
-// isShared reports whether an expression is more than the private data of a process, and constants.
-func (s *side) isShared(x expr) bool {
+// isShared reports whether a statement uses more than constants and the private data of its process.
+func (s *side) isShared(e edge) bool {
+	return e.Message != nil || e.Spawn != nil || model.Contains(e, s.looksOut)
+}
+
+func (s *side) looksOut(x expr) bool {
 	return model.Outside.Has(x) || x.Var != nil && (x.Var.Owner == nil && !s.Constant(x.Var) ||
-		x.Var.Owner != nil && some(s.Instances, func(in *survey.Instance) bool { return in.Type == x.Var.Owner && s.seen.Has(s.first(in, x.Var)) }))
+		x.Var.Owner != nil && some(s.Instances, func(in *survey.Instance) bool {
+			return in.Type == x.Var.Owner && s.seen.HasAnyOf(s.first(in, x.Var), s.first(in, x.Var)+x.Var.Size-1)
+		}))
 }
 
 // findPressed returns the channels whose senders can tell that they have to wait: an else or an escape acts on it,
@@ -62,10 +73,9 @@ func (s *side) isShared(x expr) bool {
 func (s *side) findPressed() bitset.Set {
 	pressed := bitset.New(machine.MaxChannels + 1)
 	pressed.AddRange(0, machine.MaxChannels)
-	shared := func(e edge) bool { return e.Message != nil || e.Spawn != nil || model.Contains(e, s.isShared) }
 	for size := -1; size != pressed.Len(); {
 		_, noticed := reach(filter(s.edges, func(e edge) bool {
-			return keeps(e) && (e.Control == model.Deterministic || shared(e) || some(e.Yields, shared) ||
+			return keeps(e) && (e.Control == model.Deterministic || s.isShared(e) || some(e.Yields, s.isShared) ||
 				s.owner[e.To].Provided != nil || s.watched[e.From] || s.watched[e.To] || s.receives(e.From, pressed))
 		}), func(e edge) []edge { return filter(e.To.Edges, keeps) })
 		size, pressed = pressed.Len(), bitset.New(machine.MaxChannels+1)
@@ -93,18 +103,16 @@ func (s *side) unseen(at location, by source.Span) {
 	need(!s.awaits(at), "13", by, "a sender can tell that a receiver would be ready at another time")
 }
 
-// sameMove returns the edges that Spin may run after one in the same move, in its own process or also in a receiver.
-func (s *side) sameMove(first edge, receivers bool) ([]edge, map[edge]bool) {
+// sameMove returns the edges that Spin may run after one in the same move, in its own process or in a receiver.
+func (s *side) sameMove(first edge) map[edge]bool {
 	next := func(e edge) []edge {
-		edges := when(keeps(e) || s.Merges(e), e.To.Edges...)
-		if receivers && e.Action == model.Send && s.MayMeet(e) {
-			edges = slices.Concat(edges, filter(s.edges, func(f edge) bool {
-				return f.Action == model.Receive && s.At(f.Message.Channel).Intersects(s.At(e.Message.Channel))
-			}))
-		}
-		return edges
+		receives := filter(when(e.Action == model.Send && s.MayMeet(e), s.edges...), func(f edge) bool {
+			return f.Action == model.Receive && s.At(f.Message.Channel).Intersects(s.At(e.Message.Channel))
+		})
+		return append(receives, when(keeps(e) && !s.handsOver(e) || s.Merges(e), e.To.Edges...)...)
 	}
-	return reach(next(first), next)
+	_, found := reach(next(first), next)
+	return found
 }
 
 // hurried returns the edges that others can notice, and after which it is only Spin's merging that takes the
@@ -122,63 +130,49 @@ func (s *side) hurried(shows func(location) bool) map[edge]bool {
 		return !keeps(e) && s.Merges(e) && some(e.To.Edges, func(f edge) bool { return slices.Contains(on, f) })
 	}), back)
 	for e := range found {
-		found[e] = e.Message != nil || e.Spawn != nil || shows(e.From) || model.Contains(e, s.isShared)
+		found[e] = shows(e.From) || s.isShared(e)
 	}
 	return found
 }
 
-// dropping reports whether a claim that can drop a run sees a statement.
-func (s *side) dropping() func(edge) bool {
-	claims := &model.Program{Properties: filter(s.properties, func(p *model.Property) bool {
-		c, err := s.Claim(s.Ctx, p)
-		return err != nil || c != nil && c.Automaton.MayDropRuns()
-	})}
-	return func(e edge) bool {
-		return model.Contains(claims, func(x expr) bool {
-			return e.Spawn != nil && model.OfProcesses.Has(x) || x.Location != nil && (x.Location == e.From || x.Location == e.To) ||
-				x.Op == model.OpNonProgress && (e.From.Progress || e.To.Progress) || x.IsChannel() && e.Message != nil ||
-				x.Var != nil && some(survey.Targets(e), func(target expr) bool { return target.Var == x.Var })
-		})
-	}
+// mayDrop reports whether a claim that can drop a run sees a statement.
+func (s *side) mayDrop(e edge) bool {
+	return model.Contains(s.dropping, func(x expr) bool {
+		return e.Spawn != nil && model.OfProcesses.Has(x) || x.Location != nil && (x.Location == e.From || x.Location == e.To) ||
+			x.Op == model.OpNonProgress && (e.From.Progress || e.To.Progress) || x.IsChannel() && e.Message != nil ||
+			x.Var != nil && some(survey.Targets(e), func(target expr) bool { return target.Var == x.Var })
+	})
 }
 
-// sameMerging makes sure that Spin's merging of statements shows alike in both models.
+// sameMerging makes sure that Spin's merging of statements shows alike in two twins, and in no other step that has an effect.
 func (w *walk) sameMerging() {
-	shows := map[location]bool{}
+	twins, twinned, unshown := slices.Clone(w.twins), map[edge]bool{}, map[location]bool{}
+	for _, t := range twins {
+		twinned[t[0]], twinned[t[1]] = true, true
+	}
 	for _, p := range w.pairs {
-		shows[p.old] = w.old.watched[p.old] || w.old.awaits(p.old) && w.now.awaits(p.now)
-		shows[p.now] = shows[p.old]
+		unshown[p.old] = !w.old.awaits(p.old) || !w.now.awaits(p.now)
+		unshown[p.now] = unshown[p.old]
 	}
-	old, now := w.old.hurried(func(at location) bool { return shows[at] }), w.now.hurried(func(at location) bool { return shows[at] })
-	for e := range w.resumed {
-		need(!now[e], "12", e.Span, "Spin merges all from this resumption up to a place that is watched")
-		rest, _ := w.now.sameMove(e, false)
-		need(!some(rest, w.now.fails) || !some(w.now.edges, w.now.dropping()), "24", e.Span, "a claim could drop the run before what follows this resumption fails")
-	}
-	seenBefore, seenAfter := w.old.dropping(), w.now.dropping()
-	for _, t := range w.twins {
-		need(old[t[0]] == now[t[1]], "12", t[1].Span, "in only one of the models, Spin merges all from here up to a place that is watched")
-		if seenBefore(t[0]) || seenAfter(t[1]) {
-			_, a := w.old.sameMove(t[0], true)
-			_, b := w.now.sameMove(t[1], true)
-			for _, f := range w.twins {
-				need(a[f[0]] == b[f[1]] || !w.old.fails(f[0]) || !w.now.fails(f[1]), "24", f[1].Span, "a claim could drop the run before this fails in only one of the models")
-			}
+	var hurried [2]map[edge]bool
+	sides := [2]*side{w.old, w.now}
+	for i, s := range sides {
+		hurried[i] = s.hurried(func(at location) bool { return s.watched[at] || !unshown[at] && s.awaits(at) })
+		for _, e := range filter(s.edges, func(e edge) bool { return !twinned[e] && !s.silent[e] && len(s.arcs[e]) > 0 }) {
+			twins = append(twins, [2]edge{})
+			twins[len(twins)-1][i] = e
 		}
 	}
-}
-
-// noMerging makes sure that Spin's merging of statements does not show at all.
-func (s *side) noMerging(condition string) {
-	named, _ := s.Program.With(s.properties...).Remote()
-	looks, seen := model.OpNonProgress.In(s.Program.With(s.properties...)), s.dropping()
-	hurried := s.hurried(func(at location) bool { return named[at] || looks && at.Progress || s.awaits(at) })
-	cycling := s.hurried(func(at location) bool { return at.Progress && s.watched[at] })
-	for _, e := range s.edges {
-		need(!hurried[e] && !(cycling[e] && e.From.Progress), condition, e.Span, "Spin merges all from here up to a place that is watched")
-		if seen(e) {
-			rest, _ := s.sameMove(e, true)
-			need(!some(rest, s.fails), condition, e.Span, "a claim could drop the run after this, but for a failure in the same move")
+	for _, t := range twins {
+		need(hurried[0][t[0]] == hurried[1][t[1]], "12", cmp.Or(t[1], t[0]).Span, "in only one of the models, Spin merges all from here up to a place that is watched")
+		var rest [2]map[edge]bool
+		for i, s := range sides {
+			if t[i] != nil && s.mayDrop(t[i]) {
+				rest[i] = s.sameMove(t[i])
+			}
+		}
+		for _, f := range when(len(rest[0])+len(rest[1]) > 0, twins...) {
+			need((rest[0][f[0]] && w.old.fails(f[0])) == (rest[1][f[1]] && w.now.fails(f[1])), "24", cmp.Or(f[1], f[0]).Span, "a claim could drop the run before this fails in only one of the models")
 		}
 	}
 }

@@ -121,7 +121,7 @@ func (w *walk) sameMarks(p *pair, end bool, condition string) {
 
 // sameRank reports whether two edges yield to the same places among the edges of their locations.
 func sameRank(a, b edge) bool {
-	return a.InDStep == b.InDStep && slices.EqualFunc(a.Yields, b.Yields, func(x, y edge) bool { return slices.Index(a.From.Edges, x) == slices.Index(b.From.Edges, y) })
+	return a.InDStep == b.InDStep && a.Escape == b.Escape && slices.EqualFunc(a.Yields, b.Yields, func(x, y edge) bool { return slices.Index(a.From.Edges, x) == slices.Index(b.From.Edges, y) })
 }
 
 // pace is how control passes from a statement to the next pair: who has it on arrival, and the least that the process had before.
@@ -138,9 +138,6 @@ func (s *side) pass(from, to location, control model.Control) (paces []pace, edg
 	}
 	reach([]point{{from, pace{model.Deterministic, control}}}, func(p point) (next []point) {
 		if p.at == to {
-			if p.last == model.Atomic && len(to.Edges) > 0 && all(to.Edges, func(e edge) bool { return s.meets(e, model.Receive) }) {
-				p.last = model.Anyone // the sequence is cut at once
-			}
 			paces = append(paces, p.pace)
 			return nil
 		}
@@ -163,12 +160,12 @@ func (s *side) pass(from, to location, control model.Control) (paces []pace, edg
 	return paces, edges
 }
 
-// gap goes on from two statements to the next pair. A rendezvous send loses control, whatever encloses it.
+// gap goes on from two statements to the next pair.
 func (w *walk) gap(a, b edge, to *pair) {
-	if a.Action == model.Send && w.old.MayMeet(a) {
+	if w.old.handsOver(a) || a.Action == model.Send && w.old.MayMeet(a) {
 		w.compare(a, b, model.Anyone, model.Anyone, to)
 	}
-	if !w.old.meets(a, model.Send) {
+	if !w.old.handsOver(a) {
 		w.compare(a, b, a.Control, b.Control, to)
 	}
 }
@@ -200,8 +197,8 @@ func (w *walk) compare(a, b edge, before, after model.Control, to *pair) {
 	}
 }
 
-// finish compares the properties, and makes sure that each remote reference is true in the same states.
-func (w *walk) finish() {
+// sameProperties compares the properties, and makes sure that each remote reference is true in the same states.
+func (w *walk) sameProperties() {
 	need(slices.EqualFunc(w.old.properties, w.now.properties, func(a, b *model.Property) bool { return survey.SameProperty(&w.Comparer, a, b) }),
 		"1", source.Span{}, "the two models differ in their properties")
 	for _, l := range w.labels {
@@ -248,7 +245,6 @@ func (w *walk) statements() {
 	w.checkLeftovers()
 	w.checkResumptions()
 	w.checkJoined()
-	w.sameMerging()
 }
 
 // match compares a statement with its twin, of which plain lacks the fields that were added. It reports a send that has become sorted.
@@ -259,7 +255,7 @@ func (w *walk) match(a, b, plain edge) (sorted bool) {
 	if a.Action == model.Send && b.Action == model.Send && len(a.Message.Fields) == len(plain.Message.Fields) {
 		same, message := *plain, *plain.Message
 		if sorted = message.Sorted && !a.Message.Sorted; sorted {
-			w.old.checkBag(a)
+			need(!w.old.misuses(a) && all(w.old.channels(a), w.old.isBag), "B1", b.Span, "this may be an error, or a receive can see the order of the messages")
 		}
 		message.Sorted, message.Fields, same.Message, plain = message.Sorted && !sorted, slices.Clone(message.Fields), &message, &same
 		for i, f := range a.Message.Fields {
@@ -280,6 +276,11 @@ func (w *walk) match(a, b, plain edge) (sorted bool) {
 		w.twins = append(w.twins, [2]edge{a, b})
 		return false
 	}
-	w.old.kept[a], w.now.kept[b], w.twins = true, true, append(w.twins, [2]edge{a, b})
+	w.keep(a, b)
 	return sorted
+}
+
+func (w *walk) keep(a, b edge) {
+	need(a.DubiousElse == b.DubiousElse, "5", b.Span, "this else is beside a bare channel operation in only one of the models")
+	w.old.kept[a], w.now.kept[b], w.twins = true, true, append(w.twins, [2]edge{a, b})
 }

@@ -6,10 +6,12 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/chanopt/chanopt/internal/check/step"
 	"github.com/chanopt/chanopt/internal/meaning/load"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/reduction"
+	"github.com/chanopt/chanopt/internal/reduction/reductiontest"
 	"github.com/chanopt/chanopt/internal/reduction/rewrite"
 	"github.com/chanopt/chanopt/internal/search/verify"
 	"github.com/chanopt/chanopt/internal/text/source"
@@ -38,6 +40,16 @@ func modelOf(t *testing.T, d *rewrite.Draft) *prove.Model {
 func verdict(t *testing.T, p *model.Program, name string) verify.Verdict {
 	i := slices.IndexFunc(p.Properties, func(property *model.Property) bool { return property.Name == name })
 	return verify.Check(t.Context(), p, p.Properties[i], verify.Options{NoReduce: name != "once", WithAssertions: name == "once", Jobs: 1}).Verdict
+}
+
+// rejection returns what the checker says to a prover that ignores a condition, if any is given.
+func rejection(t *testing.T, before, after *rewrite.Draft, s reduction.Setting, waived condition) *step.Rejection {
+	t.Helper()
+	proof, err := certify(t.Context(), modelOf(t, before), modelOf(t, after), s, waived)
+	if err != nil {
+		t.Fatalf("there is no certificate: %v", err)
+	}
+	return reductiontest.Rejection(t, before, after, s, proof)
 }
 
 // A witness has both models as one text, with «before¦after» where they differ.
@@ -79,13 +91,17 @@ func TestEachConditionIsNeeded(t *testing.T) {
 		covered[w.condition] = true
 		t.Run(w.name, func(t *testing.T) {
 			text, s := prelude+w.text, reduction.Setting{}
-			before, after := modelOf(t, draftOf(t, marked.ReplaceAllString(text, "$1"))), modelOf(t, draftOf(t, marked.ReplaceAllString(text, "$2")))
+			original, edited := draftOf(t, marked.ReplaceAllString(text, "$1")), draftOf(t, marked.ReplaceAllString(text, "$2"))
+			before, after := modelOf(t, original), modelOf(t, edited)
 			var refusal *source.Error
 			if err := check(t.Context(), before, after, s, 0); !errors.As(err, &refusal) || refusal.Span.IsZero() {
 				t.Errorf("check = %v, want a refusal with a place", err)
 			}
 			if err := check(t.Context(), before, after, s, w.condition); err != nil {
 				t.Errorf("without C%d it is still refused: %v", w.condition, err)
+			}
+			if rejection(t, original, edited, s, w.condition) == nil {
+				t.Errorf("the checker accepts it without C%d", w.condition)
 			}
 			if old := verdict(t, before.Program, w.changes); old == verdict(t, after.Program, w.changes) {
 				t.Errorf("%s is %v in both models", w.changes, old)
@@ -113,6 +129,7 @@ func inlined(t *testing.T, d *rewrite.Draft, s reduction.Setting) *rewrite.Draft
 			t.Log(failure.Cause)
 			return d
 		}
+		reductiontest.Accepted(t, rejection(t, d, next, s, 0), "a_channel_for_each_pid", "fresh_locals", "several_callers", "counted_by_a_search")
 		d = next
 	}
 }

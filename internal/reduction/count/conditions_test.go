@@ -78,6 +78,9 @@ func TestEachConditionIsNeeded(t *testing.T) {
 			if err := (Processes{}).check(t.Context(), before.Model, after.Model, s); !errors.As(err, &refusal) || refusal.Span.IsZero() {
 				t.Errorf("check = %v, want a refusal with a place", err)
 			}
+			if rejection(t, Processes{waived: w.condition}, before, after, after, s) == nil {
+				t.Errorf("the checker accepts it without N%d", w.condition)
+			}
 			if old := search(t, before, w.changes, s, true).Verdict; old == search(t, after, w.changes, s, true).Verdict {
 				t.Errorf("%s is %v in both models:\n%s", w.changes, old, after.Draft.Bytes())
 			}
@@ -124,6 +127,9 @@ func TestOnlyTheQuotientIsAccepted(t *testing.T) {
 		}
 		if err := (Processes{waived: isQuotient}).check(t.Context(), before.Model, wrong.Model, reduction.Setting{}); err != nil {
 			t.Errorf("without N1, %q is still refused: %v", spoilt.new, err)
+		}
+		if rejection(t, Processes{}, before, after, wrong, reduction.Setting{}) == nil && !strings.HasPrefix(spoilt.old, "end") { // no run of this model ends
+			t.Errorf("the checker accepts %q in the place of %q", spoilt.new, spoilt.old)
 		}
 		if name := spoilt.changes; name != "" && search(t, before, name, reduction.Setting{}, true).Verdict == search(t, wrong, name, reduction.Setting{}, true).Verdict {
 			t.Errorf("%q in the place of %q leaves %s as it is", spoilt.new, spoilt.old, name)

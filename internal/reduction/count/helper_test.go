@@ -2,11 +2,14 @@ package count
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
+	checked "github.com/chanopt/chanopt/internal/check/step"
 	"github.com/chanopt/chanopt/internal/meaning/load"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/reduction"
+	"github.com/chanopt/chanopt/internal/reduction/reductiontest"
 	"github.com/chanopt/chanopt/internal/reduction/rewrite"
 	"github.com/chanopt/chanopt/internal/search/verify"
 )
@@ -41,7 +44,24 @@ func counted(t testing.TB, r Processes, v reduction.Version, s reduction.Setting
 		t.Fatal(err)
 	}
 	after := surveyed(t, d)
-	return after, r.check(t.Context(), v.Model, after.Model, s)
+	if err = r.check(t.Context(), v.Model, after.Model, s); err == nil && r.waived == 0 {
+		// The checker counts only whole proctypes whose processes start with equal values.
+		unequal := strings.Contains(string(v.Draft.Bytes()), "proctype p(byte k)")
+		if why := rejection(t, r, v, after, after, s); why != nil && !unequal {
+			t.Errorf("the checker rejects it: %v", why)
+		}
+	}
+	return after, err
+}
+
+// rejection returns what the checker says of the evidence for one edited model, when it is shown another or the same.
+func rejection(t testing.TB, r Processes, before, after, shown reduction.Version, s reduction.Setting) *checked.Rejection {
+	t.Helper()
+	proof, err := r.Certify(t.Context(), before.Model, after.Model, s)
+	if err != nil {
+		t.Fatalf("there is no certificate: %v", err)
+	}
+	return reductiontest.Rejection(t, before.Draft, shown.Draft, s, proof)
 }
 
 func whyNot(t testing.TB, r Processes, v reduction.Version, s reduction.Setting) error {

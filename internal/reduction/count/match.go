@@ -25,9 +25,6 @@ type matcher struct {
 	pairs  []pair
 	paired map[pair]bool
 	named  []pair // by equal remote references
-	// For a certificate, by pair and edge: where it leads, and the place of its twin or -1.
-	next  map[pair][]pair
-	twins map[pair][]int
 }
 
 // check tests all that needs no search.
@@ -45,10 +42,7 @@ func (q *quotient) check(ctx context.Context, after *prove.Model) error {
 }
 
 func (q *quotient) newMatcher(after *prove.Model, seen slim.Shared) *matcher {
-	m := &matcher{
-		quotient: q, after: after, seen: seen, vars: map[*model.Var]*model.Var{},
-		paired: map[pair]bool{}, next: map[pair][]pair{}, twins: map[pair][]int{},
-	}
+	m := &matcher{quotient: q, after: after, seen: seen, vars: map[*model.Var]*model.Var{}, paired: map[pair]bool{}}
 	m.Vars = func(a, b *model.Var) bool { return m.vars[a] == b }
 	m.Labels = func(a, b *model.Location) bool {
 		m.named = append(m.named, pair{a, b})
@@ -211,7 +205,6 @@ func (m *matcher) locations(at pair) bool {
 	for _, a := range at.before.Edges {
 		s := cmp.Or(m.sites[a], &site{stays: true})
 		to, control, known := m.outcome(a)
-		next, twin := at, -1
 		if s.stays {
 			if len(rest) == 0 || !m.statement(a, rest[0]) || a.Escape != rest[0].Escape || a.InDStep != rest[0].InDStep {
 				return false
@@ -222,20 +215,16 @@ func (m *matcher) locations(at pair) bool {
 				return false
 			}
 			m.pair(to, there)
-			next, twin = pair{to, there}, len(at.after.Edges)-len(rest)
 			twins[a], rest = rest[0], rest[1:]
 		}
 		if a.Action == model.Send {
 			control = model.Anyone
 		}
-		done := func(there *model.Location, holder model.Control) bool {
-			next = pair{to, there}
-			return holder == control && m.pair(to, there)
-		}
+		done := func(there *model.Location, holder model.Control) bool { return holder == control && m.pair(to, there) }
 		if !known || len(rest) < len(s.options) || !m.steps(s.options, rest[:len(s.options)], done) {
 			return false
 		}
-		rest, m.next[at], m.twins[at] = rest[len(s.options):], append(m.next[at], next), append(m.twins[at], twin)
+		rest = rest[len(s.options):]
 	}
 	for a, b := range twins {
 		if !slices.EqualFunc(a.Yields, b.Yields, func(x, y *model.Edge) bool { return twins[x] == y }) && m.waived != plainRendezvous {

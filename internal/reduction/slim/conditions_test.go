@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/chanopt/chanopt/internal/meaning/model"
@@ -117,13 +118,18 @@ func checkWitnesses(t *testing.T, witnesses []witness, first, last condition) {
 	for _, w := range witnesses {
 		t.Run(w.name, func(t *testing.T) {
 			old, edited := both(prelude + w.text)
-			before, after := modelOf(t, draftOf(t, old)), modelOf(t, draftOf(t, edited))
+			original, result := draftOf(t, old), draftOf(t, edited)
+			before, after := modelOf(t, original), modelOf(t, result)
 			var refusal *source.Error
 			if err := w.kind.Check(t.Context(), before, after, w.setting); !errors.As(err, &refusal) || refusal.Span.IsZero() {
 				t.Errorf("Check = %v, want a refusal with a place", err)
 			}
 			if err := checkWithout(t.Context(), w.kind, before, after, w.setting, w.condition); err != nil {
 				t.Errorf("without condition %d it is still refused: %v", w.condition, err)
+			}
+			// The checker says that it assumes hidden variables to be harmless.
+			if rejection(t, w.kind, original, result, w.setting, w.condition) == nil && !strings.HasPrefix(w.text, "hidden") {
+				t.Errorf("the checker accepts it without condition %v", w.condition)
 			}
 			if w.changes != "" && verdict(t, before, w) == verdict(t, after, w) {
 				t.Errorf("%s is %v in both models", w.changes, verdict(t, before, w))

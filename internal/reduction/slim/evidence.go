@@ -34,14 +34,18 @@ func certifyWithout(ctx context.Context, kind *Edit, before, after *prove.Model,
 		return certificate.Proof{}, err
 	}
 	e := p.evidenceOf(d, after.Program)
-	if kind.may.joinSteps || kind.handshakes != nil && len(after.Program.Vars) > len(p.program.Vars) {
+	if kind.may.joinSteps || kind == Resume {
 		e.Locks = before.Overlap(ctx, s.Lossy).Locks()
 	}
-	if kind.may.hopeForRoom && p.checkProgram(ctx, after.Program) != nil {
-		if err := p.checkOnHope(ctx, after); err != nil {
+	if kind.may.joinSteps {
+		if err = p.checkGaps(ctx, d.gaps); err != nil && kind.may.hopeForRoom {
+			err = p.checkOnHope(ctx, after)
+			e.Roomy = slices.Sorted(maps.Keys(p.movers().hope.used))
+		}
+		if err != nil {
 			return certificate.Proof{}, err
 		}
-		e.Roomy = slices.Sorted(maps.Keys(p.movers().hope.used))
+		e.Early = slices.SortedFunc(maps.Keys(p.movers().early), func(a, b [2]int) int { return slices.Compare(a[:], b[:]) })
 	}
 	return s.Proof(kind.kind, before, e)
 }

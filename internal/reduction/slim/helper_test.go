@@ -4,9 +4,11 @@ import (
 	"regexp"
 	"testing"
 
+	checked "github.com/chanopt/chanopt/internal/check/step"
 	"github.com/chanopt/chanopt/internal/meaning/load"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/reduction"
+	"github.com/chanopt/chanopt/internal/reduction/reductiontest"
 	"github.com/chanopt/chanopt/internal/reduction/rewrite"
 )
 
@@ -35,12 +37,31 @@ func modelOf(t testing.TB, d *rewrite.Draft) *prove.Model {
 	return m
 }
 
+// beyondTheChecker are the tests whose proofs need more precision than it has.
+var beyondTheChecker = []string{
+	"sends_commute_all_the_same", "after_the_others_have_ended", "a_send_to_a_receive_that_is_tested",
+	"a_choice_over_the_whole_range", "TestAnArrayThatALoopFillsIsDeadBefore",
+}
+
+// rejection returns what the checker says to a prover that ignores a condition, if any is given.
+func rejection(t testing.TB, kind *Edit, before, after *rewrite.Draft, s reduction.Setting, waived condition) *checked.Rejection {
+	t.Helper()
+	proof, err := certifyWithout(t.Context(), kind, modelOf(t, before), modelOf(t, after), s, waived)
+	if err != nil {
+		t.Fatalf("there is no certificate: %v", err)
+	}
+	return reductiontest.Rejection(t, before, after, s, proof)
+}
+
 // applied makes the edits of some proposals, and proves them.
 func applied(t testing.TB, kind *Edit, d *rewrite.Draft, s reduction.Setting, proposals ...reduction.Candidate) *rewrite.Draft {
 	t.Helper()
 	after, refusal := tried(t, kind, d, s, proposals)
 	if refusal != nil {
 		t.Fatalf("a proposed %s is refused: %v", kind, refusal)
+	}
+	if len(proposals) > 0 {
+		reductiontest.Accepted(t, rejection(t, kind, d, after, s, 0), beyondTheChecker...)
 	}
 	return after
 }

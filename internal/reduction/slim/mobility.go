@@ -40,6 +40,7 @@ type mobility struct {
 	hope  *hope // nil if nothing is left to a search
 	left  map[*flow.Node]error
 	moves map[*flow.Arc]*move
+	early map[[2]int]bool // for a certificate: the joined edges that have been put off, with their proctypes
 }
 
 // movers returns the mobility that joined steps are checked with.
@@ -56,7 +57,7 @@ func (p *proof) assume(hunts bool, h *hope) *mobility {
 	if p.sharing == nil {
 		p.sharing = p.newSharing()
 	}
-	p.sharing.current = &mobility{p, p.sharing, hunts, h, map[*flow.Node]error{}, map[*flow.Arc]*move{}}
+	p.sharing.current = &mobility{p, p.sharing, hunts, h, map[*flow.Node]error{}, map[*flow.Arc]*move{}, map[[2]int]bool{}}
 	return p.sharing.current
 }
 

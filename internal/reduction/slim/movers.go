@@ -41,7 +41,7 @@ func (m *mobility) checkJoined(ctx context.Context, joined []*model.Edge) error 
 		if committed[s.Arc] {
 			return obstacles[s.To]
 		}
-		passed = append(passed, m.moves[s.Arc].steps...)
+		passed, m.early[[2]int{s.in.Type.ID, s.Edge.ID}] = append(passed, m.moves[s.Arc].steps...), true
 	}
 	return m.checkFinite(passed)
 }
