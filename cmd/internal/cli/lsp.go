@@ -11,6 +11,7 @@ import (
 
 func newLSPCommand(a *app) *cobra.Command {
 	var input inputFlags
+	var editor int
 	command := &cobra.Command{
 		Use:   "lsp",
 		Short: "Serve the same answers to an editor",
@@ -21,7 +22,7 @@ It lints as you type, runs suggest when you save, and offers the rewrite as a co
 		RunE: func(command *cobra.Command, _ []string) error {
 			defer debug.SetGCPercent(debug.SetGCPercent(quickGCPercent))
 			defer debug.SetMemoryLimit(debug.SetMemoryLimit(quickMemoryLimit))
-			err := lsp.Serve(command.Context(), a.stdin, a.stdout.w, lsp.Options{Version: programVersion(), Input: input.Options})
+			err := lsp.Serve(command.Context(), a.stdin, a.stdout.w, lsp.Options{Version: programVersion(), Input: input.Options, Editor: editor})
 			if errors.Is(err, lsp.ErrNoShutdown) {
 				a.raise(statusFailed)
 				return nil
@@ -31,5 +32,6 @@ It lints as you type, runs suggest when you save, and offers the rewrite as a co
 	}
 	input.add(command)
 	command.Flags().Bool("stdio", true, "use standard input and output, as it always does; some editors pass this")
+	command.Flags().IntVar(&editor, "clientProcessId", 0, "end when the editor's process `PID` does")
 	return command
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 
 	"github.com/chanopt/chanopt/cmd/internal/lint"
 	"github.com/chanopt/chanopt/internal/engine/result"
@@ -16,8 +17,8 @@ import (
 )
 
 // codeActions offers the rewrite on each line that has a hint.
-func (s *server) codeActions(ctx context.Context, n *snapshot, params *protocol.CodeActionParams) []protocol.CodeAction {
-	actions := []protocol.CodeAction{}
+func (s *server) codeActions(ctx context.Context, n *snapshot, params *protocol.CodeActionParams) []protocol.CommandOrCodeAction {
+	actions := []protocol.CommandOrCodeAction{}
 	if only := params.Context.Only; len(only) > 0 && !slices.Contains(only, protocol.CodeActionKindQuickFix) {
 		return actions
 	}
@@ -26,21 +27,55 @@ func (s *server) codeActions(ctx context.Context, n *snapshot, params *protocol.
 		if params.Context.TriggerKind != protocol.CodeActionTriggerKindAutomatic && c.isOnChannelOrHint() {
 			s.awaitAdvice(ctx, n, c.analysis)
 		}
-		advice, hints := c.advice(), c.hintsAmong(slices.Concat(c.Diagnostics, c.suggestions()))
-		if advice == nil || len(hints) == 0 || !preservesAll(advice) || n.ctx.Err() != nil || !c.isCurrent(n) {
-			continue
+		if action := n.rewriteAction(c); action != nil {
+			actions = append(actions, action)
 		}
-		changes, err := rewrite.InPlace(advice.Result)
-		if err != nil {
-			continue
-		}
-		action := protocol.CodeAction{Title: title(advice), Kind: new(protocol.CodeActionKindQuickFix), Edit: n.workspaceEdit(changes)}
-		for _, hint := range hints {
-			action.Diagnostics = append(action.Diagnostics, n.convert(hint))
-		}
-		actions = append(actions, action)
 	}
 	return actions
+}
+
+// rewriteAction returns nil if there is no rewrite, or the editor has no way to apply one.
+func (n *snapshot) rewriteAction(c cursor) protocol.CommandOrCodeAction {
+	hints := c.hintsAmong(slices.Concat(c.Diagnostics, c.suggestions()))
+	if len(hints) == 0 {
+		return nil
+	}
+	title, edit := n.rewriteOf(c.analysis)
+	command := newCommand(title, rewriteCommand, target{URI: n.uriOf(c.tree.Main)})
+	action := &protocol.CodeAction{Title: title, Kind: new(protocol.CodeActionKindQuickFix), Edit: edit}
+	switch {
+	case edit == nil, !n.can.actionLiterals && !n.can.applyEdit:
+		return nil
+	case !n.can.actionLiterals:
+		return &command
+	case !n.can.versionedEdits && n.can.applyEdit: // then only the server can tell that the text has changed
+		action.Edit, action.Command = nil, command
+	}
+	for _, hint := range hints {
+		action.Diagnostics = append(action.Diagnostics, n.convert(hint))
+	}
+	return action
+}
+
+// rewriteOf returns no edit unless it has been proved of the text as it is now.
+func (n *snapshot) rewriteOf(a *analysis) (string, *protocol.WorkspaceEdit) {
+	advice := a.advice()
+	if advice == nil || !preservesAll(advice) || n.ctx.Err() != nil || !a.isCurrent(n) {
+		return "", nil
+	}
+	changes, err := rewrite.InPlace(advice.Result)
+	if err != nil {
+		return "", nil
+	}
+	return title(advice), n.workspaceEdit(changes)
+}
+
+func (s *server) applyRewrite(ctx context.Context, n *snapshot, a *analysis) error {
+	title, edit := n.rewriteOf(a)
+	if edit == nil || !n.can.applyEdit {
+		return refusal("there is no rewrite to apply to the model as it is now")
+	}
+	return s.ask(ctx, protocol.MethodWorkspaceApplyEdit, &protocol.ApplyWorkspaceEditParams{Label: &title, Edit: *edit}, nil)
 }
 
 func (s *server) awaitAdvice(ctx context.Context, n *snapshot, a *analysis) {
@@ -73,12 +108,13 @@ func (c cursor) isOnChannelOrHint() bool {
 	})
 }
 
-// workspaceEdit names the version of each open document, so that an editor refuses the edit once the text has changed.
+// workspaceEdit names the version of each open document if it may, so that an editor refuses the edit once the text has changed.
 func (n *snapshot) workspaceEdit(changes []source.Change) *protocol.WorkspaceEdit {
-	edit := &protocol.WorkspaceEdit{}
+	plain, versioned := &protocol.WorkspaceEdit{Changes: map[uri.URI][]protocol.TextEdit{}}, &protocol.WorkspaceEdit{}
 	for _, change := range changes {
 		file, edits := change.Before, &protocol.TextDocumentEdit{}
-		edits.TextDocument.URI = n.uriOf(file)
+		u := n.uriOf(file)
+		edits.TextDocument.URI = u
 		if d, open := n.documentOf(file); open {
 			edits.TextDocument.Version = new(d.version)
 		}
@@ -86,9 +122,13 @@ func (n *snapshot) workspaceEdit(changes []source.Change) *protocol.WorkspaceEdi
 			if bytes.Contains(file.Original, []byte("\r\n")) {
 				e.New = strings.ReplaceAll(e.New, "\n", "\r\n")
 			}
-			edits.Edits = append(edits.Edits, &protocol.TextEdit{Range: rangeOf(source.Range{File: file, Start: e.Start, End: e.End}), NewText: e.New})
+			edit := protocol.TextEdit{Range: rangeOf(source.Range{File: file, Start: e.Start, End: e.End}), NewText: e.New}
+			plain.Changes[u], edits.Edits = append(plain.Changes[u], edit), append(edits.Edits, &edit)
 		}
-		edit.DocumentChanges = append(edit.DocumentChanges, edits)
+		versioned.DocumentChanges = append(versioned.DocumentChanges, edits)
 	}
-	return edit
+	if n.can.versionedEdits {
+		return versioned
+	}
+	return plain
 }

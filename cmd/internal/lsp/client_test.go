@@ -33,9 +33,20 @@ type (
 		Range span
 	}
 	diagnostic struct {
-		Range         span
-		Severity      int
-		Code, Message string
+		Range              span
+		Severity           int
+		Code, Message      string
+		Tags               []int
+		RelatedInformation []struct {
+			Location location
+			Message  string
+		}
+	}
+	message struct{ method, params string }
+	command struct {
+		Title     string   `json:"title"`
+		Command   string   `json:"command"`
+		Arguments []object `json:"arguments"`
 	}
 	published struct {
 		URI         string
@@ -74,9 +85,44 @@ type client struct {
 	ended     chan error
 	published chan published
 	logged    chan string
+	others    chan message // all else that the server sends
+	can       object
 	shown     map[string]published
 	texts     map[string]string
 	versions  map[string]int
+}
+
+// everything is what a modern editor can do.
+func everything() object {
+	return object{
+		"textDocument": object{
+			"hover":              object{"contentFormat": []string{"markdown", "plaintext"}},
+			"completion":         object{"completionItemKind": object{"valueSet": []int{1}}},
+			"documentSymbol":     object{"hierarchicalDocumentSymbolSupport": true, "symbolKind": object{"valueSet": []int{1}}},
+			"publishDiagnostics": object{"relatedInformation": true, "tagSupport": object{"valueSet": []int{1}}},
+			"codeAction":         object{"codeActionLiteralSupport": object{"codeActionKind": object{"valueSet": []string{}}}},
+			"codeLens":           object{},
+		},
+		"workspace": object{"applyEdit": true, "workspaceEdit": object{"documentChanges": true}, "codeLens": object{"refreshSupport": true}},
+		"window":    object{"workDoneProgress": true, "showDocument": object{"support": true}},
+	}
+}
+
+// startAble starts a server for an editor that has only these capabilities.
+func startAble(t testing.TB, can, settings object) *client {
+	c := connect(t, &server{suggest: shortenOnly})
+	c.can = can
+	return c.initialize(settings)
+}
+
+// sent waits for a message with this method and a piece of text, and returns its parameters.
+func (c *client) sent(method, piece string) string {
+	c.t.Helper()
+	for {
+		if m := receive(c.t, c.others); m.method == method && strings.Contains(m.params, piece) {
+			return m.params
+		}
+	}
 }
 
 // connect starts a server on a pipe. The folder's name needs percent-encoding.
@@ -84,16 +130,21 @@ func connect(t testing.TB, s *server) *client {
 	c := &client{
 		t: t, dir: filepath.Join(t.TempDir(), "my modèls #1"), ended: make(chan error, 1),
 		published: make(chan published, 1000), logged: make(chan string, 1000),
+		others: make(chan message, 10000), can: everything(),
 		shown: map[string]published{}, texts: map[string]string{}, versions: map[string]int{},
 	}
 	fromServer, serverOut := io.Pipe()
 	serverIn, toServer := io.Pipe()
 	go func() { c.ended <- s.serve(context.Background(), serverIn, serverOut) }()
 	t.Cleanup(func() { toServer.Close(); fromServer.Close() })
-	c.raw, c.conn = toServer, jsonrpc2.NewConn(newStream(fromServer, toServer))
+	c.raw, c.conn = toServer, jsonrpc2.NewConn(newStream(fromServer, toServer, func() {}))
 	c.conn.Go(context.Background(), func(_ context.Context, r *jsonrpc2.Request) (any, error) {
 		if r.Method() == "window/logMessage" {
 			c.logged <- string(r.Params())
+			return nil, nil
+		}
+		if r.Method() != "textDocument/publishDiagnostics" {
+			c.others <- message{strings.Clone(r.Method()), string(r.Params())}
 			return nil, nil
 		}
 		var p published
@@ -112,7 +163,7 @@ func start(t testing.TB, settings object) *client {
 func startQuiet(t testing.TB) *client { return start(t, object{"suggestSeconds": 0}) }
 
 func (c *client) initialize(settings object) *client {
-	c.call("initialize", object{"rootUri": c.uri(""), "capabilities": object{}, "initializationOptions": settings}, nil)
+	c.call("initialize", object{"rootUri": c.uri(""), "capabilities": c.can, "initializationOptions": settings}, nil)
 	c.notify("initialized", object{})
 	return c
 }

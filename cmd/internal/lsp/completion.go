@@ -37,7 +37,7 @@ func completion(_ context.Context, n *snapshot, params *protocol.CompletionParam
 	for _, c := range n.cursorsAt(params.TextDocumentPositionParams) {
 		symbols, withKeywords := c.candidates()
 		for _, s := range symbols {
-			offer(protocol.CompletionItem{Label: s.name, Kind: completionKinds[s.kind], Detail: protocol.NewOptional(s.detail)})
+			offer(protocol.CompletionItem{Label: s.name, Kind: n.can.completionKind(s.kind), Detail: protocol.NewOptional(s.detail)})
 		}
 		for keyword := range strings.FieldsSeq(keywords) {
 			if withKeywords {

@@ -1,7 +1,9 @@
 package lsp
 
 import (
+	"fmt"
 	"maps"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"sync"
@@ -106,8 +108,7 @@ func (a *analysis) includeErrors() []lint.Diagnostic {
 
 func (n *snapshot) convert(d lint.Diagnostic) protocol.Diagnostic {
 	converted := protocol.Diagnostic{
-		Range: rangeOf(d.At), Code: protocol.String(d.Rule), Source: protocol.NewOptional("chanopt"), Message: protocol.String(d.Message),
-		Severity: protocol.DiagnosticSeverityHint,
+		Range: rangeOf(d.At), Code: protocol.String(d.Rule), Source: protocol.NewOptional("chanopt"), Severity: protocol.DiagnosticSeverityHint,
 	}
 	switch d.Severity {
 	case lint.Error:
@@ -116,10 +117,15 @@ func (n *snapshot) convert(d lint.Diagnostic) protocol.Diagnostic {
 		converted.Severity = protocol.DiagnosticSeverityWarning
 	}
 	for _, note := range d.Notes {
-		if at := note.Span.Range(); isReal(at) {
+		switch at := note.Span.Range(); {
+		case !isReal(at):
+		case !n.can.relatedInformation:
+			d.Message += fmt.Sprintf("\n%s:%d: %s", filepath.Base(at.File.Name), positionOf(at.File, at.Start).Line+1, note.Message)
+		default:
 			converted.RelatedInformation = append(converted.RelatedInformation,
 				protocol.DiagnosticRelatedInformation{Location: n.locationOf(at), Message: note.Message})
 		}
 	}
+	converted.Message = protocol.String(d.Message)
 	return converted
 }

@@ -67,7 +67,7 @@ func FuzzServer(f *testing.F) {
 			c.settle()
 		}
 		c.call("shutdown", nil, nil)
-		// Bytes with no header may end the server, which then reads no more of them.
+		// The bytes may say exit, and the server then reads no more of them.
 		go func() {
 			_, _ = io.WriteString(c.raw, frame)
 			c.raw.Close()

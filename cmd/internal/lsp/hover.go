@@ -26,11 +26,15 @@ func hover(ctx context.Context, n *snapshot, params *protocol.HoverParams) *prot
 			continue
 		}
 		s := meanings[0]
-		text := "```promela\n" + strings.ReplaceAll(s.detail, "```", "'''") + "\n```\n"
+		channels := ""
 		if c.Survey != nil {
-			text += c.describe(ctx, c.channelsNamed(word, s))
+			channels = c.describe(ctx, c.channelsNamed(word, s))
 		}
-		return &protocol.Hover{Contents: &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: text}, Range: new(rangeOf(word))}
+		text := &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: s.detail + "\n" + strings.ReplaceAll(channels, "`", "")}
+		if n.can.markdown {
+			text.Kind, text.Value = protocol.MarkupKindMarkdown, "```promela\n"+strings.ReplaceAll(s.detail, "```", "'''")+"\n```\n"+channels
+		}
+		return &protocol.Hover{Contents: text, Range: new(rangeOf(word))}
 	}
 	return nil
 }

@@ -25,9 +25,10 @@ import (
 type Options struct {
 	Version string
 	Input   syntax.Options // the editor's settings add to these
+	Editor  int            // the id of its process, or 0
 }
 
-// ErrNoShutdown says that the editor sent exit before shutdown, which the protocol calls a failure.
+// ErrNoShutdown says that the editor sent exit, or ended, before shutdown, which the protocol calls a failure.
 var ErrNoShutdown = errors.New("the editor ended the server without shutting it down")
 
 type phase uint8
@@ -43,9 +44,11 @@ type server struct {
 	suggest func(context.Context, *ast.File, suggest.Options) (*result.Advice, error)
 
 	ctx      context.Context // ends with the server
+	serving  context.Context // ends at shutdown, as do the requests that wait for the editor or for a verdict
+	windDown context.CancelFunc
 	conn     jsonrpc2.Conn
 	exited   chan error
-	requests sync.WaitGroup
+	requests sync.WaitGroup // whose answers have not been written
 	publisher
 
 	// Only the reading of messages, which is serial, touches these.
@@ -63,7 +66,9 @@ func (s *server) serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	s.ctx, s.exited, s.snapshot = ctx, make(chan error, 1), emptySnapshot(ctx)
-	s.conn = jsonrpc2.NewConn(newStream(in, out), jsonrpc2.WithCodec(codec{}))
+	s.serving, s.windDown = context.WithCancel(ctx)
+	s.watchEditor(s.options.Editor)
+	s.conn = jsonrpc2.NewConn(newStream(in, out, s.finishRequests), jsonrpc2.WithCodec(codec{}))
 	s.conn.Go(ctx, s.guard(protocol.CancelHandler(s.handle)))
 	select {
 	case err := <-s.exited:
@@ -83,6 +88,11 @@ func (s *server) serve(ctx context.Context, in io.Reader, out io.Writer) error {
 // guard keeps a failure from ending the connection, as a panic or an error from a notification would.
 func (s *server) guard(handler jsonrpc2.Handler) jsonrpc2.Handler {
 	return func(ctx context.Context, request *jsonrpc2.Request) (result any, err error) {
+		if request.IsCall() && request.Method() != protocol.MethodShutdown {
+			// The library writes the answer after the handler has returned, and only then ends this context.
+			answered := ctx.Done()
+			s.requests.Go(func() { <-answered })
+		}
 		// The library recycles a request's context, and crashes if one derived from it still watches it then.
 		ctx, isCall := context.WithoutCancel(ctx), request.IsCall()
 		if bug := s.protect(func() { result, err = handler(ctx, request) }); bug != nil {
@@ -94,6 +104,11 @@ func (s *server) guard(handler jsonrpc2.Handler) jsonrpc2.Handler {
 		}
 		return result, err
 	}
+}
+
+func (s *server) finishRequests() {
+	s.windDown()
+	s.requests.Wait()
 }
 
 // protect turns a panic into an error, and logs its stack.
@@ -117,10 +132,30 @@ func (s *server) notify(method string, params any) {
 	_ = s.conn.Notify(context.WithoutCancel(s.ctx), method, params)
 }
 
+// ask sends a request, and waits for the answer for as long as the editor is served.
+func (s *server) ask(ctx context.Context, method string, params, result any) error {
+	ctx, stop := endingWith(ctx, s.serving)
+	defer stop()
+	_, err := s.conn.Call(ctx, method, params, result)
+	return err
+}
+
+// endingWith returns a context that also ends when another does.
+func endingWith(ctx, other context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	forget := context.AfterFunc(other, cancel)
+	return ctx, func() { forget(); cancel() }
+}
+
 func (s *server) handle(ctx context.Context, request *jsonrpc2.Request) (any, error) {
 	switch method := request.Method(); {
+	case method == protocol.MethodExit && s.phase == shutDown:
+		s.exit(nil)
+		return nil, nil
 	case method == protocol.MethodExit:
-		s.exit()
+		s.exit(ErrNoShutdown)
+		return nil, nil
+	case !request.IsCall() && s.phase != running:
 		return nil, nil
 	case method == protocol.MethodInitialize && s.phase == starting:
 		params, err := decode[protocol.InitializeParams](request)
@@ -159,7 +194,7 @@ func (s *server) obey(request *jsonrpc2.Request) error {
 func (s *server) answer(ctx context.Context, request *jsonrpc2.Request) (any, error) {
 	switch request.Method() {
 	case protocol.MethodShutdown:
-		s.requests.Wait()
+		s.finishRequests()
 		s.phase = shutDown
 		return nil, nil
 	case protocol.MethodTextDocumentHover:
@@ -174,6 +209,8 @@ func (s *server) answer(ctx context.Context, request *jsonrpc2.Request) (any, er
 		return query(ctx, s, request, completion)
 	case protocol.MethodTextDocumentCodeAction:
 		return query(ctx, s, request, s.codeActions)
+	case protocol.MethodWorkspaceExecuteCommand:
+		return fallible(ctx, s, request, s.execute)
 	}
 	return nil, jsonrpc2.Errorf(jsonrpc2.MethodNotFound, "chanopt does not serve %s", request.Method())
 }
@@ -194,15 +231,17 @@ func notification[P any](request *jsonrpc2.Request, obey func(*P) error) error {
 	return obey(params)
 }
 
-// query answers a request once the current snapshot has been analysed.
 func query[P, R any](ctx context.Context, s *server, request *jsonrpc2.Request, answer func(context.Context, *snapshot, *P) R) (any, error) {
+	return fallible(ctx, s, request, func(ctx context.Context, n *snapshot, params *P) (any, error) { return answer(ctx, n, params), nil })
+}
+
+// fallible answers a request once the current snapshot has been analysed.
+func fallible[P any](ctx context.Context, s *server, request *jsonrpc2.Request, answer func(context.Context, *snapshot, *P) (any, error)) (any, error) {
 	params, err := decode[P](request)
 	if err != nil {
 		return nil, err
 	}
 	current := s.snapshot
-	s.requests.Add(1)
-	defer s.requests.Done()
 	current.wanted.Add(1)
 	defer current.release()
 	jsonrpc2.Async(ctx)
@@ -214,11 +253,18 @@ func query[P, R any](ctx context.Context, s *server, request *jsonrpc2.Request, 
 	if current.failure != nil {
 		return nil, current.failure
 	}
-	return answer(ctx, current, params), nil
+	return answer(ctx, current, params)
 }
 
 func (s *server) initialize(params *protocol.InitializeParams) *protocol.InitializeResult {
 	s.phase, s.root = running, rootOf(params)
+	can := abilitiesOf(params.Capabilities)
+	s.snapshot.can = can
+	s.watchEditor(int(said(params.ProcessID)))
+	var actions protocol.CodeActionProvider = protocol.Boolean(true)
+	if can.actionLiterals {
+		actions = &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}}
+	}
 	if err := s.configure(params.InitializationOptions); err != nil {
 		s.log(err.Error())
 	}
@@ -234,16 +280,13 @@ func (s *server) initialize(params *protocol.InitializeParams) *protocol.Initial
 			ReferencesProvider:     protocol.Boolean(true),
 			DocumentSymbolProvider: protocol.Boolean(true),
 			CompletionProvider:     &protocol.CompletionOptions{TriggerCharacters: []string{"."}},
-			CodeActionProvider:     &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}},
+			CodeActionProvider:     actions,
+			ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: commandNames},
 		},
 	}
 }
 
-func (s *server) exit() {
-	var err error
-	if s.phase != shutDown {
-		err = ErrNoShutdown
-	}
+func (s *server) exit(err error) {
 	select {
 	case s.exited <- err:
 	default:

@@ -13,6 +13,7 @@ import (
 
 // snapshot is the open documents at one moment, and what is known of them.
 type snapshot struct {
+	can       *abilities
 	settings  *settings
 	documents map[string]document // by path
 	saved     map[string]bool     // the paths saved or opened since the last edit
@@ -52,7 +53,7 @@ func (n *snapshot) release() {
 
 // next returns a copy to change, and to give to advance.
 func (n *snapshot) next() *snapshot {
-	return &snapshot{settings: n.settings, documents: maps.Clone(n.documents), saved: maps.Clone(n.saved), settled: make(chan struct{})}
+	return &snapshot{can: n.can, settings: n.settings, documents: maps.Clone(n.documents), saved: maps.Clone(n.saved), settled: make(chan struct{})}
 }
 
 // advance makes a snapshot the current one. Snapshots are analysed one at a time, so that fast

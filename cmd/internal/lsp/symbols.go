@@ -138,29 +138,43 @@ func (x *index) declareInline(inline *ast.Inline) {
 	}
 }
 
-func documentSymbols(_ context.Context, n *snapshot, params *protocol.DocumentSymbolParams) []protocol.DocumentSymbol {
-	outline := []protocol.DocumentSymbol{}
+func documentSymbols(_ context.Context, n *snapshot, params *protocol.DocumentSymbolParams) protocol.DocumentSymbolResult {
+	outline := protocol.DocumentSymbolSlice{}
 	cursors := n.cursors(params.TextDocument, protocol.Position{}, protocol.Position{})
 	if len(cursors) == 0 {
 		return outline
 	}
 	for _, s := range cursors[0].names().symbols {
 		if s.parent == nil && s.whole.File == cursors[0].at.File {
-			outline = append(outline, s.outline())
+			outline = append(outline, s.outline(n.can))
 		}
 	}
-	return outline
+	if n.can.nestedSymbols {
+		return outline
+	}
+	return flattened(protocol.SymbolInformationSlice{}, outline, params.TextDocument, nil)
 }
 
-func (s *symbol) outline() protocol.DocumentSymbol {
+func flattened(list protocol.SymbolInformationSlice, outline []protocol.DocumentSymbol, in protocol.TextDocumentIdentifier, container *string) protocol.SymbolInformationSlice {
+	for _, e := range outline {
+		list = append(list, protocol.SymbolInformation{
+			BaseSymbolInformation: protocol.BaseSymbolInformation{Name: e.Name, Kind: e.Kind, ContainerName: container},
+			Location:              protocol.Location{URI: in.URI, Range: e.Range},
+		})
+		list = flattened(list, e.Children, in, &e.Name)
+	}
+	return list
+}
+
+func (s *symbol) outline(can *abilities) protocol.DocumentSymbol {
 	selection := s.at
 	if !s.whole.Contains(selection) {
 		selection = s.whole
 	}
-	entry := protocol.DocumentSymbol{Name: s.name, Detail: &s.detail, Kind: s.kind, Range: rangeOf(s.whole), SelectionRange: rangeOf(selection)}
+	entry := protocol.DocumentSymbol{Name: s.name, Detail: &s.detail, Kind: can.symbolKind(s.kind), Range: rangeOf(s.whole), SelectionRange: rangeOf(selection)}
 	for _, child := range s.children {
 		if s.whole.Contains(child.whole) {
-			entry.Children = append(entry.Children, child.outline())
+			entry.Children = append(entry.Children, child.outline(can))
 		}
 	}
 	return entry
