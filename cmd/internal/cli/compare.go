@@ -76,6 +76,7 @@ func (a *app) compare(paths []string, f *compareFlags) error {
 		a.stdout.page(page)
 	}
 	if f.show.report != "" {
+		page.Settings = f.settings()
 		page.Add(c.chartSection(), proofSection(c.Answers))
 		if err := writeReport(f.show.report, page, c.figures()); err != nil {
 			return err

@@ -20,8 +20,9 @@ const (
 const name = `[A-Za-z_][\w:.\[\]#]*[\w\]][+~]?(?: \(\w+\))*`
 
 var (
-	list   = regexp.MustCompile(fmt.Sprintf(`%s(?:, %[1]s){%d,}`, name, shortList))
-	number = regexp.MustCompile(`\d+`)
+	list    = regexp.MustCompile(fmt.Sprintf(`%s(?:, %[1]s){%d,}`, name, shortList))
+	subject = regexp.MustCompile("^" + name + " ")
+	number  = regexp.MustCompile(`\d+`)
 )
 
 // foldLists writes the like names of each long list in a text as ranges, and cuts off what is still too long.
@@ -103,6 +104,9 @@ func (r Row) continues() bool { return len(r.Cells) == 0 || r.Cells[0] == "" }
 
 // shape is the same for like rows. A cell that is just a number tells rows apart, so the steps of a run all stay.
 func (r Row) shape() string {
+	if len(r.Cells) == 1 { // a sentence is like another that says the same of a different name
+		r.Cells = []string{subject.ReplaceAllString(r.Cells[0], "")}
+	}
 	var shape strings.Builder
 	for _, cell := range r.Cells {
 		if strings.Trim(cell, "0123456789,") != "" {

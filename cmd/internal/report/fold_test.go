@@ -31,15 +31,19 @@ func TestLongListsAreFolded(t *testing.T) {
 }
 
 func TestLikeRowsAreFoldedButNoRun(t *testing.T) {
-	var channels, run Section
+	var channels, run, reasons Section
 	for i := range 100 {
 		channels.Add(fmt.Sprintf("c[%d]", i), map[bool]string{true: "9", false: "1"}[i == 50], fmt.Sprintf("node:%d", i))
+		reasons.Add(fmt.Sprintf("%c%c keeps its slots (m.pml:%d)", 'a'+i%10, 'a'+i/10, i))
 		run.Add(fmt.Sprint(i), "p:0", "x++")
 	}
 	plain := func(_ Tone, text string) string { return text }
 	want := "c[0] 1 node:0 c[1] 1 node:1 ... 96 more like this, which --json has c[50] 9 node:50 c[99] 1 node:99"
 	if got := strings.Join(strings.Fields(channels.Text(plain)), " "); got != want {
 		t.Errorf("got %s", got)
+	}
+	if lines := strings.Count(reasons.Text(plain), "\n"); lines != 4 {
+		t.Errorf("one reason for 100 names has %d lines", lines)
 	}
 	if lines := strings.Count(run.Text(plain), "\n"); lines != 100 {
 		t.Errorf("a run of 100 steps has %d lines", lines)

@@ -33,7 +33,7 @@ func inlineSVG(svg []byte) template.HTML {
 
 var quotedCode = regexp.MustCompile("`([^`]+)`")
 
-var command = regexp.MustCompile(`^ *(spin -|chanopt (suggest|compare|verify) )`)
+var command = regexp.MustCompile(`^ *(spin -|chanopt (suggest|compare|verify|replay) )`)
 
 // prose escapes a text, and sets as code what it has between backticks, or all of it if it is a command.
 func prose(text string) template.HTML {
