@@ -59,15 +59,21 @@ func (a *app) startOnce(f *budgetFlags) (ctx context.Context, stop func()) {
 
 // start returns the context for one piece of work, and shows its progress. Call stop before printing.
 func (a *app) start(parent context.Context, f *budgetFlags) (ctx context.Context, stop func()) {
+	ctx, cancel := f.limit(parent)
+	ctx, erase := showProgress(ctx, a.stderr)
+	return ctx, func() { cancel(); erase() }
+}
+
+// limit returns a context with the budget, to which it also holds the runtime.
+func (f *budgetFlags) limit(parent context.Context) (context.Context, context.CancelFunc) {
 	// The collector would run without pause if its limit were all that the searches may hold.
 	searches := f.searchMemory()
 	debug.SetMemoryLimit(searches + searches/16 + programMemory - codeMemory)
 	if f.jobs > 0 && f.jobs < runtime.GOMAXPROCS(0) {
 		runtime.GOMAXPROCS(f.jobs)
 	}
-	ctx = budget.WithMemory(parent, searches)
+	ctx := budget.WithMemory(parent, searches)
 	ctx, unwatch := watchHeap(ctx, f.heapMemory())
 	ctx, cancel := withTimeout(ctx, f.timeout)
-	ctx, erase := showProgress(ctx, a.stderr)
-	return ctx, func() { cancel(); unwatch(); erase() }
+	return ctx, func() { cancel(); unwatch() }
 }

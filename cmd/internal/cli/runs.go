@@ -7,7 +7,6 @@ import (
 
 	"github.com/chanopt/chanopt/cmd/internal/picture"
 	"github.com/chanopt/chanopt/cmd/internal/report"
-	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/search/trail"
 	"github.com/chanopt/chanopt/internal/text/source"
@@ -47,19 +46,8 @@ func runSection(title string, t *trail.Trail) report.Section {
 }
 
 func stepCells(s trail.Step) []string {
-	var effects []string
-	if s.Message != nil && picture.Message(s.Message) != strings.ReplaceAll(s.Text, " ", "") {
-		effects = append(effects, picture.Message(s.Message))
-	}
-	effects = append(effects, picture.Changes(s)...)
-	if s.Output != "" {
-		effects = append(effects, picture.Output(s.Output))
-	}
-	if s.Failure.Fault != machine.NoFault {
-		effects = append(effects, s.Failure.Fault.String())
-	}
 	noted := ""
-	if effects != nil {
+	if effects := picture.Effects(s); effects != nil {
 		noted = "[" + strings.Join(effects, "; ") + "]"
 	}
 	return []string{s.Instance, place(s.Span), s.Text, spaced(noted, calledAt(s.Span))}

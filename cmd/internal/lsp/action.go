@@ -30,6 +30,9 @@ func (s *server) codeActions(ctx context.Context, n *snapshot, params *protocol.
 		if action := n.rewriteAction(c); action != nil {
 			actions = append(actions, action)
 		}
+		if !n.can.lenses && len(params.Context.Only) == 0 {
+			actions = append(actions, n.lensActions(c)...)
+		}
 	}
 	return actions
 }

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/chanopt/chanopt/cmd/internal/lint"
 	"github.com/chanopt/chanopt/internal/text/ast"
@@ -26,6 +27,11 @@ type analysis struct {
 
 	mu     sync.Mutex
 	search *search // the latest run of suggest, or nil
+	// By the name of a property.
+	verdicts  map[string]*verdict
+	verifying map[string]*verification
+
+	walk atomic.Pointer[walk]
 }
 
 // analyse returns nil if the snapshot is abandoned first.
@@ -44,6 +50,7 @@ func analyse(server context.Context, n *snapshot, path string) *analysis {
 		return nil
 	}
 	a := &analysis{Result: result, path: path, settings: n.settings, tree: tree, files: map[string]*source.File{identity(path): tree.Main}}
+	a.verdicts, a.verifying = map[string]*verdict{}, map[string]*verification{}
 	a.names = sync.OnceValue(func() *index { return newIndex(tree) })
 	a.ctx, a.retire = context.WithCancel(server)
 	for _, file := range tree.Sources {

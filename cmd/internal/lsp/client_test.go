@@ -15,6 +15,8 @@ import (
 	"unicode/utf16"
 
 	"go.lsp.dev/jsonrpc2"
+
+	"github.com/chanopt/chanopt/internal/base/budget"
 )
 
 // The client has its own types and its own counting of columns, so that it checks the server's.
@@ -132,6 +134,9 @@ func connect(t testing.TB, s *server) *client {
 		published: make(chan published, 1000), logged: make(chan string, 1000),
 		others: make(chan message, 10000), can: everything(),
 		shown: map[string]published{}, texts: map[string]string{}, versions: map[string]int{},
+	}
+	s.options.Limit = func(ctx context.Context, timeout time.Duration, bytes int64) (context.Context, func()) {
+		return context.WithTimeout(budget.WithMemory(ctx, bytes), timeout)
 	}
 	fromServer, serverOut := io.Pipe()
 	serverIn, toServer := io.Pipe()

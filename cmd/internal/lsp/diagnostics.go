@@ -1,9 +1,7 @@
 package lsp
 
 import (
-	"fmt"
 	"maps"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"sync"
@@ -20,6 +18,7 @@ type publisher struct {
 	publishing sync.Mutex
 	latest     *snapshot
 	shown      map[uri.URI]*protocol.PublishDiagnosticsParams
+	titles     []string // of the lenses
 }
 
 // publish sends the diagnostics of a snapshot, unless it has been superseded.
@@ -30,7 +29,7 @@ func (s *server) publish(n *snapshot) {
 	s.sendChanges()
 }
 
-// republish sends those of the latest again, once suggest has added to them.
+// republish sends those of the latest again, once suggest, verify or a walk has changed them.
 func (s *server) republish() {
 	s.publishing.Lock()
 	defer s.publishing.Unlock()
@@ -53,6 +52,7 @@ func (s *server) sendChanges() {
 		}
 	}
 	s.shown = wanted
+	s.refreshLenses()
 }
 
 // diagnostics has an entry for every open document, and for each other file that has findings.
@@ -67,10 +67,12 @@ func (n *snapshot) diagnostics() map[uri.URI]*protocol.PublishDiagnosticsParams 
 	}
 	seen := map[finding]bool{}
 	for _, a := range n.models {
-		for _, d := range slices.Concat(a.Diagnostics, a.includeErrors(), a.suggestions()) {
-			if !isReal(d.At) {
-				d.At = source.Range{File: a.tree.Main}
-			}
+		found := slices.Concat(a.Diagnostics, a.includeErrors(), a.suggestions(), a.verified(n.can.relatedInformation))
+		if here := a.walking(); here != nil {
+			found = append(found, *here)
+		}
+		for _, d := range found {
+			d.At = a.shownAt(d.At)
 			at := n.locationOf(d.At)
 			if all[at.URI] == nil {
 				all[at.URI] = &protocol.PublishDiagnosticsParams{URI: at.URI}
@@ -110,17 +112,21 @@ func (n *snapshot) convert(d lint.Diagnostic) protocol.Diagnostic {
 	converted := protocol.Diagnostic{
 		Range: rangeOf(d.At), Code: protocol.String(d.Rule), Source: protocol.NewOptional("chanopt"), Severity: protocol.DiagnosticSeverityHint,
 	}
-	switch d.Severity {
-	case lint.Error:
+	switch {
+	case d.Rule == stepCode:
+		converted.Severity = protocol.DiagnosticSeverityInformation
+	case d.Rule == unreachedCode && n.can.fading:
+		converted.Tags = protocol.NewDiagnosticTags(protocol.DiagnosticTagUnnecessary)
+	case d.Severity == lint.Error:
 		converted.Severity = protocol.DiagnosticSeverityError
-	case lint.Warning:
+	case d.Severity == lint.Warning:
 		converted.Severity = protocol.DiagnosticSeverityWarning
 	}
 	for _, note := range d.Notes {
 		switch at := note.Span.Range(); {
 		case !isReal(at):
 		case !n.can.relatedInformation:
-			d.Message += fmt.Sprintf("\n%s:%d: %s", filepath.Base(at.File.Name), positionOf(at.File, at.Start).Line+1, note.Message)
+			d.Message += "\n" + placeOf(at) + ": " + note.Message
 		default:
 			converted.RelatedInformation = append(converted.RelatedInformation,
 				protocol.DiagnosticRelatedInformation{Location: n.locationOf(at), Message: note.Message})

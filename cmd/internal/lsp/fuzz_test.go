@@ -116,7 +116,7 @@ func (c *client) follow(step []byte, typed string) {
 // askEverything checks that each place in an answer is a range, and that an outline nests as editors demand.
 func (c *client) askEverything(name string, r span) {
 	params := object{"textDocument": c.document(name), "position": r.Start, "range": r, "context": object{"includeDeclaration": true}}
-	for _, method := range []string{"hover", "completion", "codeAction"} {
+	for _, method := range []string{"hover", "completion", "codeAction", "codeLens"} {
 		c.call("textDocument/"+method, params, nil)
 	}
 	for _, method := range []string{"definition", "references"} {

@@ -1,6 +1,9 @@
 package lsp
 
 import (
+	"fmt"
+	"path/filepath"
+
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
@@ -18,6 +21,11 @@ func positionOf(file *source.File, offset int) protocol.Position {
 
 func rangeOf(r source.Range) protocol.Range {
 	return protocol.Range{Start: positionOf(r.File, r.Start), End: positionOf(r.File, r.End)}
+}
+
+// placeOf spells the start of a range for a message.
+func placeOf(r source.Range) string {
+	return fmt.Sprintf("%s:%d", filepath.Base(r.File.Name), positionOf(r.File, r.Start).Line+1)
 }
 
 // isReal reports whether a range lies in a file, as a macro from the settings does not.

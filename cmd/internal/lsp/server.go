@@ -1,4 +1,4 @@
-// Package lsp is the language server: lint as the user types, suggest on save, and navigation.
+// Package lsp is the language server: lint as the user types, suggest on save, verify from a lens, and navigation.
 //
 // Notifications are handled in order, and each edit makes a new snapshot of the open documents.
 // A request is answered from the snapshot of its moment, while later messages are read.
@@ -11,9 +11,11 @@ import (
 	"io"
 	"runtime/debug"
 	"sync"
+	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/chanopt/chanopt/internal/engine/result"
 	"github.com/chanopt/chanopt/internal/text/ast"
@@ -26,6 +28,8 @@ type Options struct {
 	Version string
 	Input   syntax.Options // the editor's settings add to these
 	Editor  int            // the id of its process, or 0
+	// Limit gives a verification its time, which is unlimited if it is 0, and its memory.
+	Limit func(ctx context.Context, timeout time.Duration, bytes int64) (_ context.Context, release func())
 }
 
 // ErrNoShutdown says that the editor sent exit, or ended, before shutdown, which the protocol calls a failure.
@@ -48,13 +52,17 @@ type server struct {
 	windDown context.CancelFunc
 	conn     jsonrpc2.Conn
 	exited   chan error
-	requests sync.WaitGroup // whose answers have not been written
+	turn     *semaphore.Weighted // of the verifications
+	walker   sync.Mutex          // keeps the editor's cursor with the walk
 	publisher
+	progresses
 
 	// Only the reading of messages, which is serial, touches these.
 	phase    phase
 	root     string
 	snapshot *snapshot
+	// These are closed once each request so far has been answered, and each but the last.
+	answered, answeredBefore chan struct{}
 }
 
 // Serve answers an editor until it says exit or closes the input.
@@ -66,7 +74,10 @@ func (s *server) serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	s.ctx, s.exited, s.snapshot = ctx, make(chan error, 1), emptySnapshot(ctx)
+	s.answered = make(chan struct{})
+	close(s.answered)
 	s.serving, s.windDown = context.WithCancel(ctx)
+	s.turn = semaphore.NewWeighted(1)
 	s.watchEditor(s.options.Editor)
 	s.conn = jsonrpc2.NewConn(newStream(in, out, s.finishRequests), jsonrpc2.WithCodec(codec{}))
 	s.conn.Go(ctx, s.guard(protocol.CancelHandler(s.handle)))
@@ -88,10 +99,11 @@ func (s *server) serve(ctx context.Context, in io.Reader, out io.Writer) error {
 // guard keeps a failure from ending the connection, as a panic or an error from a notification would.
 func (s *server) guard(handler jsonrpc2.Handler) jsonrpc2.Handler {
 	return func(ctx context.Context, request *jsonrpc2.Request) (result any, err error) {
-		if request.IsCall() && request.Method() != protocol.MethodShutdown {
+		if request.IsCall() {
 			// The library writes the answer after the handler has returned, and only then ends this context.
-			answered := ctx.Done()
-			s.requests.Go(func() { <-answered })
+			written, before, all := ctx.Done(), s.answered, make(chan struct{})
+			s.answeredBefore, s.answered = before, all
+			go func() { <-before; <-written; close(all) }()
 		}
 		// The library recycles a request's context, and crashes if one derived from it still watches it then.
 		ctx, isCall := context.WithoutCancel(ctx), request.IsCall()
@@ -108,7 +120,7 @@ func (s *server) guard(handler jsonrpc2.Handler) jsonrpc2.Handler {
 
 func (s *server) finishRequests() {
 	s.windDown()
-	s.requests.Wait()
+	<-s.answered
 }
 
 // protect turns a panic into an error, and logs its stack.
@@ -125,6 +137,10 @@ func (s *server) protect(work func()) (err error) {
 
 func (s *server) log(message string) {
 	s.notify(protocol.MethodWindowLogMessage, &protocol.LogMessageParams{Type: protocol.MessageTypeError, Message: message})
+}
+
+func (s *server) tell(message string) {
+	s.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: protocol.MessageTypeInfo, Message: message})
 }
 
 // notify drops its error: a connection that cannot be written to ends by itself.
@@ -150,7 +166,8 @@ func endingWith(ctx, other context.Context) (context.Context, context.CancelFunc
 func (s *server) handle(ctx context.Context, request *jsonrpc2.Request) (any, error) {
 	switch method := request.Method(); {
 	case method == protocol.MethodExit && s.phase == shutDown:
-		s.exit(nil)
+		answered := s.answered
+		go func() { <-answered; s.exit(nil) }()
 		return nil, nil
 	case method == protocol.MethodExit:
 		s.exit(ErrNoShutdown)
@@ -185,6 +202,8 @@ func (s *server) obey(request *jsonrpc2.Request) error {
 		return notification(request, s.didClose)
 	case protocol.MethodWorkspaceDidChangeConfiguration:
 		return notification(request, s.didChangeConfiguration)
+	case protocol.MethodWindowWorkDoneProgressCancel:
+		return notification(request, s.cancelProgress)
 	case protocol.MethodWorkspaceDidChangeWatchedFiles:
 		s.advance(s.snapshot.next())
 	}
@@ -194,8 +213,11 @@ func (s *server) obey(request *jsonrpc2.Request) error {
 func (s *server) answer(ctx context.Context, request *jsonrpc2.Request) (any, error) {
 	switch request.Method() {
 	case protocol.MethodShutdown:
-		s.finishRequests()
+		s.windDown()
 		s.phase = shutDown
+		before := s.answeredBefore
+		jsonrpc2.Async(ctx) // the editor may be unable to read until it has written
+		<-before
 		return nil, nil
 	case protocol.MethodTextDocumentHover:
 		return query(ctx, s, request, hover)
@@ -209,7 +231,11 @@ func (s *server) answer(ctx context.Context, request *jsonrpc2.Request) (any, er
 		return query(ctx, s, request, completion)
 	case protocol.MethodTextDocumentCodeAction:
 		return query(ctx, s, request, s.codeActions)
+	case protocol.MethodTextDocumentCodeLens:
+		s.lookAtTheDisk()
+		return query(ctx, s, request, codeLenses)
 	case protocol.MethodWorkspaceExecuteCommand:
+		s.lookAtTheDisk()
 		return fallible(ctx, s, request, s.execute)
 	}
 	return nil, jsonrpc2.Errorf(jsonrpc2.MethodNotFound, "chanopt does not serve %s", request.Method())
@@ -281,7 +307,8 @@ func (s *server) initialize(params *protocol.InitializeParams) *protocol.Initial
 			DocumentSymbolProvider: protocol.Boolean(true),
 			CompletionProvider:     &protocol.CompletionOptions{TriggerCharacters: []string{"."}},
 			CodeActionProvider:     actions,
-			ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: commandNames},
+			ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: commandNames(), WorkDoneProgressOptions: protocol.WorkDoneProgressOptions{WorkDoneProgress: new(true)}},
+			CodeLensProvider:       &protocol.CodeLensOptions{},
 		},
 	}
 }

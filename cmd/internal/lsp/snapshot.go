@@ -72,6 +72,17 @@ func (s *server) advance(next *snapshot) {
 	}()
 }
 
+// lookAtTheDisk notices a change to an included file, of which an editor need not tell. No verdict may outlast one.
+func (s *server) lookAtTheDisk() {
+	select {
+	case <-s.snapshot.settled:
+		if slices.ContainsFunc(s.snapshot.models, func(a *analysis) bool { return !a.tree.Recovered && !a.isCurrent(s.snapshot) }) {
+			s.advance(s.snapshot.next())
+		}
+	default: // it is being looked at
+	}
+}
+
 // keep retires the other analyses, which cancels their searches.
 func (n *snapshot) keep(useful func(*analysis) bool) {
 	var kept []*analysis
@@ -160,7 +171,8 @@ func (n *snapshot) documentOf(file *source.File) (d document, open bool) {
 // holds reports whether the editor, or for a closed file the disk, still has what was read.
 func (n *snapshot) holds(file *source.File) bool {
 	if d, open := n.documentOf(file); open {
-		return bytes.Equal(d.text, file.Original)
+		// An editor that opens an included file drops its byte order mark, and evens out its line ends.
+		return bytes.Equal(d.text, file.Original) || source.NewFile("", d.text).Text == file.Text
 	}
 	if info, err := os.Stat(file.Name); err != nil || !info.Mode().IsRegular() || info.Size() != int64(len(file.Original)) {
 		return false

@@ -12,7 +12,6 @@ import (
 	"github.com/chanopt/chanopt/internal/engine/result"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/text/ast"
-	"github.com/chanopt/chanopt/internal/text/source"
 	"github.com/chanopt/chanopt/suggest"
 )
 
@@ -131,11 +130,7 @@ func (a *analysis) suggestions() []lint.Diagnostic {
 		if alteration.Warning != "" {
 			message += "; " + alteration.Warning
 		}
-		at := alteration.At.Range()
-		if !isReal(at) {
-			at = source.Range{File: a.tree.Main}
-		}
-		hints = append(hints, lint.Diagnostic{Rule: string(alteration.Kind), Severity: lint.Hint, At: at, Message: message})
+		hints = append(hints, lint.Diagnostic{Rule: string(alteration.Kind), Severity: lint.Hint, At: a.shownAt(alteration.At.Range()), Message: message})
 	}
 	return hints
 }

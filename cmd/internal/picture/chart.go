@@ -176,6 +176,21 @@ func chartStep(s trail.Step, lifeline int) diagram.Step {
 	return row
 }
 
+// Effects spells all that a step does which its statement does not say.
+func Effects(s trail.Step) (effects []string) {
+	if s.Message != nil && Message(s.Message) != strings.ReplaceAll(s.Text, " ", "") {
+		effects = append(effects, Message(s.Message))
+	}
+	effects = append(effects, Changes(s)...)
+	if s.Output != "" {
+		effects = append(effects, Output(s.Output))
+	}
+	if s.Failure.Fault != machine.NoFault {
+		effects = append(effects, s.Failure.Fault.String())
+	}
+	return effects
+}
+
 // Changes spells the new values that are known, and that the statement does not spell itself.
 func Changes(s trail.Step) []string {
 	var changes []string

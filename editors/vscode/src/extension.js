@@ -2,26 +2,37 @@
 
 const vscode = require("vscode");
 const { LanguageClient } = require("vscode-languageclient/node");
+const { program, includeDirs } = require("./program");
 const { topologyPage } = require("./topology");
+const { showWalk, showStep } = require("./walk");
 
 let client;
 
 const settings = () => vscode.workspace.getConfiguration("chanopt");
+const workspace = () => vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
+const serverSettings = () => ({ ...settings(), includeDirs: includeDirs(settings(), workspace()) });
 
 async function activate(context) {
   const panels = new Map(); // by the model's path
   context.subscriptions.push(
     vscode.commands.registerTextEditorCommand("chanopt.showTopology", (editor) => showTopology(panels, editor.document)),
+    vscode.commands.registerCommand("chanopt.verifyAll", verifyAll),
+    ...showWalk(),
     // Any saved file may be included by a model that is drawn.
     vscode.workspace.onDidSaveTextDocument(() => panels.forEach((view) => view.draw())),
   );
+  const { command, cwd } = program(settings(), workspace(), __dirname);
   client = new LanguageClient(
     "chanopt",
     "chanopt",
-    { command: settings().path, args: ["lsp"] },
+    { command, args: ["lsp"], options: { cwd } },
     {
       documentSelector: [{ language: "promela", scheme: "file" }, { language: "promela", scheme: "untitled" }],
-      initializationOptions: settings,
+      initializationOptions: serverSettings,
+      middleware: {
+        workspace: { didChangeConfiguration: () => client.sendNotification("workspace/didChangeConfiguration", { settings: { chanopt: serverSettings() } }) },
+        window: { showDocument: ({ uri, selection }) => showStep(client.protocol2CodeConverter.asUri(uri), client.protocol2CodeConverter.asRange(selection)) },
+      },
       synchronize: {
         configurationSection: "chanopt",
         fileEvents: vscode.workspace.createFileSystemWatcher("**/*.{pml,prom,promela,h}"),
@@ -31,8 +42,16 @@ async function activate(context) {
   try {
     await client.start();
   } catch (error) {
-    vscode.window.showErrorMessage(`chanopt did not start (${error.message ?? error}). Put it on the PATH, or set chanopt.path.`);
+    // With a button, the message stays until it is read.
+    vscode.window
+      .showErrorMessage(`chanopt did not start (${error.message ?? error}). Put it on the PATH, or set chanopt.path.`, "Open Settings")
+      .then((chosen) => chosen && vscode.commands.executeCommand("workbench.action.openSettings", "chanopt.path"));
   }
+}
+
+function verifyAll() {
+  const uri = vscode.window.activeTextEditor?.document.uri;
+  return uri && vscode.commands.executeCommand("chanopt.verify", { uri: client.code2ProtocolConverter.asUri(uri) });
 }
 
 function showTopology(panels, document) {
@@ -60,7 +79,7 @@ function topologyView(path, onClose) {
     reveal: () => panel.reveal(undefined, true),
     async draw() {
       const mine = ++latest;
-      const page = await topologyPage(path, settings(), vscode.workspace.workspaceFolders?.[0]?.uri.fsPath);
+      const page = await topologyPage(path, settings(), workspace());
       if (mine === latest) {
         panel.webview.html = page;
       }

@@ -5,6 +5,7 @@ const fs = require("node:fs/promises");
 const os = require("node:os");
 const path = require("node:path");
 const { promisify } = require("node:util");
+const { program, inputFlags } = require("./program");
 
 const timeout = 60_000;
 
@@ -12,13 +13,9 @@ const timeout = 60_000;
 async function topologyPage(model, settings, workspace) {
   const folder = await fs.mkdtemp(path.join(os.tmpdir(), "chanopt-"));
   const picture = path.join(folder, "topology.svg");
-  const flags = [
-    ...settings.defines.map((macro) => `--define=${macro}`),
-    ...settings.undefines.map((macro) => `--undefine=${macro}`),
-    ...settings.includeDirs.map((dir) => `--include=${path.resolve(workspace ?? "", dir)}`),
-  ];
+  const { command, cwd } = program(settings, workspace, __dirname);
   try {
-    await promisify(execFile)(settings.path, ["topology", ...flags, "--graph", picture, model], { timeout, maxBuffer: 1 << 26 });
+    await promisify(execFile)(command, ["topology", ...inputFlags(settings, workspace), "--graph", picture, model], { cwd, timeout, maxBuffer: 1 << 26 });
     // As an image, the picture can run nothing, whatever names the model has.
     return page(`<img alt="The processes and their channels" src="data:image/svg+xml;base64,${await fs.readFile(picture, "base64")}">`);
   } catch (error) {
