@@ -11,6 +11,7 @@ import (
 
 	"github.com/chanopt/chanopt/internal/base/release"
 	"github.com/chanopt/chanopt/internal/engine"
+	"github.com/chanopt/chanopt/internal/engine/certify"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 )
 
@@ -36,7 +37,11 @@ func (r writer) origin() []string {
 		}
 		lines = append(lines, oneLine(fmt.Sprintf("  %-10s %s", a.Kind, text)))
 	}
-	return append(lines, "To prove it again:", "  "+r.proofCommand(r.Output))
+	again := "To prove it again:"
+	if slices.ContainsFunc(r.Steps, func(s certify.Step) bool { return s.DropsHints }) {
+		again = "To prove it again, once the xr and xs that cannot be trusted are out of the original too:"
+	}
+	return append(lines, again, "  "+r.proofCommand(r.Output))
 }
 
 func oneLine(text string) string { return strings.ReplaceAll(text, "\n", " ") }

@@ -1,6 +1,7 @@
 package slim
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -70,13 +71,24 @@ func (st *stale) canFollow(use *statement) bool {
 	case *ast.Goto, *ast.Break, *ast.Select, *ast.Return:
 		return false
 	}
-	return use.owner.Provided == nil && !st.setting.Keep.Proctype(use.owner) && all(use.edges, func(e *model.Edge) bool {
+	return use.owner.Provided == nil && !st.setting.Keep.Proctype(use.owner) && !slices.ContainsFunc(use.edges, reportsDeadlock) && all(use.edges, func(e *model.Edge) bool {
 		escapable := slices.ContainsFunc(e.Yields, func(rival *model.Edge) bool { return rival.Escape })
 		if st.mayHandOver(e) {
 			return !escapable && st.checkArrival(use.owner, e.To) == nil
 		}
 		return !escapable && (use.atomic || !besideDubiousElse(e) && !st.mayMergeUpToWatched(use.owner, e.To))
 	})
+}
+
+// reportsDeadlock reports whether a statement waits for a timeout only to get stuck. Spin stops there, so a reset saves nothing.
+func reportsDeadlock(e *model.Edge) bool {
+	next := e.To.Edges
+	for range maxLookahead {
+		if len(next) == 1 && doesNothing(next[0]) {
+			next = next[0].To.Edges
+		}
+	}
+	return model.OpTimeout.In(e) && len(next) == 1 && next[0].Action == model.Guard && isZero(next[0].Expr) && !next[0].From.End
 }
 
 // mayMergeUpToWatched reports whether the statements from a location on, which Spin may merge into
@@ -195,18 +207,33 @@ func (st *stale) resetAt(s *site) *change {
 	if text.Len() == 0 {
 		return nil
 	}
-	bare := *c
-	bare.edits = append(bare.edits, appendAfter(s.Range, text.String()))
+	bare, resets := *c, text.String()
+	arrow := leadingArrow.FindString(s.File.Text[s.End:])
+	if isGuard(s.uses[0]) && arrow == "" && !strings.HasPrefix(s.File.Text[s.End:], ";") {
+		resets = " ->" + resets[1:]
+	}
+	bare.edits = append(bare.edits, appendAfter(s.Range, resets))
 	if handsOver || all(s.uses, func(use *statement) bool { return use.atomic }) {
 		return &bare
 	}
-	c.edits = append(c.edits, rewrite.Insert(s.File, s.Start, "atomic { "), rewrite.Insert(s.File, s.End, text.String()+" }"))
+	closing := rewrite.Insert(s.File, s.End, resets+" }")
+	if isGuard(s.uses[0]) && arrow != "" { // the arrow stays with its guard
+		closing = rewrite.Replace(source.Range{File: s.File, Start: s.End, End: s.End + len(arrow)}, arrow+resets[1:]+" };")
+	}
+	c.edits = append(c.edits, rewrite.Insert(s.File, s.Start, "atomic { "), closing)
 	// Spin merges nothing into an atomic, so a statement that it merges now is better left bare.
 	if local && slices.ContainsFunc(s.uses, st.isMerged) {
 		bare.fallback = c
 		return &bare
 	}
 	return c
+}
+
+var leadingArrow = regexp.MustCompile(`^[ \t]*->`)
+
+func isGuard(s *statement) bool {
+	e := s.edges[0]
+	return e.Action == model.Else || e.Action == model.Guard && !doesNothing(e)
 }
 
 // wantedAt puts an element before its index. That is cleared too, as Spin no longer does so once

@@ -201,10 +201,15 @@ func unwrap(inner *ast.Atomic, block source.Range) []rewrite.Edit {
 	if text[opening.End] == ' ' {
 		opening.End++
 	}
-	if text[closing.Start-1] == ' ' && closing.Start > opening.End {
+	separator := separatorAfter(closing)
+	if body, ended := strings.CutSuffix(strings.TrimRight(text[:closing.Start], " \t"), ";"); ended {
+		if closing.Start, separator = len(body), ";"; terminators.FindString(text[closing.End:]) != "" {
+			separator = ""
+		}
+	} else if text[closing.Start-1] == ' ' && closing.Start > opening.End {
 		closing.Start--
 	}
-	return []rewrite.Edit{rewrite.Replace(opening, ""), rewrite.Replace(closing, separatorAfter(closing))}
+	return []rewrite.Edit{rewrite.Replace(opening, ""), rewrite.Replace(closing, separator)}
 }
 
 // openers returns the edges with which a statement begins, and notes if it comes back to them.

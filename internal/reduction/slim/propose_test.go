@@ -41,12 +41,13 @@ var proposed = []proposal{
 	{"an inline", Reset, `inline pass(v) { c?v; «¦atomic { »d!v«¦; v = 0 }» }
 		P { byte x, y; do :: pass(x); pass(y) od }` + feeds + `R { do :: d?1 od }`, reduction.Setting{}},
 	{"an inline with a live call", Reset, `inline pass(v) { c?v; d!v }
-		P { byte x, y; do :: pass(x); pass(y); «¦atomic { »y == 1«¦; x = 0 }» od }` + feeds + `R { do :: d?1 od }`, reduction.Setting{}},
+		P { byte x, y; do :: pass(x); pass(y); «¦atomic { »y == 1«¦ -> x = 0 }» od }` + feeds + `R { do :: d?1 od }`, reduction.Setting{}},
 	{"a rendezvous", Reset, rendezvous + `P { byte x; do :: c?x; rv!x«¦; x = 0» od } R { do :: rv?1 od }` + feeds, reduction.Setting{}},
 	{"a rendezvous under fairness", Reset, rendezvous + `P { byte x; do :: c?x; rv!x od } R { do :: rv?1 od } ltl f { <> g }` + feeds, reduction.Setting{Fair: true}},
 	{"before the same assignment", Reset, `P { byte x; do :: c?x; «¦atomic { »d!x«¦; x = 0 }»; skip; x = 0 od } R { do :: d?1 od }` + feeds, reduction.Setting{}},
 	{"overwritten by a merged statement", Reset, `P { byte i; do :: i++; assert(i); i = 3 od }`, reduction.Setting{}},
-	{"a loop counter", Reset, `P { byte i; do :: i = g; do :: i < 2 -> i++ :: «¦atomic { »else«¦; i = 0 }» -> break od; d!1 od } Q { do :: g = 3 - g od }`, reduction.Setting{}},
+	{"a loop counter", Reset, `P { byte i; do :: i = g; do :: i < 2 -> i++ :: «¦atomic { »else ->«¦ i = 0 };» break od; d!1 od } Q { do :: g = 3 - g od }`, reduction.Setting{}},
+	{"on the way to a deadlock", Reset, `P { do :: atomic { g < 9 -> g++ } :: atomic { timeout && g } -> break od; false }`, reduction.Setting{}},
 	{"no channel", Reset, `P { do :: select (g : 1 .. 2); «¦atomic { »assert(g)«¦; g = 0 }» od }`, reduction.Setting{}},
 	{"a kept variable", Reset, `P { do :: select (g : 1 .. 2); assert(g) od }`, reduction.Setting{Keep: reduction.Keep{"g"}}},
 	{"a kept proctype", Reset, `P { do :: select (g : 1 .. 2); assert(g) od }`, reduction.Setting{Keep: reduction.Keep{"p"}}},
@@ -72,6 +73,8 @@ var proposed = []proposal{
 
 	{"a relay", Fuse, `P { byte x; do :: L: «¦atomic { »c?x; d!x«¦ }» od } R { do :: d?1 od }` + feeds, reduction.Setting{}},
 	{"around a reset", Fuse, `P { byte x; do :: «¦atomic { »c?x; «atomic { ¦»d!x; x = 0 } od } R { do :: d?1 od }` + feeds, reduction.Setting{}},
+	{"around a body with a last semicolon", Fuse,
+		`P { byte x; do :: «¦atomic { »c?x; «atomic {¦»x++; x++;«}¦» «atomic { ¦»x++«; }¦»; d!x«¦ }» od } R { do :: d?1 od }` + feeds, reduction.Setting{}},
 	{"up to a shared write", Fuse, `P { byte x; do :: «¦atomic { »c?x; assert(x)«¦ }»; g = x od } ltl f { [] (g < 3) }` + feeds, reduction.Setting{}},
 	{"a choice", Fuse, `P { byte x; do :: «¦atomic { »c?x; if :: x == 1 -> break :: else -> d!x fi«¦ }» od } R { do :: d?1 od }` + feeds, reduction.Setting{}},
 	{"a choice that may wait", Fuse, `P { byte x; do :: c?x; if :: d!x :: skip fi od } R { do :: d?1 od }` + feeds, reduction.Setting{}},

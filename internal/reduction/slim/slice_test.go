@@ -48,6 +48,7 @@ func TestSlices(t *testing.T) {
 		setting    reduction.Setting
 	}{
 		{"a counter", `«byte n;¦» P { c!1;« n++;¦» c?_;« printf("%d", n);¦» c!1 }`, reduction.Setting{}},
+		{"arrows that begin their lines", "«byte n;¦» P { c!1\n«  -> n++¦»\n  -> c?_ }", reduction.Setting{}},
 		{"a branch", `P { byte x«, n¦»; c?x;« if :: x == 1 -> n++ :: else fi;¦» c!1 }`, reduction.Setting{}},
 		{"a branch that counts for an assertion", `P { byte x, n; c?x; if :: x == 1 -> n++ :: else fi; assert(n) }`, reduction.Setting{}},
 		{"a choice over the whole range", `P { bit x; c?x;« if :: x == 0 :: x == 1 fi;¦» c!1 }`, reduction.Setting{}},

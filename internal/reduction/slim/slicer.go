@@ -285,8 +285,9 @@ func (r *stretch) change() *change {
 }
 
 var (
-	terminators = regexp.MustCompile(`^([ \t]*(;|->))*`)
-	restOfLine  = regexp.MustCompile(`^[ \t]*\n`)
+	terminators      = regexp.MustCompile(`^([ \t]*(;|->))*`)
+	leadingSeparator = regexp.MustCompile(`^[ \t]*(;|->)$`)
+	restOfLine       = regexp.MustCompile(`^[ \t]*\n`)
 )
 
 // filledWith deletes each part with its separator, and keeps the lines and the comments between parts.
@@ -305,6 +306,12 @@ func (r *stretch) filledWith(filler string) *change {
 			continue
 		}
 		lead := strings.TrimRight(text[:at.Start], " \t")
+		// Where separators begin their lines, each goes with the statement after it.
+		if own := leadingSeparator.FindString(lead[strings.LastIndexByte(lead, '\n')+1:]); own != "" && separator == "" {
+			at.Start = len(lead) - len(own)
+			c.edits = append(c.edits, rewrite.Replace(at, breaks))
+			continue
+		}
 		if !strings.HasSuffix(lead, "\n") || breaks != "" || restOfLine.MatchString(text[at.End:]) {
 			at.Start = len(lead)
 		}
