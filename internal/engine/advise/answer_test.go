@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chanopt/chanopt/internal/analysis/hints"
 	"github.com/chanopt/chanopt/internal/engine/advise"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 )
@@ -110,5 +111,15 @@ active [3] proctype station() {
 }`), only(advise.Share, advise.Shorten, advise.Rendezvous)).Alterations
 	if len(got) != 2 || got[0].Kind != advise.Share || got[1].Kind != advise.Rendezvous {
 		t.Errorf("got %q", summary(got))
+	}
+}
+
+func TestAHintGoesThatWasSafeOnlyBesideABadOne(t *testing.T) {
+	advice := suggest(t, read(t, `chan c = [1] of { bit }; chan d = [1] of { bit };
+active proctype P() { xr d; c!1; d?_; d?_ }
+active proctype Q() { xr c; xs d; d!1; atomic { c?_; d!1 } }
+active proctype R() { len(c) < 2 }`), only(advise.Exclusive))
+	if problems := hints.Check(advice.Final.Survey, hints.Options{}); len(advice.Alterations) == 0 || len(problems) > 0 {
+		t.Errorf("got %+v, with %+v", advice.Alterations, problems)
 	}
 }

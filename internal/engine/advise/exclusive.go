@@ -28,27 +28,22 @@ func (s *search) removeBadHints() bool {
 		return false
 	}
 	s.rounds = 1
-	bad := slices.DeleteFunc(slices.Clone(problems), func(p hints.Problem) bool { return p.Kind == hints.Unproved })
-	if !s.remove(bad) {
-		return false
-	}
-	s.baseline = s.best
-	if rest := hints.Check(s.best.Model.Survey, s.hintOptions()); len(rest) > 0 {
-		if !s.remove(rest) {
+	// One hint can be safe only thanks to another. Those that are merely in doubt may stay only in a model that is left as it is.
+	doubtful := !slices.ContainsFunc(problems, func(p hints.Problem) bool { return p.Kind != hints.Unproved })
+	for ; len(problems) > 0; problems = hints.Check(s.best.Model.Survey, s.hintOptions()) {
+		if !s.remove(problems) {
+			s.best = s.original
 			return false
 		}
-		s.best.droppedDoubtfulHints = true
-		return true
 	}
-	s.notes.obstacle = nil
+	if s.best.droppedDoubtfulHints = doubtful; !doubtful {
+		s.baseline, s.notes.obstacle = s.best, nil
+	}
 	return true
 }
 
 // remove makes the best version one without the hints. Hints change no behaviour, and the proof says so of the text.
 func (s *search) remove(problems []hints.Problem) bool {
-	if len(problems) == 0 {
-		return true
-	}
 	v, err := s.undeclared(s.best, problems, true)
 	if err != nil || v.Draft.Writable() != nil {
 		return false
