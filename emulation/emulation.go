@@ -17,6 +17,7 @@ import (
 	"github.com/chanopt/chanopt/internal/meaning/structure"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/public"
+	"github.com/chanopt/chanopt/internal/reduction/rewrite"
 )
 
 // Method is a way to answer.
@@ -107,6 +108,9 @@ func compare(ctx context.Context, models [2]*engine.Model, under structure.Struc
 			return nil, public.Error(err)
 		}
 		c.MaxMemory = o.MaxMemory
+	}
+	if c.Fairness = fairness; under == nil {
+		c.Drafts = [2]*rewrite.Draft{models[0].Draft(), models[1].Draft()}
 	}
 	return (*Comparison)(result.Hide(c)), nil
 }

@@ -3,6 +3,8 @@ package cli
 import (
 	"bytes"
 	"context"
+	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -18,17 +20,19 @@ import (
 
 type compareFlags struct {
 	propertyFlags
-	show    showFlags
-	methods []string
-	traces  bool
-	hunt    bool
+	show        showFlags
+	methods     []string
+	traces      bool
+	hunt        bool
+	certificate string
 }
 
 // comparison is the answer of compare.
 type comparison struct {
 	evidence
-	cost        *cost.Comparison     // of the candidate with the initial model; nil if time ran out
-	differences *transit.Differences // nil unless asked for
+	proofs      *emulation.Comparison // the same, to be certified
+	cost        *cost.Comparison      // of the candidate with the initial model; nil if time ran out
+	differences *transit.Differences  // nil unless asked for
 }
 
 func newCompareCommand(a *app) *cobra.Command {
@@ -49,6 +53,7 @@ or by edits to statements such as suggest makes, and estimate which of the two i
 	command.Flags().StringSliceVar(&f.methods, "method", nil, "use only the methods `NAME,...`: fits, reorder, effect, verdict, edit")
 	command.Flags().BoolVar(&f.hunt, "hunt", false, "prove only that every violation in the candidate is real")
 	command.Flags().BoolVar(&f.traces, "traces", false, "list the difference sub-traces, each with its emulation")
+	addCertificateFlag(command, &f.certificate)
 	return command
 }
 
@@ -82,13 +87,19 @@ func (a *app) compare(paths []string, f *compareFlags) error {
 			return err
 		}
 	}
-	return a.writeGraph(f.graph, func() string { return c.picture(f.show.draw.value) })
+	// With nothing proved there is nothing to certify, and the exit code says why.
+	if slices.ContainsFunc(c.Answers, func(answer prove.Answer) bool { return answer.Result.Proved() }) {
+		err = a.writeCertificate(f.certificate, &f.budgetFlags, c.proofs.Certificate)
+	} else if f.certificate != "" {
+		a.stderr.printf("%s is not written, as nothing is proved.\n", f.certificate)
+	}
+	return errors.Join(err, a.writeGraph(f.graph, func() string { return c.picture(f.show.draw.value) }))
 }
 
 // openPair does not add the properties of --ltl and --never to a candidate that has them, as one that suggest wrote does.
 func (a *app) openPair(ctx context.Context, paths []string, f *compareFlags) (models [2]*engine.Model, err error) {
 	open := func(path string, input inputFlags) (*engine.Model, error) {
-		return a.open(ctx, path, input, f.graph, f.show.report)
+		return a.open(ctx, path, input, f.graph, f.show.report, f.certificate)
 	}
 	if models[0], err = open(paths[0], f.inputFlags); err != nil {
 		return models, err
@@ -123,7 +134,7 @@ func compareModels(ctx context.Context, models [2]*engine.Model, f *compareFlags
 	if err != nil {
 		return nil, err
 	}
-	c := &comparison{evidence: evidence{Comparison: *result.Of(compared), names: distinctNames(models)}}
+	c := &comparison{proofs: compared, evidence: evidence{Comparison: *result.Of(compared), names: distinctNames(models)}}
 	ctx, cancel := budget.WithGrace(ctx)
 	defer cancel()
 	c.findExample(ctx)

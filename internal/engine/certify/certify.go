@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/chanopt/chanopt/internal/check/certificate"
+	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/reduction"
 	"github.com/chanopt/chanopt/internal/reduction/rewrite"
@@ -91,7 +92,7 @@ func (s Step) proofs(ctx context.Context, before, after *rewrite.Draft) (all []c
 		for _, p := range s.Proofs {
 			answers = append(answers, p.Answers...)
 		}
-		return byMethods(answers)
+		return byMethods(answers, before.Program)
 	}
 	if s.Backward {
 		before, after = after, before
@@ -113,7 +114,7 @@ func (s Step) proofs(ctx context.Context, before, after *rewrite.Draft) (all []c
 }
 
 // byMethods returns one proof for all the answers that share some evidence.
-func byMethods(answers []prove.Answer) (all []certificate.Proof, err error) {
+func byMethods(answers []prove.Answer, of *model.Program) (all []certificate.Proof, err error) {
 	places := map[*prove.Evidence]int{}
 	for _, a := range answers {
 		for _, e := range a.Evidence {
@@ -122,6 +123,11 @@ func byMethods(answers []prove.Answer) (all []certificate.Proof, err error) {
 				if e.Method == prove.Fits || e.Method == prove.Reorder {
 					if p.Evidence, err = json.Marshal(e.LockStep); err != nil {
 						return nil, err
+					}
+				}
+				for _, block := range of.Properties {
+					if block.Kind == model.Trace && e.Method == prove.Fits { // rule L6
+						p.Properties = append(p.Properties, block.Name)
 					}
 				}
 				places[e], all = len(all), append(all, p)

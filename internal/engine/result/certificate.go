@@ -10,7 +10,6 @@ import (
 	"github.com/chanopt/chanopt/internal/check/certificate"
 	"github.com/chanopt/chanopt/internal/engine/certify"
 	"github.com/chanopt/chanopt/internal/meaning/load"
-	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/reduction/rewrite"
 )
@@ -44,12 +43,7 @@ func (r *Recommendation) Certificate(ctx context.Context) (*certificate.Certific
 
 // lastStep proves that the file, which may lack some claims, does what Result does.
 func (r *Recommendation) lastStep(ctx context.Context, properties []string, written *rewrite.Draft) (step certify.Step, err error) {
-	request := prove.Request{Properties: slices.Clone(properties), Methods: []prove.Method{prove.Fits}, Lossy: r.Asked.Lossy, SkipHints: [2]bool{true, true}}
-	for _, p := range written.Program.Properties {
-		if p.Kind == model.Trace && !slices.Contains(properties, p.Name) {
-			request.Properties = append(request.Properties, p.Name)
-		}
-	}
+	request := prove.Request{Properties: properties, Methods: []prove.Method{prove.Fits}, Lossy: r.Asked.Lossy, SkipHints: [2]bool{true, true}}
 	if request.Initial, err = prove.NewModel(ctx, r.Result.Program); err != nil {
 		return step, err
 	}
@@ -61,4 +55,25 @@ func (r *Recommendation) lastStep(ctx context.Context, properties []string, writ
 		err = errors.New("there is no certificate for " + answers[at].Property + ": " + answers[at].Reason)
 	}
 	return certify.Step{Read: func() (*rewrite.Draft, error) { return written, nil }, Proofs: []certify.Proof{{Answers: answers}}}, err
+}
+
+// Certificate is for the properties that are proved; of those that differ by edits, for the ones that one chain keeps.
+func (c *Comparison) Certificate(ctx context.Context) (*certificate.Certificate, error) {
+	if c.Drafts[0] == nil {
+		return nil, errors.New("there is no comparison of two texts to certify")
+	}
+	chain := certify.Chain{
+		Original: c.Drafts[0], Result: c.Drafts[1].Tree.ReadWith, Steps: c.Steps,
+		Fairness: c.Fairness, Lossy: c.Request.Lossy, OnlyGains: c.Request.OnlyGains,
+	}
+	proved := slices.DeleteFunc(slices.Clone(c.Answers), func(a prove.Answer) bool {
+		return !a.Result.Proved() || c.Steps != nil && !slices.Contains(c.Chained, a.Property)
+	})
+	for _, a := range proved {
+		chain.Properties = append(chain.Properties, a.Property)
+	}
+	if c.Steps == nil {
+		chain.Steps = []certify.Step{{Read: func() (*rewrite.Draft, error) { return c.Drafts[1], nil }, Proofs: []certify.Proof{{Answers: proved}}}}
+	}
+	return chain.Certificate(ctx)
 }

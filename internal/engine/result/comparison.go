@@ -7,6 +7,7 @@ import (
 	"github.com/chanopt/chanopt/internal/engine/certify"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/reduction"
+	"github.com/chanopt/chanopt/internal/reduction/rewrite"
 	"github.com/chanopt/chanopt/internal/search/transit"
 	"github.com/chanopt/chanopt/internal/text/source"
 )
@@ -22,6 +23,9 @@ type Comparison struct {
 	// Steps lead from the initial model to the candidate by those edits, and keep the properties Chained.
 	Steps   []certify.Step
 	Chained []string
+	// Drafts are the texts of the two models; nil if the candidate is only a structure.
+	Drafts   [2]*rewrite.Draft
+	Fairness prove.Fairness
 }
 
 // Edit is a difference between two models that are compared.
