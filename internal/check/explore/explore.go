@@ -210,7 +210,7 @@ func (s *search) expand(id int32, n *node) error {
 		follow(&moves.Move{}) // the last state repeats
 	}
 	if err == nil && (s.moves.Looped || s.moves.TooLong) {
-		return step.Rejectf("search", "an atomic sequence may never end")
+		return step.Reject("search", step.Nowhere, "an atomic sequence may never end")
 	}
 	return err
 }

@@ -55,14 +55,21 @@ func Fails(ctx context.Context, m *survey.Model, p *model.Property, o Options) (
 	if sees, _ := m.SeesMerging(p, o.Fair); !sees || err != nil {
 		return fails, err
 	}
-	merged, err := m.Merged(m.Rendezvous)
+	merged := m.Merged(m.Rendezvous)
 	if o.PutBack = nil; slices.Contains(m.Program.Properties, p) {
 		p = merged.Property(p.Name)
 	}
-	if again, own := violates(ctx, merged, p, o); cmp.Or(err, own) != nil || again != fails {
-		return false, cmp.Or(err, own, step.Rejectf("M1", "the verdict of %s depends on whether Spin merges statements", p.Name))
+	again, err := violates(ctx, merged, p, o)
+	if err == nil && again != fails {
+		err = step.Reject("M1", p.Span, "the verdict of %s depends on whether Spin merges statements", p.Name)
 	}
-	return fails, nil
+	return fails, err
+}
+
+// Holds reports whether a search shows that a property holds.
+func Holds(ctx context.Context, m *survey.Model, p *model.Property, o Options) bool {
+	fails, err := Fails(ctx, m, p, o)
+	return !fails && err == nil
 }
 
 func violates(ctx context.Context, m *survey.Model, p *model.Property, o Options) (bool, error) {
@@ -84,18 +91,17 @@ func violates(ctx context.Context, m *survey.Model, p *model.Property, o Options
 func Moves(ctx context.Context, m *survey.Model, lossy bool, visit func(*machine.Runner, *moves.Move) error) error {
 	err := (&search{Options: Options{Lossy: lossy}, ctx: ctx, property: &model.Property{Kind: model.Errors}, visit: visit}).run(m)
 	if errors.Is(err, errViolated) {
-		return step.Rejectf("search", "a run ends in a run-time error")
+		return step.Reject("search", step.Nowhere, "a run ends in a run-time error")
 	}
 	return err
 }
 
 // Defined rejects a model with a bad index or a division by zero. It reports false if a short search cannot tell.
-func Defined(ctx context.Context, m *survey.Model, lossy bool) (bool, error) {
+func Defined(ctx context.Context, m *survey.Model, lossy bool) bool {
 	s := &search{Options: Options{Lossy: lossy}, ctx: ctx, property: &model.Property{Kind: model.Errors}, most: glanceStates}
-	if !m.MayBeUndefined() || s.run(m) == nil {
-		return true, nil
-	} else if f := s.failure; f.Fault == machine.FatalIndex || f.Fault == machine.FatalDivision {
-		return false, step.Reject("A1", *f.At, "%v, after which only the assertions have a verdict", f.Fault)
+	defined := !m.MayBeUndefined() || s.run(m) == nil
+	if f := s.failure; f.Fault == machine.FatalIndex || f.Fault == machine.FatalDivision {
+		step.Must(step.Reject("A1", *f.At, "%v, after which only the assertions have a verdict", f.Fault))
 	}
-	return false, nil
+	return defined
 }

@@ -23,21 +23,17 @@ type comparison struct {
 	extra    [2]map[*model.Message]uint16
 	channels [][2]*model.Expr // the corresponding expressions that name one
 	atoms    [2][]*model.Expr // the conditions of the properties that a channel bears on
-	counted  bool             // _nr_pr counts a claim
+	counted  []bool           // whether _nr_pr counts a claim
+	wiring   wiring
 }
 
-func align(s *step.Step) (*comparison, error) {
+func align(s *step.Step) *comparison {
 	c := &comparison{Step: s, models: [2]*survey.Model{s.Before, s.After}, twins: map[*model.Var]*model.Var{}}
-	if err := s.Evidence(&c.LockStep); err != nil {
-		return nil, err
-	}
-	for side, m := range c.models {
-		c.extra[side] = byMessage(m.Program, c.Extra[side])
-	}
+	step.Must(s.Evidence(&c.LockStep))
 	x, y := s.Before.Program, s.After.Program
-	if len(x.Proctypes) != len(y.Proctypes) || !slices.EqualFunc(x.Startup, y.Startup, func(t, u *model.Proctype) bool { return t.ID == u.ID }) {
-		return nil, step.Rejectf("alignment", "the models have other processes")
-	}
+	c.extra = [2]map[*model.Message]uint16{byMessage(x, c.Extra[0]), byMessage(y, c.Extra[1])}
+	step.Need(len(x.Proctypes) == len(y.Proctypes) && slices.EqualFunc(x.Startup, y.Startup, func(t, u *model.Proctype) bool { return t.ID == u.ID }),
+		"alignment", step.Nowhere, "the models have other processes")
 	c.pair(x.Globals, y.Globals)
 	for i, t := range x.Proctypes {
 		c.pair(t.Locals, y.Proctypes[i].Locals)
@@ -45,17 +41,15 @@ func align(s *step.Step) (*comparison, error) {
 	same := c.text()
 	same.Channels = func(a, b *model.Expr) { c.channels = append(c.channels, [2]*model.Expr{a, b}) }
 	same.Fields = func(a, b *model.Message) bool { return slices.EqualFunc(c.common(0, a), c.common(1, b), same.Field) }
-	for _, v := range x.Vars {
-		if w := c.twins[v]; w != nil && v.Type.Kind != model.Chan && !same.Exprs(firstValues(v), firstValues(w)) {
-			return nil, step.Reject("alignment", w.Span, "%s starts with another value", w.Name)
-		}
+	for _, v := range data(x.Vars) {
+		step.Need(c.twins[v] == nil || same.Exprs(firstValues(v), firstValues(c.twins[v])), "alignment", v.Span, "%s starts with another value", v.Name)
 	}
 	for i, t := range x.Proctypes {
 		u := y.Proctypes[i]
-		if t.Priority != u.Priority || t.Deterministic != u.Deterministic || !same.Expr(t.Provided, u.Provided) || !slices.EqualFunc(data(t.Params), data(u.Params), same.Vars) {
-			return nil, step.Reject("alignment", u.Span, "%s is declared otherwise", u.Name)
-		} else if e := survey.Unlike(same, t, u); e != nil {
-			return nil, step.Reject("alignment", e.Span, "the models differ in more than their channels")
+		step.Need(t.Priority == u.Priority && t.Deterministic == u.Deterministic && same.Expr(t.Provided, u.Provided) && slices.EqualFunc(data(t.Params), data(u.Params), same.Vars),
+			"alignment", u.Span, "%s is declared otherwise", u.Name)
+		if e := survey.Unlike(same, t, u); e != nil {
+			step.Must(step.Reject("alignment", e.Span, "the models differ in more than their channels"))
 		}
 	}
 	for i, q := range s.Of(s.After) {
@@ -63,18 +57,17 @@ func align(s *step.Step) (*comparison, error) {
 		if p.Body != nil && q.Body != nil {
 			c.pair(p.Body.Locals, q.Body.Locals)
 		}
-		counted := (p.Kind == model.Formula || p.Kind == model.Claim || p.Kind == model.Progress) && model.OpProcessCount.In(x)
-		if _, err := s.Before.Claim(s.Ctx, p); !survey.SameProperty(same, p, q) || err != nil && p.Kind == model.Claim || i > 0 && counted != c.counted && len(c.Searches) > 0 && p.Kind != model.Trace {
-			return nil, step.Reject("alignment", q.Span, "the property %s is another, or is not one for this proof", q.Name)
-		}
-		c.counted, c.atoms = c.counted || counted, [2][]*model.Expr{append(c.atoms[0], conditions(p, p.Formula)...), append(c.atoms[1], conditions(q, q.Formula)...)}
-	}
-	if survey.Traced(x) || survey.Traced(y) {
-		if c.wire() == nil {
-			return nil, step.Rejectf("L6", "a trace block watches channels that do not correspond one to one")
+		_, err := s.Before.Claim(s.Ctx, p) // one that cannot be compiled may steer the processes
+		step.Need(survey.SameProperty(same, p, q) && (err == nil || p.Kind != model.Claim), "alignment", q.Span, "the property %s is another, or is no pure claim", q.Name)
+		c.atoms = [2][]*model.Expr{append(c.atoms[0], conditions(p, p.Formula)...), append(c.atoms[1], conditions(q, q.Formula)...)}
+		if p.Kind != model.Trace {
+			c.counted = append(c.counted, (p.Kind == model.Formula || p.Kind == model.Claim || p.Kind == model.Progress) && model.OpProcessCount.In(x))
 		}
 	}
-	return c, nil
+	c.counted, c.wiring = slices.Compact(c.counted), c.wire()
+	step.Need(len(c.counted) <= 1 || len(c.Searches) == 0, "evidence", step.Nowhere, "_nr_pr counts a claim for only some of the properties")
+	step.Need(c.wiring != nil || !survey.Traced(x) && !survey.Traced(y), "L6", step.Nowhere, "a trace block watches channels that do not correspond one to one")
+	return c
 }
 
 func byMessage[T any](p *model.Program, byPlace map[int]T) map[*model.Message]T {

@@ -15,58 +15,52 @@ const nodeBytes = 150 // beside its key
 
 // Fits checks that no move can tell the two models apart.
 func Fits(s *step.Step) error {
-	c, err := align(s)
-	if err != nil {
-		return err
-	}
-	w := c.wire()
-	if s.OneGraph = w != nil; len(c.Searches) == 0 {
-		return c.count(w)
+	c := align(s)
+	if s.OneGraph = c.wiring != nil; len(c.Searches) == 0 {
+		c.count()
+		return nil
 	}
 	c.Searches[0].Immortal = false
-	p, first, err := c.newPair(0, c.Searches[0])
-	account := budget.Open(s.Ctx)
+	p, first := c.newPair(0, c.Searches[0])
+	account, seen := budget.Open(s.Ctx), map[string]bool{first: true}
 	defer account.Close()
-	seen := map[string]bool{first: true}
-	for pending := []string{first}; err == nil && len(pending) > 0; pending = pending[1:] {
-		p.strict = true
+	p.strict = true
+	for pending := []string{first}; len(pending) > 0; pending = pending[1:] {
 		p.expand(pending[0])
+		step.Must(cmp.Or(budget.Err(s.Ctx), p.only, account.Reserve(int64(len(pending[0])+nodeBytes))))
 		for _, t := range p.found {
+			step.Must(t.lost)
 			for node := range t.outcomes {
 				if !seen[node] {
 					seen[node], pending = true, append(pending, node)
 				}
 			}
-			err = cmp.Or(err, t.lost)
-		}
-		err = cmp.Or(budget.Err(s.Ctx), err, p.only, account.Reserve(int64(len(pending[0])+nodeBytes)))
-	}
-	return err
-}
-
-// count checks that no altered buffer is asked to hold more than fits in both models.
-func (c *comparison) count(w wiring) error {
-	if w == nil {
-		return step.Rejectf("wiring", "the channels do not correspond one to one")
-	}
-	m := c.Before
-	for _, ch := range structure.Channels(m.Program) {
-		if w[ch] == nil || w[ch].Capacity == ch.Capacity {
-			continue
-		} else if !m.Complete {
-			return step.Reject("survey", ch.Span, "it is not known who uses this channel")
-		}
-		for _, live := range m.Layout.Channels {
-			room, uses := min(ch.Capacity, w[ch].Capacity), m.Uses(int(live.Number), c.Of(m)...)
-			if slices.ContainsFunc(uses, func(u *survey.Use) bool {
-				return u.Query != nil && (u.Query.Op == model.OpFull || u.Query.Op == model.OpNotFull)
-			}) {
-				room--
-			}
-			if live.Decl == ch && len(uses) > 0 && (room <= 0 || !m.Holds(c.Ctx, int(live.Number), room, c.Lossy)) {
-				return step.Reject("F1", ch.Span, "%s may be asked to hold more than %d messages", ch.Name(), max(room, 0))
-			}
 		}
 	}
 	return nil
+}
+
+// count checks that no altered buffer is asked to hold more than fits in both models.
+func (c *comparison) count() {
+	step.Need(c.wiring != nil, "wiring", step.Nowhere, "the channels do not correspond one to one")
+	m := c.Before
+	for _, ch := range structure.Channels(m.Program) {
+		twin := c.wiring[ch]
+		if twin == nil || twin.Capacity == ch.Capacity {
+			continue
+		}
+		step.Need(m.Complete, "F1", ch.Span, "it is not known who uses this channel")
+		for _, live := range m.Layout.Channels {
+			room, uses := min(ch.Capacity, twin.Capacity), m.Uses(int(live.Number), c.Of(m)...)
+			if slices.ContainsFunc(uses, testsFullness) {
+				room--
+			}
+			step.Need(live.Decl != ch || len(uses) == 0 || room > 0 && m.Holds(c.Ctx, int(live.Number), room, c.Lossy),
+				"F1", ch.Span, "%s may be asked to hold more than %d messages", ch.Name(), max(room, 0))
+		}
+	}
+}
+
+func testsFullness(u *survey.Use) bool {
+	return u.Query != nil && (u.Query.Op == model.OpFull || u.Query.Op == model.OpNotFull)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/meaning/moves"
+	"github.com/chanopt/chanopt/internal/text/source"
 )
 
 // pair runs a leader and a follower side by side. A node is a byte, which says on which sides the first
@@ -60,7 +61,7 @@ type progress struct {
 
 const carefreeSteps, mostSteps = 64, 30_000
 
-func (c *comparison) newPair(leader int, s certificate.Search) (*pair, string, error) {
+func (c *comparison) newPair(leader int, s certificate.Search) (*pair, string) {
 	p := &pair{comparison: c, leader: leader, visible: func(int) bitset.Set { return nil }, idle: func(*model.Edge) bool { return false }}
 	var notes [2]machine.Observation
 	for role, side := range [...]int{leader, 1 - leader} {
@@ -72,19 +73,16 @@ func (c *comparison) newPair(leader int, s certificate.Search) (*pair, string, e
 		for message, fields := range tracked.Fields {
 			tracked.Fields[message] = append(fields, make([]bool, len(message.Fields))...)
 		}
-		r := machine.New(m.Program, machine.Options{Lossy: c.Lossy, Claim: c.counted, Immortal: s.Immortal, Resets: m.Resets, Stamped: true, Extra: c.extra[side]}).
+		r := machine.New(m.Program, machine.Options{Lossy: c.Lossy, Claim: slices.Contains(c.counted, true), Immortal: s.Immortal, Resets: m.Resets, Stamped: true, Extra: c.extra[side]}).
 			NewRunner(machine.View{Tracked: tracked, Unknowns: true})
 		p.runners[role], r.Observation = r, &notes[role]
-		if f := r.Start(); f.Fault != machine.NoFault {
-			return nil, "", step.Reject("L5", *f.At, "an initialiser may fail")
-		}
+		step.Need(r.Start().Fault == machine.NoFault, "L5", step.Nowhere, "an initialiser may fail")
 		r.Observation = nil
 	}
-	if p.imprecise() || !slices.Equal(notes[0], notes[1]) {
-		return nil, "", step.Rejectf("L1", "the first states differ")
-	}
+	step.Need(!p.imprecise() && slices.Equal(notes[0], notes[1]), "L1", step.Nowhere, "the first states differ")
+	step.Must(p.sameAtoms())
 	p.runners[0].OnMessage = func(t machine.Transfer) { p.buffer = t.Channel.Base }
-	return p, p.node(false, false), p.sameAtoms()
+	return p, p.node(false, false)
 }
 
 func (p *pair) imprecise() bool {
@@ -151,11 +149,10 @@ func (p *pair) sameAtoms() error {
 }
 
 func differs(rule string, s machine.Step, reason string) error {
-	if s.Edge == nil {
-		return step.Rejectf(rule, "%s", reason)
-	}
-	return step.Reject(rule, s.Edge.Span, "%s", reason)
+	return step.Reject(rule, placeOf(s), "%s", reason)
 }
+
+func placeOf(s machine.Step) source.Span { return cmp.Or(s.Edge, &model.Edge{}).Span }
 
 // expand makes every move of a node, and leaves the runners there. If the leader may be stuck, the
 // moves include those at a timeout, and end says why the follower may not be (rule L3).
@@ -205,7 +202,7 @@ func (p *pair) surelyEnables(some []*transition, pid int) bool {
 // followerMayMove returns nil if each way in which the follower may begin a move is one of the leader, under the same conditions.
 func (p *pair) followerMayMove(timeout bool) error {
 	if p.runners[1].Offering() {
-		return step.Rejectf("L3", "a message that has begun a rendezvous may never be received")
+		return step.Reject("L3", step.Nowhere, "a message that has begun a rendezvous may never be received")
 	}
 	ways := map[string]bool{} // of the leader, and whether each is sure
 	var lacking error
@@ -241,6 +238,13 @@ func openingOf(steps ...machine.Step) opening {
 		}
 	}
 	return o
+}
+
+func (p *pair) find(o opening) *transition {
+	if at := slices.IndexFunc(p.found, func(t *transition) bool { return t.opening == o }); at >= 0 {
+		return p.found[at]
+	}
+	return nil
 }
 
 func (p *pair) begin(half byte, timeout bool) {
@@ -280,11 +284,10 @@ func (p *pair) advance(s machine.Step, at progress) {
 	p.steps, p.taken = append(p.steps, s), p.taken+1
 	fatal := p.take(s, &at).Fault.Fatal()
 	if at.sure = at.sure && s.Sure; at.of == nil && (!r.Offering() || fatal) {
-		o := openingOf(p.steps...)
-		if !slices.ContainsFunc(p.found, func(t *transition) bool { return t.opening == o }) {
-			p.found = append(p.found, &transition{opening: o, first: p.steps[0], sure: at.sure, rests: map[int][]*model.Location{}, outcomes: map[string]int{}})
+		if at.of, p.seen = p.find(openingOf(p.steps...)), nil; at.of == nil {
+			at.of = &transition{opening: openingOf(p.steps...), first: p.steps[0], sure: at.sure, rests: map[int][]*model.Location{}, outcomes: map[string]int{}}
+			p.found = append(p.found, at.of)
 		}
-		at.of, p.seen = p.found[slices.IndexFunc(p.found, func(t *transition) bool { return t.opening == o })], nil
 	}
 	switch t := at.of; {
 	case t != nil && (t.lost != nil || at.lost != nil && !r.Offering()):

@@ -26,33 +26,24 @@ type goal struct {
 
 // Reorder checks that each run of either model is a reordering of one that both have.
 func Reorder(s *step.Step) error {
-	c, err := align(s)
-	if err != nil {
-		return err
-	}
-	parts := []*claim.Claim{nil}
+	c, parts, leaders := align(s), []*claim.Claim{nil}, []int{1, 0}
 	for i, p := range s.Of(s.Before) {
-		whole, _ := s.Before.Claim(s.Ctx, p)
-		switch {
-		case s.Before.CountsSteps(p) || s.After.CountsSteps(s.Of(s.After)[i]):
-			return step.Reject("R13", p.Span, "%s may count steps", p.Name)
-		case survey.SeesOrder(s.Before.Program, p) || survey.Traced(s.After.Program) || model.OpNonProgress.In(p) || s.Lossy:
-			return step.Rejectf("R17", "the order of independent moves can be seen")
-		case c.ByParts && len(s.Properties) == 1 && whole != nil && whole.Parts != nil && len(c.atoms[0])+len(whole.Fallible) == 0:
+		step.Need(!s.Before.CountsSteps(p) && !s.After.CountsSteps(s.Of(s.After)[i]), "R13", p.Span, "%s may count steps", p.Name)
+		step.Need(!survey.SeesOrder(s.Before.Program, p) && !survey.Traced(s.After.Program) && !model.OpNonProgress.In(p) && !s.Lossy,
+			"R17", step.Nowhere, "the order of independent moves can be seen")
+		if whole := s.Before.Compiled(p); c.ByParts && len(s.Properties) == 1 && whole != nil && whole.Parts != nil && len(c.atoms[0])+len(whole.Fallible) == 0 {
 			parts = whole.Parts
 		}
 	}
-	leaders, searches := []int{1, 0}, c.Searches
 	if s.OnlyGains {
 		leaders = leaders[:1]
 	}
-	if len(searches) != len(parts)*len(leaders) || !s.Before.Complete || !s.After.Complete {
-		return step.Rejectf("evidence", "there is not one search for each obligation, or the processes are too many to survey")
+	step.Need(len(c.Searches) == len(parts)*len(leaders), "evidence", step.Nowhere, "there is not one search for each obligation")
+	step.Need(s.Before.Complete && s.After.Complete, "limits", step.Nowhere, "the processes are too many to survey")
+	for i, search := range c.Searches {
+		c.reorder(leaders[i%len(leaders)], c.goalOf(parts[i/len(leaders)]), search)
 	}
-	for i := 0; err == nil && i < len(searches); i++ {
-		err = c.reorder(leaders[i%len(leaders)], c.goalOf(parts[i/len(leaders)]), searches[i])
-	}
-	return err
+	return nil
 }
 
 func (c *comparison) goalOf(part *claim.Claim) (g goal) {
@@ -82,7 +73,6 @@ type reordering struct {
 	goal
 	model    *survey.Model
 	fair     bool
-	wiring   wiring
 	relevant []bool
 	scenes   map[*machine.Layout]*scene
 	graphs   map[*machine.Layout]*survey.Graph
@@ -106,33 +96,27 @@ type node struct {
 	mirrored        bool     // the set is complete, and the follower enables no more processes
 }
 
-func (c *comparison) reorder(leader int, g goal, search certificate.Search) error {
-	p, first, err := c.newPair(leader, search)
-	r := &reordering{pair: p, goal: g, model: c.models[leader], fair: c.Fair && g.liveness, wiring: c.wire(), index: map[place]int{}}
-	switch {
-	case err != nil:
-		return err
-	case r.fair && (c.Before.Rendezvous || c.After.Rendezvous):
-		return step.Rejectf("R18", "under fairness a rendezvous can starve a process")
-	case search.Immortal && !(c.Before.DeathsUnseen(c.Of(c.Before)...) && c.After.DeathsUnseen(c.Of(c.After)...) && (r.wiring != nil || c.sameChannelsDie())):
-		return step.Rejectf("R14", "it can be seen when a process dies")
-	}
+func (c *comparison) reorder(leader int, g goal, search certificate.Search) {
+	p, first := c.newPair(leader, search)
+	r := &reordering{pair: p, goal: g, model: c.models[leader], fair: c.Fair && g.liveness, index: map[place]int{}}
+	step.Need(!r.fair || !c.Before.Rendezvous && !c.After.Rendezvous, "R18", step.Nowhere, "under fairness a rendezvous can starve a process")
+	step.Need(!search.Immortal || c.Before.DeathsUnseen(c.Of(c.Before)...) && c.After.DeathsUnseen(c.Of(c.After)...) && (c.wiring != nil || c.sameChannelsDie()),
+		"R14", step.Nowhere, "it can be seen when a process dies")
 	r.prepare()
 	account, rows := budget.Open(c.Ctx), map[int64][]int64{}
 	defer account.Close()
 	for range search.Rows {
 		row := c.Reader.Record.Row
-		if err := account.Reserve(int64(nodeBytes + 8*len(row))); err != nil || len(row) < 3 {
-			return cmp.Or(err, step.Rejectf("evidence", "a row is missing, or too short"))
-		}
+		step.Need(len(row) >= 3, "evidence", step.Nowhere, "a row is missing, or too short")
+		step.Must(account.Reserve(int64(nodeBytes + 8*len(row))))
 		rows[row[0]] = row[1:]
 		c.Reader.Next()
 	}
-	r.number(place{key: first})
-	for i := 0; err == nil && i < len(r.nodes); i++ {
-		err = cmp.Or(r.visit(r.nodes[i], rows), budget.Err(c.Ctx), account.Reserve(int64(len(r.nodes[i].key)+2*nodeBytes)))
+	for i := r.number(place{key: first}); i < len(r.nodes); i++ {
+		step.Must(cmp.Or(budget.Err(c.Ctx), account.Reserve(int64(len(r.nodes[i].key)+2*nodeBytes))))
+		r.visit(r.nodes[i], rows)
 	}
-	return cmp.Or(err, r.checkCycles())
+	r.checkCycles()
 }
 
 // sameChannelsDie is rule Q1 where deaths are left out: a message that is left in a local channel is in the same one in both models.
@@ -210,39 +194,34 @@ func (r *reordering) scene() *scene {
 }
 
 // visit checks the row of a node: 1 + the receiver that the set is held around, or 0; how many processes it serves, and those; its openings.
-func (r *reordering) visit(n *node, rows map[int64][]int64) error {
+func (r *reordering) visit(n *node, rows map[int64][]int64) {
 	stuck, end := r.expand(n.key)
 	row, leader, halfway := rows[certificate.NodeName(r.runners[0], r.runners[1], n.receiver, n.inbox)], r.runners[0], r.runners[1].Offering()
-	if row == nil || uint64(row[0]) > uint64(len(r.at)) || uint64(row[1]) > uint64(len(row)-2) || (len(row)-2-int(row[1]))%4 != 0 {
-		return step.Rejectf("evidence", "the certificate has no set for a node that it leads to")
-	} else if end != nil && (r.ends || halfway) {
-		return end
+	step.Need(row != nil && uint64(row[0]) <= uint64(len(r.at)) && uint64(row[1]) <= uint64(len(row)-2) && (len(row)-2-int(row[1]))%4 == 0,
+		"evidence", step.Nowhere, "the certificate has no set for a node that it leads to")
+	if r.ends || halfway {
+		step.Must(end)
 	}
 	var held []*transition
 	for o := range slices.Chunk(row[2+row[1]:], 4) {
-		at := slices.IndexFunc(r.found, func(t *transition) bool { return t.opening == opening(o) })
-		if at < 0 || slices.Contains(held, r.found[at]) || n.receiver > 0 && int(o[0]) != n.receiver-1 {
-			return step.Rejectf("evidence", "a held move is not possible")
-		} else if held = append(held, r.found[at]); r.found[at].fatal && r.claim {
-			return differs("R16", r.found[at].first, "this may be a fatal error, whose place in a run the claim can tell")
-		} else if r.found[at].lost != nil {
-			return r.found[at].lost
-		}
+		t := r.find(opening(o))
+		step.Need(t != nil && !slices.Contains(held, t) && (n.receiver == 0 || int(o[0]) == n.receiver-1), "evidence", step.Nowhere, "a held move is not possible")
+		step.Need(!t.fatal || !r.claim, "R16", placeOf(t.first), "this may be a fatal error, whose place in a run the claim can tell")
+		step.Must(t.lost)
+		held = append(held, t)
 	}
 	f := &free{scene: r.scene(), runner: leader, wakers: map[*action][]machine.Range{}}
 	around, complete := int(row[0])-1, len(held) == len(r.found) && row[0] == 0
 	for pid := 0; (!complete || row[1] > 0) && pid < len(r.at); pid++ {
 		f.nodes = append(f.nodes, f.graphs[pid].Node(leader.State(), leader.View().Tracked.Vars))
 	}
-	var err error
-	switch {
-	case complete:
-	case len(held) == 0 && !halfway:
-		return r.checkSettled(f)
-	case stuck:
-		return step.Rejectf("R5", "a set is not complete where no move is sure")
-	default:
-		err = cmp.Or(r.checkIndependent(f, n, held, around), r.checkSet(f, n, held))
+	if !complete && len(held) == 0 && !halfway {
+		r.checkSettled(f)
+		return
+	} else if !complete {
+		step.Need(!stuck && len(held) > 0, "R5", step.Nowhere, "a set is not complete where no move is sure")
+		r.checkIndependent(f, n, held, around)
+		r.checkSet(f, n, held)
 	}
 	for _, t := range held {
 		for key, inbox := range t.outcomes {
@@ -253,18 +232,17 @@ func (r *reordering) visit(n *node, rows map[int64][]int64) error {
 			n.arcs = append(n.arcs, [2]int{t.first.Pid, r.number(to)})
 		}
 	}
-	if err != nil || !r.fair {
-		return err
+	if r.fair {
+		n.mirrored = complete && end == nil
+		for _, s := range slices.Concat(r.runners[1].Steps(nil, false), r.runners[1].Steps(nil, stuck)) {
+			n.enabled, n.mirrored = append(n.enabled, s.Pid), n.mirrored && (stuck || r.surelyEnables(held, s.Pid))
+		}
+		r.checkServed(f, n, held, row[2:2+row[1]], stuck)
 	}
-	n.mirrored = complete && end == nil
-	for _, s := range slices.Concat(r.runners[1].Steps(nil, false), r.runners[1].Steps(nil, stuck)) {
-		n.enabled, n.mirrored = append(n.enabled, s.Pid), n.mirrored && (stuck || r.surelyEnables(held, s.Pid))
-	}
-	return r.checkServed(f, n, held, row[2:2+row[1]], stuck)
 }
 
 // checkSettled lets the search stop where the altered channels are empty for good.
-func (r *reordering) checkSettled(f *free) error {
+func (r *reordering) checkSettled(f *free) {
 	f.close(nil, func(*action) bool { return false }, true)
 	used := r.wiring == nil || slices.ContainsFunc(f.released, func(a *action) bool { return a.pid < 0 })
 	for _, c := range f.layout.Channels {
@@ -272,46 +250,40 @@ func (r *reordering) checkSettled(f *free) error {
 			used = used || f.runner.Len(&c) > 0 || f.reads.HasAnyOf(c.Head(), c.Readiness()) || f.writes.HasAnyOf(c.Head(), c.Readiness())
 		}
 	}
-	if used {
-		return step.Rejectf("R5", "no move is held where an altered channel may still be used")
-	} else if r.claim && f.ends {
-		return step.Rejectf("R16", "the search stops where a fatal error is still possible")
-	}
-	return nil
+	step.Need(!used, "R5", step.Nowhere, "no move is held where an altered channel may still be used")
+	step.Need(!r.claim || !f.ends, "R16", step.Nowhere, "the search stops where a fatal error is still possible")
 }
 
 // checkIndependent leaves in f what is free while the set waits. Around a receiver it is rule R15: that process gets no
 // other first move than its own held ones and a receive from an inbox, and no later sender can get into an inbox first.
-func (r *reordering) checkIndependent(f *free, n *node, held []*transition, around int) (err error) {
+func (r *reordering) checkIndependent(f *free, n *node, held []*transition, around int) {
 	own, inboxes, sleeper := []*transition(nil), map[int][]*transition{}, max(around, n.receiver-1)
 	takesFrom := func(a *action, base int) bool { return len(a.receives) == 1 && a.receives[0].Base == base && !a.ends }
 	for _, t := range held {
-		bases := slices.Compact(slices.Collect(maps.Values(t.outcomes)))
 		if around < 0 || t.first.Pid == around || t.opening[3] >= 0 && int(t.opening[2]) == around {
 			own = append(own, t)
-		} else if len(bases) == 1 && bases[0] != 0 && n.receiver == 0 && t.rests[around] == nil && f.runner.State()[bases[0]] == 0 &&
-			slices.ContainsFunc(f.actionsAt(around, f.nodes[around]), func(a *action) bool { return takesFrom(a, bases[0]) }) {
-			inboxes[bases[0]] = append(inboxes[bases[0]], t)
-		} else {
-			return differs("R15", t.first, "this is held around a receiver that does not wait for it")
+			continue
 		}
+		bases := slices.Compact(slices.Collect(maps.Values(t.outcomes)))
+		step.Need(len(bases) == 1 && bases[0] != 0 && n.receiver == 0 && t.rests[around] == nil && f.runner.State()[bases[0]] == 0 &&
+			slices.ContainsFunc(f.actionsAt(around, f.nodes[around]), func(a *action) bool { return takesFrom(a, bases[0]) }),
+			"R15", placeOf(t.first), "this is held around a receiver that does not wait for it")
+		inboxes[bases[0]] = append(inboxes[bases[0]], t)
 	}
 	skips := func(a *action) bool {
 		return a.pid == sleeper && a.arc != nil && (n.receiver > 0 && !takesFrom(a, n.inbox) || len(a.receives) == 1 && inboxes[a.receives[0].Base] != nil && !a.ends)
 	}
 	for _, sends := range inboxes {
-		if f.close(slices.Concat(own, sends), skips, false); f.dependence(sends, sleeper) != nil {
-			return differs("R15", sends[0].first, "another move may come before this send, and does not commute with it")
-		}
+		f.close(slices.Concat(own, sends), skips, false)
+		step.Need(step.Attempt(func() { f.checkCommute(sends, sleeper) }) == nil, "R15", placeOf(sends[0].first), "another move may come before this send, and does not commute with it")
 	}
-	if f.close(own, skips, false); around >= 0 && f.busy[around] {
-		return step.Rejectf("R15", "a receiver may get another first move")
-	}
-	return f.dependence(own, sleeper)
+	f.close(own, skips, false)
+	step.Need(around < 0 || !f.busy[around], "R15", step.Nowhere, "a receiver may get another first move")
+	f.checkCommute(own, sleeper)
 }
 
-// dependence is rules R1 and R2. It also notes which transitions are visible.
-func (f *free) dependence(held []*transition, sleeper int) error {
+// checkCommute is rules R1 and R2. It also notes which transitions are visible.
+func (f *free) checkCommute(held []*transition, sleeper int) {
 	for _, t := range held {
 		reads, writes := f.set(t.Reads...), f.set(t.Writes...)
 		if t.visible = writes.Intersects(f.visible); slices.ContainsFunc(f.layout.Channels, func(c machine.Channel) bool { return c.Capacity == 0 && writes.Has(c.Readiness()) }) {
@@ -319,9 +291,8 @@ func (f *free) dependence(held []*transition, sleeper int) error {
 		}
 		unseen := slices.Clone(f.irrelevant)
 		for pid, rests := range t.rests {
-			if f.waits(reads, pid, rests...); f.busy[pid] && (len(rests) > 1 || f.leaves[pid] || pid == sleeper) {
-				return differs("R2", t.first, "a process has this held move, and a free one")
-			}
+			f.waits(reads, pid, rests...)
+			step.Need(!f.busy[pid] || len(rests) == 1 && !f.leaves[pid] && pid != sleeper, "R2", placeOf(t.first), "a process has this held move, and a free one")
 			for _, v := range f.layout.Processes[pid].Type.Locals { // each move from here writes a dead local before it reads it
 				if first := f.layout.Processes[pid].FirstSlot(v); len(rests) == 1 && !f.Live(v, rests[0]) {
 					unseen.AddRange(first, first+v.Size-1)
@@ -329,67 +300,55 @@ func (f *free) dependence(held []*transition, sleeper int) error {
 			}
 		}
 		reads.Subtract(unseen)
-		if writes.Subtract(unseen); reads.Intersects(f.writes) || writes.Intersects(f.writes) || writes.Intersects(f.reads) {
-			return differs("R1", t.first, "this is held, and a free move may depend on it (see also R3 and R4)")
-		}
+		writes.Subtract(unseen)
+		step.Need(!reads.Intersects(f.writes) && !writes.Intersects(f.writes) && !writes.Intersects(f.reads),
+			"R1", placeOf(t.first), "this is held, and a free move may depend on it (see also R3 and R4)")
 	}
-	return nil
 }
 
 // checkSet has the other conditions on a set that is not complete.
-func (r *reordering) checkSet(f *free, n *node, held []*transition) error {
+func (r *reordering) checkSet(f *free, n *node, held []*transition) {
 	invisible := slices.DeleteFunc(slices.Clone(held), func(t *transition) bool { return t.visible })
 	sure := func(among []*transition, idle bool) bool {
 		return slices.ContainsFunc(among, func(t *transition) bool {
 			return (!idle || !f.busy[t.first.Pid]) && r.surelyEnables(among, t.first.Pid)
 		})
 	}
-	if len(held) == 0 || !sure(held, false) {
-		return step.Rejectf("R5", "no held move is sure to be enabled")
-	}
-	first, freeVisible := held[0].first, f.writes.Intersects(f.visible)
+	at, heldVisible, freeVisible := placeOf(held[0].first), len(invisible) < len(held), f.writes.Intersects(f.visible)
+	step.Need(sure(held, false), "R5", at, "no held move is sure to be enabled")
+	step.Need(!heldVisible || !freeVisible, "R6", at, "a visible move is held, and another is free")
+	step.Need(!heldVisible || !f.fails || !r.scoped, "R19", at, "a visible move is held, and a failure is free")
+	step.Need(!r.fair || sure(held, true), "R11", at, "no process is sure to have held moves alone")
+	step.Need(r.fair || !r.liveness || sure(invisible, false) || !f.mayRunForever(), "R10", at, "the free moves may run forever, and no held move is sure and invisible")
 	switch {
-	case len(invisible) < len(held) && freeVisible:
-		return differs("R6", first, "a visible move is held, and another is free")
-	case len(invisible) < len(held) && f.fails && r.scoped:
-		return differs("R19", first, "a visible move is held, and a failure is free")
-	case r.fair && !sure(held, true):
-		return differs("R11", first, "no process is sure to have held moves alone")
-	case !r.fair && r.liveness && !sure(invisible, false) && f.mayRunForever():
-		return differs("R10", first, "the free moves may run forever, and no held move is sure and invisible")
 	case freeVisible:
-		n.pending = differs("R7", first, "a cycle may put off a visible move forever")
+		n.pending = step.Reject("R7", at, "a cycle may put off a visible move forever")
 	case f.fails && r.failures:
-		n.pending = differs("R8", first, "a cycle may put off a failure forever")
+		n.pending = step.Reject("R8", at, "a cycle may put off a failure forever")
 	case f.ends:
-		n.pending = differs("R9", first, "a cycle may put off a fatal error forever")
+		n.pending = step.Reject("R9", at, "a cycle may put off a fatal error forever")
 	}
-	return nil
 }
 
 // checkServed is rule R12 at a node: the process has no free move, and a sure held one that no other can disable.
-func (r *reordering) checkServed(f *free, n *node, held []*transition, served []int64, stuck bool) error {
+func (r *reordering) checkServed(f *free, n *node, held []*transition, served []int64, stuck bool) {
 	busy := f.busy
 	for _, claimed := range served {
 		pid, conditions := int(claimed), machine.Footprint{}
+		step.Need(uint64(claimed) < uint64(len(r.at)) && !stuck && !busy[pid] && r.surelyEnables(held, pid), "R12", step.Nowhere, "a set does not force a process that it is said to serve")
 		for _, t := range held {
 			if f.runner.Footprint = &conditions; t.first.Pid == pid {
 				f.runner.Justify(t.first)
 			}
 		}
-		if f.runner.Footprint = nil; uint64(claimed) < uint64(len(r.at)) && !stuck && !busy[pid] && r.surelyEnables(held, pid) {
-			if f.close(nil, func(a *action) bool { return a.pid == pid }, false); !meets(conditions.Reads, f.writes) {
-				n.served = append(n.served, pid)
-				continue
-			}
-		}
-		return step.Rejectf("R12", "a fair run need not move a process that a set is said to serve")
+		f.runner.Footprint, n.served = nil, append(n.served, pid)
+		f.close(nil, func(a *action) bool { return a.pid == pid }, false)
+		step.Need(!meets(conditions.Reads, f.writes), "R12", step.Nowhere, "others can disable a process that a set is said to serve")
 	}
-	return nil
 }
 
 // checkCycles is the cycle proviso, and rule R12: no cycle neglects a process that the follower always enables, unless it is the leader's own run.
-func (r *reordering) checkCycles() error {
+func (r *reordering) checkCycles() {
 	offender := func(counts func(*node) bool, without int, offends func(*node) bool) int {
 		parts := scc.Build(len(r.nodes), func(i int, add func(int)) {
 			for _, arc := range r.nodes[i].arcs {
@@ -402,13 +361,10 @@ func (r *reordering) checkCycles() error {
 	}
 	pending := func(n *node) bool { return n.pending != nil }
 	if at := offender(pending, -1, pending); at >= 0 {
-		return r.nodes[at].pending
+		step.Must(r.nodes[at].pending)
 	}
 	for pid := 0; r.fair && pid < machine.MaxProcesses; pid++ {
 		neglects := func(n *node) bool { return slices.Contains(n.enabled, pid) && !slices.Contains(n.served, pid) }
-		if slices.ContainsFunc(r.nodes, neglects) && offender(neglects, pid, func(n *node) bool { return !n.mirrored }) >= 0 {
-			return step.Rejectf("R12", "a cycle neglects process %d", pid)
-		}
+		step.Need(!slices.ContainsFunc(r.nodes, neglects) || offender(neglects, pid, func(n *node) bool { return !n.mirrored }) < 0, "R12", step.Nowhere, "a cycle neglects process %d", pid)
 	}
-	return nil
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/chanopt/chanopt/internal/text/source"
 )
 
-// Check returns nil if the two models of a step have the same verdicts, as package machine runs them.
+// Check returns nil if the two models of a step have the same verdicts, as package machine runs them. It may also end by Need or Must.
 type Check func(*Step) error
 
 // Step is one proof about two models. Nothing in Given and the rows may be believed.
@@ -30,11 +30,8 @@ type Step struct {
 
 // Evidence decodes the evidence, if there is any.
 func (s *Step) Evidence(into any) error {
-	if len(s.Given) == 0 {
-		return nil
-	}
-	if err := certificate.Decode(s.Given, &into); err != nil {
-		return Rejectf("evidence", "%v", err)
+	if err := certificate.Decode(s.Given, &into); err != nil && len(s.Given) > 0 {
+		return Reject("evidence", Nowhere, "%v", err)
 	}
 	return nil
 }
@@ -55,19 +52,48 @@ type Rejection struct {
 	Reason    string
 }
 
-// Reject returns a *Rejection. The place may be zero.
+// Nowhere is the place of a rejection that has none.
+var Nowhere source.Span
+
+// Reject returns a *Rejection.
 func Reject(condition string, at source.Span, format string, args ...any) error {
 	return &Rejection{Condition: condition, At: at, Reason: fmt.Sprintf(format, args...)}
 }
 
-// Rejectf is Reject with no place.
-func Rejectf(condition, format string, args ...any) error {
-	return Reject(condition, source.Span{}, format, args...)
+// stop ends a check. A check thus reads as the list of its conditions, and no error can be dropped on its way up.
+type stop struct{ error }
+
+// Need ends the check with a rejection unless a condition holds.
+func Need(holds bool, condition string, at source.Span, format string, args ...any) {
+	if !holds {
+		Must(Reject(condition, at, format, args...))
+	}
+}
+
+// Must ends the check if there is an error.
+func Must(err error) {
+	if err != nil {
+		panic(stop{err})
+	}
+}
+
+// Attempt returns the error that ended some work, if one did. Any other panic is put down to the certificate too.
+func Attempt(work func()) (err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = Reject("evidence", Nowhere, "the checker cannot follow it: %v", fault)
+			if s, is := fault.(stop); is {
+				err = s.error
+			}
+		}
+	}()
+	work()
+	return nil
 }
 
 func (r *Rejection) Error() string {
 	text := fmt.Sprintf("%s, condition %s: %s", r.Step, r.Condition, r.Reason)
-	if r.At != (source.Span{}) {
+	if r.At != Nowhere {
 		text += fmt.Sprintf(" (%v)", r.At.Position())
 	}
 	return text

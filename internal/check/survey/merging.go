@@ -67,14 +67,14 @@ func failsLate(m *Model, p *model.Property) bool {
 
 // Merged returns the model as Spin runs it by default, in which an edge that is merged with the next keeps
 // control; m itself if there is none. Spin merges no send if there is a rendezvous.
-func (m *Model) Merged(rendezvous bool) (*Model, error) {
+func (m *Model) Merged(rendezvous bool) *Model {
 	p, _ := resolve.Program(m.Tree) // a copy, with the same numbers
 	l, preempts := NewLocality(p, rendezvous, Hinted(p)), machine.FeaturesOf(p).Priorities
 	edges := slices.DeleteFunc(p.Edges(), func(e *model.Edge) bool {
 		return e.Control != model.Anyone && (e.Control != model.Atomic || !preempts) || !l.Merges(e)
 	})
 	if len(edges) == 0 {
-		return m, nil
+		return m
 	}
 	merges, walk := map[*model.Edge]bool{}, map[*model.Edge]*model.Edge{}
 	for _, e := range edges {
@@ -87,5 +87,6 @@ func (m *Model) Merged(rendezvous bool) (*Model, error) {
 			}
 		}
 	}
-	return New(m.ctx, m.Tree, p)
+	merged, _ := New(m.ctx, m.Tree, p) // nothing is accepted once the context has ended
+	return merged
 }
