@@ -90,7 +90,7 @@ func (c *chain) followsLanguage(name string) {
 	holds := false
 	for side := range c.ends {
 		m, p := c.at(side), c.ends[side].Property(name)
-		f := spinrules.Of(m, p, c.Fair, c.Lossy, side == 1 || !c.WithoutHints)
+		f := spinrules.Of(c.ctx, m, p, c.Fair, c.Lossy, side == 1 || !c.WithoutHints)
 		step.Must(f.Bars)
 		if missed = cmp.Or(missed, f.Misses); f.Searched != nil || side == 1 && missed != nil && c.unlike && !c.OnlyGains && !holds {
 			if holds = explore.Holds(c.ctx, m, p, explore.Options{Lossy: c.Lossy, PutBack: f.PutBack}.Whole(p)); !holds {

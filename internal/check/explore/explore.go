@@ -27,6 +27,7 @@ type Options struct {
 	Failures    bool                 // a failed assertion counts, on a run that the claim follows
 	PutBack     map[*model.Edge]bool // the receives that Spin may take back wrongly
 	NoEnds      bool                 // a run that ends is no cycle
+	untraced    bool
 }
 
 var errViolated, errTooMany = errors.New("violated"), errors.New("too many states")
@@ -43,6 +44,7 @@ type search struct {
 	moves    *moves.Enumerator
 	account  *budget.Account
 	private  map[*model.Location]bool
+	unread   []int
 	visit    func(*machine.Runner, *moves.Move) error
 	most     int // states; 0 for as many as the context allows
 
@@ -76,6 +78,9 @@ func (s *search) run(m *survey.Model) error {
 	s.runner, s.account, s.index = on.NewRunner(machine.View{Tracked: m.Cone(roots...)}), budget.Open(s.ctx), map[string]int32{}
 	defer s.account.Close()
 	s.moves, s.private = moves.New(s.runner), private(m, s.property, s.Fair)
+	if m.Complete && len(s.PutBack) == 0 && !model.Remotes.In(m.Program.With()) { // a process that runs alone evaluates none of those
+		s.unread = unread(m, s.property)
+	}
 	s.moves.Context, s.moves.HaltAtFailure = s.ctx, s.Failures
 	cycles, first := m.NeedsCycles(s.ctx, s.property), 0
 	if s.claim != nil {
@@ -118,8 +123,35 @@ func private(m *survey.Model, p *model.Property, fair bool) map[*model.Location]
 	return found
 }
 
+// unread returns the slots of the globals that are only ever written, as some elements of an array may be.
+func unread(m *survey.Model, p *model.Property) (slots []int) {
+	read := bitset.New(len(m.Layout.Slots))
+	p.Walk(func(x *model.Expr) {
+		if x.Op == model.OpVar && x.Var.Owner == nil {
+			machine.AddRanges(read, []machine.Range{survey.Static(machine.GlobalSlot(x.Var), x)})
+		}
+	})
+	for _, in := range m.Instances {
+		for _, a := range in.AllArcs() {
+			machine.AddRanges(read, a.Reads)
+		}
+		for _, n := range in.Nodes {
+			machine.AddRanges(read, n.Tests.Reads)
+		}
+	}
+	for slot, s := range m.Layout.Slots {
+		if s.Var != nil && s.Var.Owner == nil && s.Var.Type.Kind != model.Chan && !m.Constant(s.Var) && !read.Has(slot) {
+			slots = append(slots, slot)
+		}
+	}
+	return slots
+}
+
 // add stores the runner's state, with one of the claim.
 func (s *search) add(state int) int32 {
+	for _, slot := range s.unread {
+		s.runner.Set(slot, 0)
+	}
 	s.key = binary.AppendVarint(moves.AppendKey(s.key[:0], s.runner.State()), int64(state))
 	id, known := s.index[string(s.key)]
 	if !known {

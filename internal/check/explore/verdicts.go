@@ -66,15 +66,16 @@ func Fails(ctx context.Context, m *survey.Model, p *model.Property, o Options) (
 	return fails, err
 }
 
-// Holds reports whether a search shows that a property holds.
+// Holds reports whether a search shows that a property holds. A trace block only adds errors, and has proofs of its own.
 func Holds(ctx context.Context, m *survey.Model, p *model.Property, o Options) bool {
+	o.untraced = true
 	fails, err := Fails(ctx, m, p, o)
 	return !fails && err == nil
 }
 
 func violates(ctx context.Context, m *survey.Model, p *model.Property, o Options) (bool, error) {
 	c, err := m.Claim(ctx, p)
-	if err != nil || c != nil && c.Merges || model.Ops(1<<model.OpTimeout|1<<model.OpNonProgress|1<<model.OpLast).In(p) || survey.Traced(m.Program) {
+	if err != nil || c != nil && c.Merges || model.Ops(1<<model.OpTimeout|1<<model.OpNonProgress|1<<model.OpLast).In(p) || p.Kind == model.Trace || survey.Traced(m.Program) && !o.untraced {
 		return false, step.Reject("search", p.Span, "the checker searches for no such claim, and beside no trace block")
 	}
 	if p.Kind == model.Progress {

@@ -3,9 +3,10 @@
 package spinrules
 
 import (
-	"maps"
+	"context"
 	"slices"
 
+	"github.com/chanopt/chanopt/internal/check/edits"
 	"github.com/chanopt/chanopt/internal/check/step"
 	"github.com/chanopt/chanopt/internal/check/survey"
 	"github.com/chanopt/chanopt/internal/meaning/machine"
@@ -29,6 +30,7 @@ type judge struct {
 	hinted, reduced bool
 	started         []*model.Proctype
 	asked           map[*model.Edge]machine.Askers
+	bounds          edits.Bounds
 	locality        *survey.Locality
 	sequence        map[*model.Edge]*[]*model.Edge // the atomic around an edge, or the edge alone
 	local           map[*model.Location]bool       // Spin may run a process there ahead of all others
@@ -36,8 +38,8 @@ type judge struct {
 }
 
 // Of examines a model for one property. Without hints, it takes the model as if it had no xr or xs.
-func Of(m *survey.Model, p *model.Property, fair, lossy, hints bool) Findings {
-	j := &judge{Model: m, property: p, fair: fair && p.NeedsCycleSearch(), lossy: lossy, hinted: hints && m.Program.HasHints(), asked: machine.Asked(m.Program), locality: m.Locality}
+func Of(ctx context.Context, m *survey.Model, p *model.Property, fair, lossy, hints bool) Findings {
+	j := &judge{Model: m, property: p, fair: fair && p.NeedsCycleSearch(), lossy: lossy, hinted: hints && m.Program.HasHints(), asked: machine.Asked(m.Program), locality: m.Locality, bounds: edits.BoundsOf(ctx, m)}
 	j.PutBack, j.started = map[*model.Edge]bool{}, slices.DeleteFunc(slices.Clone(m.Program.Proctypes), func(t *model.Proctype) bool {
 		return m.Complete && !slices.ContainsFunc(m.Instances, func(in *survey.Instance) bool { return in.Type == t })
 	})
@@ -129,7 +131,8 @@ func (j *judge) checkStatement(t *model.Proctype, e *model.Edge) {
 	note(&j.Bars, e.InDStep && e.Action == model.Receive && j.MayMeet(e) && slices.ContainsFunc(e.Yields, func(rival *model.Edge) bool { return rival.InDStep && !rival.Escape && rival.Action != model.Receive }),
 		"2", e.Span, "Spin may answer a rendezvous with an earlier option of this d_step")
 	note(&j.Searched, j.property.Kind == model.Assertions && e.Action == model.Send && j.MayMeet(e) && j.MayFail(e) &&
-		slices.ContainsFunc(e.Message.Fields, func(f model.Field) bool { return model.Contains(f.Value, machine.MayBeUndefined) }), "3", e.Span, "Spin evaluates this message while it waits, which may be an error")
+		slices.ContainsFunc(e.Message.Fields, func(f model.Field) bool { return model.Contains(f.Value, machine.MayBeUndefined) }) && (!j.Complete || j.bounds.MayFail(e)),
+		"3", e.Span, "Spin evaluates this message while it waits, which may be an error")
 	// Spin's analysis of dead locals overlooks these reads (pangen5.c).
 	overlooked := e.Action == model.SetPriority || e.Escape && !slices.ContainsFunc(e.From.Edges, func(own *model.Edge) bool { return !own.Escape && !own.InDStep && !survey.IsJump(own) })
 	cleared := func(x *model.Expr) bool {
@@ -185,7 +188,9 @@ func (j *judge) checkUndoing(e *model.Edge) {
 	for i := 0; puts && !e.Message.Copy && i < len(e.Message.Fields); i++ {
 		f := e.Message.Fields[i]
 		again = append(again, f.Value)
-		watch(f.Target != nil && !j.fits(e.Message.Channel, i, f.Target.Var.Type, map[*model.Var]bool{}))
+		watch(f.Target != nil && slices.ContainsFunc(j.Declared(e.Message.Channel), func(c *model.Channel) bool {
+			return i < len(c.Fields) && c.Fields[i].Bits > f.Target.Var.Type.Bits && (!j.Complete || !j.bounds.Fits(c, i, f.Target.Var.Type))
+		}))
 	}
 	for _, part := range again {
 		part.Walk(func(x *model.Expr) {
@@ -198,42 +203,6 @@ func (j *judge) checkUndoing(e *model.Edge) {
 				survey.Queried(x) != nil && e.Message != nil && j.At(survey.Queried(x)).Intersects(j.At(e.Message.Channel)), "2", e.Span, "Spin evaluates a part of this again once it has changed it")
 		})
 	}
-}
-
-// fits reports whether a type can hold all that is sent in a field.
-func (j *judge) fits(channel *model.Expr, field int, t model.Type, seen map[*model.Var]bool) bool {
-	for _, n := range survey.Numbers(j.At(channel)) {
-		if types := j.Channel(n).Decl.Fields; field < len(types) && types[field].Bits > t.Bits && (!j.Complete || slices.ContainsFunc(j.Uses(n), func(u *survey.Use) bool {
-			return u.Role == survey.Sends && field < len(u.Message().Fields) && !j.holds(t, u.Message().Fields[field].Value, seen)
-		})) {
-			return false
-		}
-	}
-	return true
-}
-
-// holds reports whether a type has every value of an expression. It follows a variable to all that is stored in it.
-func (j *judge) holds(t model.Type, x *model.Expr, seen map[*model.Var]bool) (ok bool) {
-	switch {
-	case x.Op == model.OpConst:
-		return t.Truncate(x.Value) == x.Value
-	case x.Op == model.OpSub && x.Args[0].Op == model.OpConst && x.Args[0].Value == 1: // as a bit is flipped
-		return j.holds(model.Type{Bits: 1}, x.Args[1], maps.Clone(seen)) && (t.Bits == 1 || !seen[x.Args[1].Var])
-	case x.Op != model.OpVar:
-		return x.Op == model.OpNot || x.Op >= model.OpEq && x.Op <= model.OpOr || x.Op == model.OpPid && t.Bits >= 8
-	case seen[x.Var] || x.Var.Type.Bits <= t.Bits && (t.Signed() && x.Var.Type.Bits < t.Bits || x.Var.Type.Signed() == t.Signed()):
-		return true
-	}
-	seen[x.Var] = true
-	ok = !slices.ContainsFunc(x.Var.Init, func(init *model.Expr) bool { return !j.holds(t, init, seen) })
-	for _, e := range j.Program.Edges() {
-		survey.Passes(e, func(v *model.Var, value *model.Expr) { ok = ok && (v != x.Var || j.holds(t, value, seen)) })
-		for i := 0; e.Action == model.Receive && i < len(e.Message.Fields); i++ {
-			target := e.Message.Fields[i].Target
-			ok = ok && (target == nil || target.Var != x.Var || j.fits(e.Message.Channel, i, t, seen))
-		}
-	}
-	return ok
 }
 
 // mayAlias reports whether two references to variables may denote one element.

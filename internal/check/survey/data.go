@@ -117,9 +117,13 @@ func (m *Model) solve(t *model.Proctype) {
 // rankVariables says what the graphs keep. Any ranks are sound, so long as a constant is one.
 func (m *Model) rankVariables() {
 	var pickers []*model.Expr
+	counts := map[*model.Var]bool{}
 	for _, t := range m.Program.Proctypes {
 		spawns := Spawns(t)
 		for _, e := range t.Edges {
+			for _, target := range Targets(e) {
+				target.Walk(func(x *model.Expr) { counts[x.Var] = counts[x.Var] || x != target && len(x.Args) == 0 })
+			}
 			e.Walk(func(x *model.Expr) {
 				if x.IsChannel() || spawns && x.Var != nil && x.Var.Size == 1 && (e.Spawn != nil || e.Action == model.Guard) {
 					pickers = append(pickers, x)
@@ -130,7 +134,7 @@ func (m *Model) rankVariables() {
 	picks, decides := m.closure(pickers), m.Cone()
 	m.ranks = make([]rank, len(m.Program.Vars))
 	for _, v := range m.Program.Vars {
-		for r, is := range [...]bool{deciding: decides.Vars[v.ID], picking: picks.Vars[v.ID], constant: m.Constant(v)} {
+		for r, is := range [...]bool{deciding: decides.Vars[v.ID], counting: counts[v] && v.Owner != nil, picking: picks.Vars[v.ID], constant: m.Constant(v)} {
 			if is {
 				m.ranks[v.ID] = rank(r)
 			}

@@ -15,12 +15,13 @@ type rank uint8
 const (
 	ignored  rank = iota
 	deciding      // a condition depends on it
+	counting      // it picks the element that is stored into, as in a loop that fills an array
 	picking       // it picks a channel, or what is started
 	constant
 )
 
 // mostNodes are, by rank, the nodes at one location and in one graph beyond which such values are forgotten.
-var mostNodes = [...][2]int{deciding: {80, 9000}, picking: {700, 40000}}
+var mostNodes = [...][2]int{deciding: {80, 9000}, counting: {300, 20000}, picking: {700, 40000}}
 
 // Graph covers all that one process can do from each of its nodes. A node knows only variables that no other process changes.
 type Graph struct {
