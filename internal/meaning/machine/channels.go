@@ -384,12 +384,12 @@ func (r *Runner) remove(c *Channel, place int) {
 // receiverWaits reports whether another process would take the rendezvous that e offers.
 func (r *Runner) receiverWaits(c *Channel, e *model.Edge) Truth {
 	mark, sender, onMessage, timeout := r.Mark(), r.pid, r.OnMessage, r.timeout
-	footprint := r.Footprint
+	footprint, compiled := r.Footprint, r.compiled()
 	r.writes(c.Readiness(), c.Readiness())
 	r.OnMessage = nil
 	var offered bool
-	if compiled := r.compiledEdgeOf(e); compiled != nil {
-		offered = compiled.message.send(r, e)
+	if edge := r.compiledEdgeOf(e); edge != nil {
+		offered = edge.message.send(r, e)
 	} else {
 		offered = r.send(e)
 	}
@@ -397,12 +397,20 @@ func (r *Runner) receiverWaits(c *Channel, e *model.Edge) Truth {
 	r.Footprint, r.timeout = nil, false
 	answer := No
 	for pid := 0; offered && pid < len(r.processes) && answer != Yes; pid++ {
-		if pid != sender && (footprint != nil || !r.plainlyRefuses(pid)) {
-			failure, since := r.failure, r.noted()
-			waits := r.enabled(pid)
-			r.noteOnlyIfMaybe(since, waits, pid)
-			answer, r.failure = max(answer, waits), failure
+		if pid == sender {
+			continue
 		}
+		waits := Maybe
+		if compiled {
+			waits = r.compiledTakes(pid)
+		}
+		if waits == Maybe {
+			failure, since := r.failure, r.noted()
+			waits = r.enabled(pid)
+			r.noteOnlyIfMaybe(since, waits, pid)
+			r.failure = failure
+		}
+		answer = max(answer, waits)
 	}
 	r.Undo(mark)
 	r.Footprint, r.OnMessage, r.timeout = footprint, onMessage, timeout

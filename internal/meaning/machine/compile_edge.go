@@ -27,20 +27,21 @@ const (
 	byInterpreter
 )
 
+// compiledEdge begins with what finding the steps reads, so that this is near together.
 type compiledEdge struct {
 	first interval // of a guard
 	rest  value
+	edge  *model.Edge
 	by    condition
 	// lastResort is set if the edge yields to exactly those before it, and yields if to any others.
 	lastResort, yields bool
-	runs               bool          // else the interpreter executes it
+	runs               bool // else the interpreter executes it
+	next               turnKind
+	message            compiledMessage
 	effect             func(*Runner) // nil for a send, a receive, or a statement that does nothing
 	to                 int32
 	after              *site // where it leads, once Proceed has gone there
-	next               turnKind
 	dead               []*model.Var
-	edge               *model.Edge
-	message            compiledMessage
 }
 
 // compiled reports whether the runner may use compiled code, which records nothing and knows no unknowns.

@@ -123,8 +123,10 @@ func (r *Runner) compiledStatements(steps []Step, edges []compiledEdge, asked bo
 // compiledCanSend is told where the send's step would go.
 func (r *Runner) compiledCanSend(e *compiledEdge, c *Channel, asked bool, step int) Truth {
 	switch {
-	case c.Capacity == 0 && (asked || e.edge.InDStep || len(e.edge.Yields) > 0 || r.failure.Fault != NoFault):
+	case c.Capacity == 0 && (e.edge.InDStep || len(e.edge.Yields) > 0 || r.failure.Fault != NoFault):
 		return Maybe
+	case c.Capacity == 0 && asked:
+		return r.receiverWaits(c, e.edge)
 	case c.Capacity == 0 && e.message.risky && r.Machine.Options.Strict: // Spin evaluates it before it looks for a receiver
 	case c.Capacity == 0:
 		r.offers.sends, r.offers.proposed = append(r.offers.sends, pendingSend{step, c.bit}), r.offers.proposed|c.bit
@@ -134,23 +136,29 @@ func (r *Runner) compiledCanSend(e *compiledEdge, c *Channel, asked bool, step i
 	return Yes
 }
 
-// plainlyRefuses reports whether compiled code can tell that a process does not take the offer.
-func (r *Runner) plainlyRefuses(pid int) bool {
-	if !r.compiled() {
-		return false
+// compiledTakes reports whether a process takes the offer. Maybe leaves it to the interpreter.
+func (r *Runner) compiledTakes(pid int) Truth {
+	s := r.siteOf(&r.processes[pid])
+	if s.interpreted {
+		return Maybe
 	}
-	asker, failure, s := r.pid, r.failure, r.siteOf(&r.processes[pid])
-	refuses := !s.interpreted
-	r.become(pid)
-	for i := 0; i < len(s.receives) && refuses; i++ {
+	asker, failure, answer := r.pid, r.failure, No
+	for i := 0; i < len(s.receives) && answer == No; i++ {
+		r.become(pid)
 		r.failure.Fault = NoFault
 		m := &s.receives[i].message
-		c := m.channel(r)
-		refuses = s.receives[i].by == byReceive && c != nil && (r.Len(c) == 0 || !m.matchesFirst(r, c)) && r.failure.Fault == NoFault
+		if c := m.channel(r); s.receives[i].by != byReceive || c == nil {
+			answer = Maybe
+		} else if r.Len(c) > 0 && m.matchesFirst(r, c) {
+			answer = Yes
+		}
+		if r.failure.Fault != NoFault {
+			answer = Maybe
+		}
+		r.become(asker)
+		r.failure = failure
 	}
-	r.become(asker)
-	r.failure = failure
-	return refuses
+	return answer
 }
 
 // compiledEdgeOf returns nil unless the current process can run the edge as compiled code.

@@ -86,7 +86,7 @@ func (c *collapser) collapse(into *collapsed, key []byte) (err error) {
 			into.tuple[into.entries-1] |= uint32(b) << (8 * (i % size))
 		}
 	case size <= word:
-		err = c.collapseWords(into, key, size)
+		return c.collapseWords(into, key, size)
 	default:
 		for from := 0; from < length && err == nil; from, into.entries = from+size, into.entries+1 {
 			entry, to := int(into.entries), min(from+size, length)
@@ -107,20 +107,23 @@ func (c *collapser) collapse(into *collapsed, key []byte) (err error) {
 func (c *collapser) collapseWords(into *collapsed, key []byte, size int) error {
 	end := binary.LittleEndian.Uint64(key[len(key)-word:])
 	entry, mask := firstPart, ^uint64(0)>>(-8*size&63)
+	sum := uint64(into.tuple[lengthEntry]) * factors[lengthEntry]
 	for from := 0; from < len(key); entry, from = entry+1, from+size {
-		content := end >> (8 * (from + word - len(key)) & 63)
+		var content uint64
 		if from+word < len(key) {
-			content = binary.LittleEndian.Uint64(key[from : from+word])
+			content = binary.LittleEndian.Uint64(key[from:from+word:from+word]) & mask
+		} else {
+			content = end >> (8 * (from + word - len(key)) & 63) & mask
 		}
-		cached := c.cached(entry, content&mask)
-		if !cached.is(entry, content&mask) {
-			if _, err := c.numberOfWord(entry, content&mask); err != nil {
+		cached := c.cached(entry, content)
+		if !cached.is(entry, content) {
+			if _, err := c.numberOfWord(entry, content); err != nil {
 				return err
 			}
 		}
-		into.tuple[entry] = cached.number
+		into.tuple[entry], sum = cached.number, sum+uint64(cached.number)*factors[entry]
 	}
-	into.entries = uint32(entry)
+	into.entries, into.sum = uint32(entry), sum
 	return nil
 }
 

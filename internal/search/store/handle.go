@@ -17,10 +17,18 @@ type Handle struct {
 	next, end ID
 	seen      tuple // has every bit that an entry of its tuples has had
 
-	staged       []collapsed
-	stored       []Stored
+	staged []collapsed
+	stored []Stored
+	// Of the keys that are being inserted: where they are looked for, and what is fetched for them.
 	places, tags [together]uint32
+	ends         [2 * together]*uint32
+	words        [2 * together]*uint64
+
 	collapser
+
+	_     cacheLine
+	count atomic.Int64 // of the keys that it has added. One count for all would go from core to core.
+	_     cacheLine
 }
 
 // Stored is what has become of a key.
@@ -35,7 +43,8 @@ func (s *Set) NewHandle() *Handle {
 	h.tables = &s.parts
 	s.growing.Lock()
 	defer s.growing.Unlock()
-	s.handles = append(s.handles, h)
+	handles := append(*s.handles.Load(), h)
+	s.handles.Store(&handles)
 	return h
 }
 
@@ -129,18 +138,22 @@ func (h *Handle) insertSome(keys []collapsed, stored []Stored) (done int, err er
 	for i := range keys {
 		places[i], tags[i] = s.home(keys[i].sum)
 	}
-	s.fetch(places[:len(keys)])
+	s.fetch(places[:len(keys)], h.ends[:])
 	var likely [together]uint8
 	n := 0
 	for i := range keys {
 		var entry uint32
-		places[i], entry = s.scan(places[i], tags[i])
+		places[i], entry = s.glance(places[i], tags[i])
 		likely[n%together], stored[i] = uint8(i), Stored{s.id(entry), true}
 		n += count(entry != empty)
 	}
-	for _, i := range likely[:n] {
+	for j, i := range likely[:n] {
 		b := s.block(stored[i].ID)
-		atomic.LoadUint64(&b.words[b.start(stored[i].ID)/64])
+		start := b.start(stored[i].ID)
+		h.words[2*j], h.words[2*j+1] = &b.words[start/64], &b.words[(start+uint(b.stride))/64]
+	}
+	for _, word := range h.words[:2*n] {
+		atomic.LoadUint64(word)
 	}
 	for _, i := range likely[:n] {
 		stored[i].Fresh = !s.block(stored[i].ID).holds(stored[i].ID, &keys[i])
@@ -158,7 +171,7 @@ func (h *Handle) insertSome(keys []collapsed, stored []Stored) (done int, err er
 		}
 	}
 	if h.next > first {
-		s.count.Add(int64(h.next - first))
+		h.count.Add(int64(h.next - first))
 	}
 	return done, err
 }

@@ -23,35 +23,44 @@ type Packer struct {
 	forgets   func(*machine.Layout) []int
 	portable  bool
 	formats   []*format // by layout ID
-	bytes     int64     // of the formats
+	// The bytes of the formats, and the most that they have been.
+	bytes, peak int64
 
 	// The state that was unpacked last, from which its successors differ in a few slots.
-	base       []byte
-	previous   []byte // the base before it
+	base       []uint64
+	successor  []uint64 // the same words, except while one is packed
 	baseFormat *format
 	state      machine.State
+
+	scratch []uint64
 }
 
 // format is where the slots of one layout go.
 type format struct {
-	layout *machine.Layout
-	header []byte
-	size   int
-	fields []field // by slot
-	packed []field // those that take bits
-	// owners has, for each bit of a key, the index in packed of the field that it belongs to.
-	owners    []int32
+	layout    *machine.Layout
+	blank     []uint64 // a key with nothing but its header
+	size      int
+	fields    []field // by slot
+	packed    []field // those that take bits
+	words     []keyWord
 	forgotten []int // slots, in order
+}
+
+// keyWord is what 64 bits of a key hold.
+type keyWord struct {
+	// tops has the highest bit of each field, and lows has the others.
+	tops, lows uint64
+	owners     [64]int32 // at each of the tops, the field's index in packed
 }
 
 // field never straddles two words of 64 bits, so one aligned access reads or writes it.
 type field struct {
+	mask    uint64 // in its word
 	slot    int32
-	word    int32 // in bytes
-	mask    uint32
+	word    uint32
 	unknown uint32 // the code of machine.Unknown, or 0 if it needs none
+	sign    uint32 // its bit in a code, or 0
 	shift   uint8
-	extend  uint8 // the shift that restores a sign
 }
 
 // NewPacker returns a packer for the states of runners with this view. It leaves out what the
@@ -88,24 +97,33 @@ func (p *Packer) Forgetting(slots func(*machine.Layout) []int) *Packer {
 	return p
 }
 
-// Bytes returns the memory of the packer's tables, which grows with each layout that it meets.
-func (p *Packer) Bytes() int64 { return p.bytes }
+// formatBytes bounds the formats that a packer keeps. A model that starts processes in every order
+// has a layout for each order, and a search needs few of them at a time.
+const formatBytes = 16 << 20
+
+// Bytes returns the most memory that the packer's tables have taken.
+func (p *Packer) Bytes() int64 { return p.peak + 8*int64(cap(p.formats)) }
 
 func (p *Packer) format(id int32) *format {
 	if missing := int(id) + 1 - len(p.formats); missing > 0 {
 		p.formats = append(p.formats, make([]*format, missing)...)
 	}
 	if p.formats[id] == nil {
+		if p.bytes > formatBytes {
+			clear(p.formats)
+			p.bytes = 0
+		}
 		f := p.newFormat(p.machine.LayoutByID(id))
 		p.formats[id] = f
-		p.bytes += int64((cap(f.fields)+cap(f.packed))*int(unsafe.Sizeof(field{})) + 4*len(f.owners) + 8*len(f.forgotten))
+		p.bytes += int64((cap(f.fields)+cap(f.packed))*int(unsafe.Sizeof(field{})) + len(f.words)*int(unsafe.Sizeof(keyWord{})) + 8*len(f.forgotten))
+		p.peak = max(p.peak, p.bytes)
 	}
 	return p.formats[id]
 }
 
 func (p *Packer) newFormat(l *machine.Layout) *format {
-	f := &format{layout: l, header: p.header(l), fields: make([]field, len(l.Slots))}
-	used := append(slices.Repeat([]int{64}, len(f.header)/8), len(f.header)%8*8) // the bits taken of each word
+	f, header := &format{layout: l, fields: make([]field, len(l.Slots))}, p.header(l)
+	used := append(slices.Repeat([]int{64}, len(header)/8), len(header)%8*8) // the bits taken of each word
 	if p.forgets != nil {
 		f.forgotten = slices.Sorted(slices.Values(p.forgets(l)))
 	}
@@ -117,7 +135,7 @@ func (p *Packer) newFormat(l *machine.Layout) *format {
 		}
 		at, width := field{slot: int32(i)}, int(slot.Bits)
 		if slot.Signed {
-			at.extend = 32 - slot.Bits
+			at.sign = 1 << (slot.Bits - 1)
 		}
 		if p.view.Unknowns && width < 32 {
 			at.unknown, width = 1<<width, width+1
@@ -129,55 +147,67 @@ func (p *Packer) newFormat(l *machine.Layout) *format {
 		if word == len(used) {
 			used = append(used, 0)
 		}
-		at.word, at.shift, at.mask = int32(8*word), uint8(used[word]), uint32(uint64(1)<<width-1)
+		at.word, at.shift, at.mask = uint32(word), uint8(used[word]), (1<<width-1)<<used[word]
 		used[word] += width
 		f.fields[i], f.packed = at, append(f.packed, at)
 	}
 	f.size = 8*(len(used)-1) + (used[len(used)-1]+7)/8
-	f.owners = make([]int32, 64*len(used))
+	f.words, f.blank = make([]keyWord, (f.size+7)/8), make([]uint64, (f.size+7)/8)
+	for i := range f.blank {
+		f.blank[i] = wordAt(header, 8*i)
+	}
 	for i, at := range f.packed {
-		for bit := range bits.Len32(at.mask) {
-			f.owners[8*int(at.word)+int(at.shift)+bit] = int32(i)
-		}
+		w, top := &f.words[at.word], bits.Len64(at.mask)-1
+		w.tops, w.lows, w.owners[top] = w.tops|1<<top, w.lows|at.mask&^(1<<top), int32(i)
 	}
 	return f
 }
 
-func (f *field) put(key []byte, value int32) {
-	code := uint32(value) &^ f.unknown
-	if value == machine.Unknown {
-		code |= f.unknown
+func (f *field) put(words []uint64, value int32) {
+	code := uint32(value)
+	if f.unknown != 0 {
+		if code &^= f.unknown; value == machine.Unknown {
+			code |= f.unknown
+		}
 	}
-	word := key[f.word : int(f.word)+8 : int(f.word)+8]
-	old, shift := binary.LittleEndian.Uint64(word), f.shift&63
-	binary.LittleEndian.PutUint64(word, old^uint64((uint32(old>>shift)^code)&f.mask)<<shift)
+	words[f.word] = words[f.word]&^f.mask | uint64(code)<<(f.shift&63)&f.mask
 }
 
 func (f *field) get(word uint64) int32 {
-	code := uint32(word>>(f.shift&63)) & f.mask
+	code := uint32(word & f.mask >> (f.shift & 63))
 	if code&f.unknown != 0 {
 		return machine.Unknown
 	}
-	return int32(code) << (f.extend & 31) >> (f.extend & 31)
+	return int32(code^f.sign) - int32(f.sign)
 }
 
-// extend lengthens dst by a key, and returns that with room to finish its last word.
-func (f *format) extend(dst []byte) (whole, key []byte) {
-	whole = slices.Grow(dst, f.size+8)[:len(dst)+f.size]
-	return whole, whole[len(dst):][:f.size+8]
+// wordAt returns the eight bytes from a place in a key, with 0 for those past its end.
+func wordAt(key []byte, at int) (word uint64) {
+	switch last := len(key) - 8; {
+	case at <= last:
+		return binary.LittleEndian.Uint64(key[at : at+8])
+	case last >= 0:
+		return binary.LittleEndian.Uint64(key[last:]) >> (8 * uint(at-last))
+	}
+	for i := len(key) - 1; i >= at; i-- {
+		word = word<<8 | uint64(key[i])
+	}
+	return word
 }
 
 // Pack appends the key of a state.
 func (p *Packer) Pack(dst []byte, s machine.State) []byte {
 	f := p.format(s[machine.ProcessTable])
-	dst, key := f.extend(dst)
-	clear(key)
-	copy(key, f.header)
+	p.scratch = append(p.scratch[:0], f.blank...)
+	words, end := p.scratch, len(dst)+f.size
 	for i := range f.packed {
 		at := &f.packed[i]
-		at.put(key, s[at.slot])
+		at.put(words, s[at.slot])
 	}
-	return dst
+	for _, word := range words {
+		dst = binary.LittleEndian.AppendUint64(dst, word)
+	}
+	return dst[:end]
 }
 
 // PackSuccessor is Pack for a runner that has loaded the state unpacked last, and has not
@@ -187,17 +217,17 @@ func (p *Packer) PackSuccessor(dst []byte, r *machine.Runner) []byte {
 	if r.Layout() != f.layout || len(written) > len(f.packed) {
 		return p.Pack(dst, s)
 	}
-	dst, key := f.extend(dst)
-	for at := 0; at < f.size; at += 8 { // by words, which put can then read back at once
-		binary.LittleEndian.PutUint64(key[at:at+8], binary.LittleEndian.Uint64(p.base[at:at+8]))
-	}
-	fields := f.fields[:len(s)]
+	fields, words := f.fields[:len(s)], p.successor
 	for _, w := range written {
 		if slot := uint(w.Slot); slot < uint(len(s)) { // a field with no bits changes nothing
-			fields[slot].put(key, s[slot])
+			fields[slot].put(words, s[slot])
 		}
 	}
-	return dst
+	end := len(dst) + f.size
+	for i, word := range p.base[:len(words)] {
+		dst, words[i] = binary.LittleEndian.AppendUint64(dst, words[i]), word
+	}
+	return dst[:end]
 }
 
 // Unpack returns the state that a key starts with, and the rest of the key. The state is valid
@@ -210,20 +240,18 @@ func (p *Packer) Unpack(key []byte) (machine.State, []byte) {
 		for _, slot := range f.forgotten {
 			p.state[slot] = machine.Unknown
 		}
-		p.base, p.baseFormat = append(p.base[:0], make([]byte, f.size+8)...), f
-		p.previous = append(p.previous[:0], p.base...)
-		copy(p.base, f.header)
+		p.base, p.successor, p.baseFormat = append(p.base[:0], f.blank...), append(p.successor[:0], f.blank...), f
 	}
 	// A search goes from a state to one much like it, so only the fields that differ are read.
-	p.base, p.previous = p.previous, p.base
-	copy(p.base, key[:f.size])
-	for at := 0; at < f.size; at += 8 {
-		word := binary.LittleEndian.Uint64(p.base[at:])
-		for differs := word ^ binary.LittleEndian.Uint64(p.previous[at:]); differs != 0; {
-			changed := &f.packed[f.owners[8*at+bits.TrailingZeros64(differs)]]
-			p.state[changed.slot] = changed.get(word)
-			differs &^= uint64(changed.mask) << (changed.shift & 63)
+	state, packed := p.state, f.packed
+	for i, before := range p.base {
+		w, word := &f.words[i], wordAt(key[:f.size], 8*i)
+		p.base[i], p.successor[i] = word, word
+		// The sum carries into the top of each field whose low bits differ.
+		for differs := ((word^before)&w.lows + w.lows | (word ^ before)) & w.tops; differs != 0; differs &= differs - 1 {
+			changed := &packed[w.owners[bits.TrailingZeros64(differs)&63]]
+			state[changed.slot] = changed.get(word)
 		}
 	}
-	return p.state, key[f.size:]
+	return state, key[f.size:]
 }

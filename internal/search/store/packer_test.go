@@ -67,3 +67,22 @@ func TestKeysHoldOnlyWhatChanges(t *testing.T) {
 		t.Errorf("the key has %d bytes", len(key))
 	}
 }
+
+func TestThePackersTablesAreBounded(t *testing.T) {
+	p := program(t, "proctype A() { byte a[100]; a[0]++ } proctype B() { short b[100]; b[0]++ } init { run A(); run B() }")
+	m := machine.New(p, machine.Options{})
+	packer, layouts := NewPacker(m, machine.View{}), []*machine.Layout{m.LayoutByID(0)}
+	for i := 0; len(layouts) < 1000; i++ {
+		layouts = append(layouts, m.Extend(layouts[i], p.Proctypes[0]), m.Extend(layouts[i], p.Proctypes[1]))
+	}
+	for _, l := range slices.Concat(layouts[1:], layouts[1:9]) { // the first come again once they are dropped
+		state := make(machine.State, len(l.Slots))
+		state[machine.ProcessTable], state[l.Processes[len(l.Processes)-1].Base] = l.ID, 1
+		if back, _ := packer.Unpack(packer.Pack(nil, state)); !slices.Equal(back, state) {
+			t.Fatalf("a state of layout %d comes back as %v", l.ID, back)
+		}
+	}
+	if bytes := packer.Bytes(); bytes < formatBytes || bytes > formatBytes*9/8 {
+		t.Errorf("the tables take %d bytes", bytes)
+	}
+}

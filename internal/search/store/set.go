@@ -12,7 +12,9 @@ import (
 const (
 	segmentBits = 16
 	segmentSize = 1 << segmentBits
-	leastShare  = 16 // blocks that are worth a goroutine
+	leastShare  = 16      // blocks that are worth a goroutine
+	smallIndex  = 1 << 22 // entries, up to which it doubles. Then it grows by half, which wastes less.
+	window      = 6       // entries, among which most searches of the index end
 	largestSet  = 1 << 31
 )
 
@@ -33,12 +35,8 @@ type Set struct {
 	spoiled  bool // a growth was given up
 
 	growing sync.Mutex
-	handles []*Handle
+	handles atomic.Pointer[[]*Handle]
 	issued  int // blocks
-
-	_     cacheLine
-	count atomic.Int64
-	_     cacheLine
 }
 
 // NewSet returns an empty set that draws on the account.
@@ -48,11 +46,17 @@ func NewSet(account *budget.Account) *Set {
 		s.parts[i] = NewTable(account, 0)
 	}
 	s.blocks.Store(new([]atomic.Pointer[block]))
+	s.handles.Store(new([]*Handle))
 	return s
 }
 
 // Len returns the number of keys.
-func (s *Set) Len() int { return int(s.count.Load()) }
+func (s *Set) Len() (keys int) {
+	for _, h := range *s.handles.Load() {
+		keys += int(h.count.Load())
+	}
+	return keys
+}
 
 // Freeze keeps the index from growing, which takes seconds in a large set, and ends a growth that is
 // under way. Insertions may then fail with ErrFull, and Find may miss a key.
@@ -84,6 +88,22 @@ func (s *Set) scan(at, tag uint32) (_, entry uint32) {
 			}
 		}
 	}
+}
+
+// glance is scan with no branch that is hard to foresee, if that ends within the window. It may
+// stop early, at an entry that has just been filled.
+func (s *Set) glance(at, tag uint32) (_, entry uint32) {
+	if x, mask := s.segments[at>>segmentBits][at%segmentSize:], s.idMask; len(x) >= window {
+		stops := func(i int) int {
+			entry := atomic.LoadUint32(&x[i])
+			return (count(entry == empty) | count(entry^tag <= mask)) << i
+		}
+		if found := stops(0) | stops(1) | stops(2) | stops(3) | stops(4) | stops(5); found != 0 {
+			i := bits.TrailingZeros32(uint32(found))
+			return at + uint32(i), atomic.LoadUint32(&x[i])
+		}
+	}
+	return s.scan(at, tag)
 }
 
 // probe goes on to the entry of a key, or to the empty one where it belongs.
@@ -128,7 +148,7 @@ func (s *Set) issue(h *Handle) error {
 
 func (s *Set) grow() error {
 	size := max(2*uint64(s.size), 2*blockSize)
-	if s.size > segmentSize {
+	if s.size > smallIndex {
 		size = uint64(s.size + s.size/2&^(segmentSize-1))
 	}
 	if size > largestSet || s.frozen.Load() {
@@ -137,7 +157,8 @@ func (s *Set) grow() error {
 	if err := s.account.Reserve(4 * int64(size-uint64(s.size))); err != nil {
 		return err
 	}
-	for _, h := range s.handles {
+	handles := *s.handles.Load()
+	for _, h := range handles {
 		h.gate.Lock()
 		defer h.gate.Unlock()
 	}
@@ -153,7 +174,7 @@ func (s *Set) grow() error {
 	s.size, s.idMask = uint32(size), 1<<bits.Len64(size-1)-1
 	var helpers sync.WaitGroup
 	var next atomic.Int64
-	for range min(len(s.handles), s.issued/leastShare+1) - 1 { // for those who wait at their gates
+	for range min(len(handles), s.issued/leastShare+1) - 1 { // for those who wait at their gates
 		helpers.Go(func() { s.fill(&next) })
 	}
 	s.fill(&next)
@@ -167,11 +188,13 @@ func (s *Set) grow() error {
 // fill enters in the index the keys of each block that it draws.
 func (s *Set) fill(next *atomic.Int64) {
 	var homes, tags [blockSize]uint32
+	var ends [2 * blockSize]*uint32
 	var t tuple
+	handles := *s.handles.Load()
 	for n := next.Add(1) - 1; n < int64(s.issued) && !s.frozen.Load(); n = next.Add(1) - 1 {
 		first := ID(n * blockSize)
 		b, count := s.block(first), ID(blockSize)
-		for _, h := range s.handles {
+		for _, h := range handles {
 			if h.end == first+blockSize {
 				count = h.next - first
 			}
@@ -179,13 +202,13 @@ func (s *Set) fill(next *atomic.Int64) {
 		for i := range count {
 			homes[i], tags[i] = s.home(b.read(i, &t))
 		}
-		s.fetch(homes[:count])
+		s.fetch(homes[:count], ends[:])
 		for i, at := range homes[:count] {
 			entry := tags[i] | (uint32(first) + uint32(i) + 1)
 			for ; ; at = s.after(at) {
 				if e := s.entry(at); atomic.LoadUint32(e) != empty {
 					continue
-				} else if len(s.handles) == 1 {
+				} else if len(handles) == 1 {
 					*e = entry
 					break
 				} else if atomic.CompareAndSwapUint32(e, empty, entry) {
@@ -196,9 +219,14 @@ func (s *Set) fill(next *atomic.Int64) {
 	}
 }
 
-// fetch brings entries into the processor's cache, all at once.
-func (s *Set) fetch(places []uint32) {
-	for _, at := range places {
-		atomic.LoadUint32(s.entry(at))
+// fetch brings the windows at these places into the processor's cache. The shorter the loop
+// that loads them, the more of them it waits for at once.
+func (s *Set) fetch(places []uint32, ends []*uint32) {
+	for i, at := range places {
+		x := s.segments[at>>segmentBits]
+		ends[2*i], ends[2*i+1] = &x[at%segmentSize], &x[min(int(at%segmentSize)+window, len(x))-1]
+	}
+	for _, end := range ends[:2*len(places)] {
+		atomic.LoadUint32(end)
 	}
 }
