@@ -45,6 +45,27 @@ func TestImportsPointDown(t *testing.T) {
 	}
 }
 
+// The checker shares the parser and the semantics with the provers, and they share the format with it.
+func TestTheCheckerAndTheProversAreApart(t *testing.T) {
+	for program, pattern := range map[string]string{
+		"./cmd/chanopt-check": `^(cmd/chanopt-check|internal/(base|text|meaning|check)(/.*)?)$`,
+		"./cmd/chanopt":       `^internal/check/certificate$|^[^i]|^internal/[^c]`,
+	} {
+		list := exec.CommandContext(t.Context(), "go", "list", "-deps", program)
+		list.Dir = testenv.Testdata("..")
+		output, err := list.Output()
+		if err != nil || !strings.Contains(string(output), "internal/check/certificate") {
+			t.Fatal("no packages:", err)
+		}
+		allowed := regexp.MustCompile(pattern)
+		for _, path := range strings.Fields(string(output)) {
+			if own, is := strings.CutPrefix(path, "github.com/chanopt/chanopt/"); is && !allowed.MatchString(own) {
+				t.Errorf("%s depends on %s", program, own)
+			}
+		}
+	}
+}
+
 func TestInternalHasFewFolders(t *testing.T) {
 	folders, err := os.ReadDir(testenv.Testdata("..", "internal"))
 	if err != nil || len(folders) > 12 {

@@ -1,19 +1,19 @@
 package certificate
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // ErrMalformed is wrapped by the error for a file that is no whole certificate of this version.
 var ErrMalformed = errors.New("the certificate cannot be read")
-
-const longestLine = 128 << 20
 
 // Record is one line, which has a row or one of the other parts.
 type Record struct {
@@ -25,65 +25,60 @@ type Record struct {
 	End     bool    `json:"end,omitempty"`
 }
 
-// Reader holds one line of a certificate at a time.
+// Reader holds one record of a certificate at a time.
 type Reader struct {
 	Head   Head
-	Record Record // the present line; empty after an error
+	Record Record // the present one; empty after an error
 	Err    error
-	lines  *bufio.Scanner
-	line   int
+	in     *json.Decoder
+	text   json.RawMessage
+	count  int
 }
 
-// NewReader reads the head, and stands at the line after it.
+// NewReader reads the head, and stands at the record after it.
 func NewReader(from io.Reader) *Reader {
-	r := &Reader{lines: bufio.NewScanner(from)}
-	r.lines.Buffer(nil, longestLine)
-	r.Next()
+	r := &Reader{in: json.NewDecoder(transform.NewReader(from, unicode.BOMOverride(transform.Nop)))}
 	var first Record
-	_ = json.Unmarshal(r.lines.Bytes(), &first) // a later version may have other fields
-	switch {
-	case first.Version != Version && first.Version != 0:
+	r.Next()
+	_ = json.Unmarshal(r.text, &first) // a later version may have other fields
+	if first.Version != Version && first.Version != 0 {
 		r.Err = fmt.Errorf("%w: it has version %d of the format, and this checker knows version %d", ErrMalformed, first.Version, Version)
-	case first.Version == 0 || first.Head == nil:
+	} else if first.Version == 0 || first.Head == nil {
 		r.fail(errors.New("it does not begin as a certificate"))
-	default:
+	} else {
 		r.Head = *first.Head
 	}
 	r.Next()
 	return r
 }
 
-// Next goes on to the next line.
+// Next goes on to the next record.
 func (r *Reader) Next() {
-	if r.Record, r.line = (Record{}), r.line+1; r.Err != nil {
+	if r.Record, r.count = (Record{}), r.count+1; r.Err != nil {
 		return
 	}
-	if !r.lines.Scan() {
-		r.fail(cmp.Or(r.lines.Err(), errors.New("it is cut short")))
-	} else if err := Decode(r.lines.Bytes(), &r.Record); err != nil {
+	if err := r.in.Decode(&r.text); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		r.fail(errors.New("it is cut short"))
+	} else if err = cmp.Or(err, Decode(r.text, &r.Record)); err != nil {
 		r.fail(err)
 	}
 }
 
-// Close returns the first error, or one if the reader does not stand at the last line of a certificate.
+// Close returns the first error, or one if the reader does not stand at the last record.
 func (r *Reader) Close() error {
-	if r.Err == nil && (!r.Record.End || r.lines.Scan()) {
-		r.fail(errors.New("a line is out of place"))
+	if _, err := r.in.Token(); r.Err == nil && (!r.Record.End || !errors.Is(err, io.EOF)) {
+		r.fail(errors.New("a record is out of place"))
 	}
 	return r.Err
 }
 
 func (r *Reader) fail(err error) {
-	r.Record, r.Err = Record{}, fmt.Errorf("%w: line %d: %w", ErrMalformed, r.line, err)
+	r.Record, r.Err = Record{}, fmt.Errorf("%w: record %d: %w", ErrMalformed, r.count, err)
 }
 
 // Decode is json.Unmarshal, but refuses a field that it does not know.
 func Decode[T any](text []byte, into *T) error {
 	d := json.NewDecoder(bytes.NewReader(text))
 	d.DisallowUnknownFields()
-	err := d.Decode(into)
-	if err == nil && d.More() {
-		return errors.New("there is more than one value")
-	}
-	return err
+	return d.Decode(into)
 }

@@ -22,10 +22,10 @@ var licenceName = regexp.MustCompile(`(?i)licen[cs]e|^copying|^notice|^patents`)
 // fontLicence is where golang.org/x/image keeps the terms of the Go fonts.
 const fontLicence = "font/gofont/ttfs/README"
 
-// licences returns the terms of Go and of each module in the program, which must go with a copy of it.
+// licences returns the terms of Go and of each module in the programs, which must go with a copy of them.
 func (t target) licences() ([]file, error) {
 	const folders = `{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{else}}go {{.Root}}{{end}}`
-	listed, err := t.goCommand("list", "-deps", "-f", folders, program).Output()
+	listed, err := t.goCommand(append([]string{"list", "-deps", "-f", folders}, programs...)...).Output()
 	if err != nil {
 		return nil, err
 	}

@@ -1,5 +1,5 @@
-// Release builds an archive of chanopt for Linux, macOS and Windows, on amd64 and arm64,
-// with the manual and the licences of what the program holds. From the top of the repository:
+// Release builds an archive of chanopt and chanopt-check for Linux, macOS and Windows, on amd64 and arm64,
+// with the manual and the licences of what the programs hold. From the top of the repository:
 //
 //	go run ./internal/dev/cmd/release -version v1.0.0
 package main
@@ -20,10 +20,9 @@ import (
 	"strings"
 )
 
-const (
-	program         = "./cmd/chanopt"
-	versionVariable = "github.com/chanopt/chanopt/internal/base/release.version"
-)
+const versionVariable = "github.com/chanopt/chanopt/internal/base/release.version"
+
+var programs = []string{"./cmd/chanopt", "./cmd/chanopt-check"}
 
 var versionForm = regexp.MustCompile(`^v[0-9][0-9A-Za-z.+-]*$`)
 
@@ -47,7 +46,7 @@ func main() {
 }
 
 // release writes an archive for each target, and their checksums.
-func release(version, root, folder string, build func(t target, version string) ([]byte, []file, error)) error {
+func release(version, root, folder string, build func(t target, version string) ([]file, []file, error)) error {
 	if !versionForm.MatchString(version) {
 		return errors.New("give a version, as in -version v1.0.0")
 	}
@@ -60,11 +59,11 @@ func release(version, root, folder string, build func(t target, version string) 
 	}
 	var sums strings.Builder
 	for _, t := range targets {
-		binary, licences, err := build(t, version)
+		binaries, licences, err := build(t, version)
 		if err != nil {
 			return fmt.Errorf("%s/%s: %w", t.os, t.arch, err)
 		}
-		name, archive, err := pack(t, version, binary, slices.Concat(documents, licences))
+		name, archive, err := pack(t, version, slices.Concat(binaries, documents, licences))
 		if err != nil {
 			return err
 		}
@@ -95,22 +94,25 @@ func readFiles(root fs.FS, prefix string, names ...string) ([]file, error) {
 	return files, nil
 }
 
-func compile(t target, version string) (binary []byte, licences []file, err error) {
+func compile(t target, version string) (binaries, licences []file, err error) {
 	log.Printf("building for %s/%s", t.os, t.arch)
 	scratch, err := os.MkdirTemp("", "chanopt-release")
 	if err != nil {
 		return nil, nil, err
 	}
 	defer os.RemoveAll(scratch)
-	built := filepath.Join(scratch, "chanopt")
-	if err := t.goCommand("build", "-trimpath", "-ldflags=-s -w -X "+versionVariable+"="+version, "-o", built, program).Run(); err != nil {
+	build := []string{"build", "-trimpath", "-ldflags=-s -w -X " + versionVariable + "=" + version, "-o", scratch}
+	if err := t.goCommand(append(build, programs...)...).Run(); err != nil {
 		return nil, nil, err
 	}
-	if binary, err = os.ReadFile(built); err != nil {
+	if binaries, err = readFiles(os.DirFS(scratch), "", "."); err != nil {
 		return nil, nil, err
+	}
+	for i := range binaries {
+		binaries[i].mode = 0o755
 	}
 	licences, err = t.licences()
-	return binary, licences, err
+	return binaries, licences, err
 }
 
 func (t target) goCommand(args ...string) *exec.Cmd {

@@ -22,14 +22,14 @@ type file struct {
 }
 
 // pack returns the archive for a target: one folder, in the format that is usual there.
-func pack(t target, version string, binary []byte, documents []file) (name string, archive []byte, err error) {
+func pack(t target, version string, files []file) (name string, archive []byte, err error) {
 	folder := fmt.Sprintf("chanopt_%s_%s_%s", version, t.os, t.arch)
-	executable, extension, write := "chanopt", ".tar.gz", writeTar
+	extension, write := ".tar.gz", writeTar
 	if t.os == "windows" {
-		executable, extension, write = "chanopt.exe", ".zip", writeZip
+		extension, write = ".zip", writeZip
 	}
 	var out bytes.Buffer
-	err = write(&out, folder, append([]file{{executable, 0o755, binary}}, documents...))
+	err = write(&out, folder, files)
 	return folder + extension, out.Bytes(), err
 }
 

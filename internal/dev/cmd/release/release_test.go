@@ -24,8 +24,20 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func describeTarget(t target, version string) ([]byte, []file, error) {
-	return fmt.Append(nil, t, version), []file{{"licences/go/LICENSE", 0o644, nil}}, nil
+func describeTarget(t target, version string) ([]file, []file, error) {
+	name := map[bool]string{false: "chanopt", true: "chanopt.exe"}[t.os == "windows"]
+	return []file{{name, 0o755, fmt.Append(nil, t, version)}}, []file{{"licences/go/LICENSE", 0o644, nil}}, nil
+}
+
+func TestEveryProgramIsReleased(t *testing.T) {
+	t.Chdir(filepath.Join("..", "..", "..", ".."))
+	all, err := filepath.Glob("cmd/*/main.go")
+	check(t, err)
+	for _, main := range all {
+		if folder := "./" + filepath.ToSlash(filepath.Dir(main)); !slices.Contains(programs, folder) {
+			t.Errorf("%s is in no archive", folder)
+		}
+	}
 }
 
 func TestRelease(t *testing.T) {
