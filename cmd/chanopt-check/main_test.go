@@ -61,7 +61,7 @@ func TestTheStoredSampleAndItsCorruptions(t *testing.T) {
 		{"saved on Windows", original, result, "\uFEFF" + strings.ReplaceAll(proof, "\n", "\r\n\r\n"), 0, "accepted"},
 		{"in UTF-16", original, result, wide, 0, "accepted"},
 		{"another original", changed(original, "next < 3", "next < 2"), result, proof, 1, `^rejected: step 1 \(\w+\), condition `},
-		{"another result", original, changed(result, "job == done", "true"), proof, 1, `^rejected: step \d`},
+		{"another result", original, changed(result, `assert\(job == done`, "assert(true"), proof, 1, `^rejected: step \d`},
 		{"another formula", original, changed(result, "done == 3", "done == 4"), proof, 1, `^rejected: step \d`},
 		{"a property that was not proved", original + "ltl more { [] (done < 2) }", result + "ltl more { [] (done < 2) }", changed(proof, `"deadlock"`, `"more"`), 1, "no proof for more"},
 		{"no claim", original, result, changed(proof, `"properties":\[[^]]*]`, `"properties":[]`), 1, "claims nothing"},

@@ -2,7 +2,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +22,7 @@ func (a *app) writeCertificate(path string, f *budgetFlags, certificate func(con
 	defer stop()
 	text, err := certificate(ctx)
 	if err != nil {
-		return fmt.Errorf("%s is not written: %w", path, err)
+		return errors.New(path + " is not written: " + err.Error()) // its place may be in no file of the user's
 	}
 	return save.File(path, text)
 }

@@ -31,7 +31,7 @@ func TestTheCheckerRejectsEachBadHint(t *testing.T) {
 		if last := properties[len(properties)-1]; last.NeedsCycleSearch() {
 			property = last.Name
 		}
-		_, err := forge.Verdict(t.Context(), declarations.ReplaceAllString(text, ""), text, property, c.options.Fair, c.options.Lossy)
+		_, err := forge.Check(t.Context(), declarations.ReplaceAllString(text, ""), text, forge.Proof("verdict", property, c.options.Fair), c.options.Lossy)
 		if r, is := errors.AsType[*step.Rejection](err); !is || r.Condition != string(c.rule) && r.Condition != alsoBy[c.rule] {
 			t.Errorf("%s: got %v, want condition %s", c.text, err, c.rule)
 		}

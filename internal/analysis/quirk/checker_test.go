@@ -34,7 +34,7 @@ func TestTheCheckerRejectsEachQuirkOrNamesItsAssumption(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			harmful, harmless := twins(c.text)
 			for _, ends := range [...][2]string{{harmful, harmless}, {harmless, harmful}} {
-				report, err := forge.Verdict(t.Context(), ends[0], ends[1], propertyOf(c.text), false, false)
+				report, err := forge.Check(t.Context(), ends[0], ends[1], forge.Proof("verdict", propertyOf(c.text), false), false)
 				r, rejected := errors.AsType[*step.Rejection](err)
 				switch word := assumptionFor(c.name, c.effect); {
 				case word == "" && (!rejected || !slices.Contains([]string{"2", "3", "plain-tests", "search", "verdict"}, r.Condition)):

@@ -11,9 +11,9 @@ import (
 	"github.com/chanopt/chanopt/internal/meaning/load"
 )
 
-// Verdict claims that two texts have one verdict for a property, which is all that a prover would
-// ask that goes by the language alone. The error is the checker's, or says that a text cannot be read.
-func Verdict(ctx context.Context, original, result, property string, fair, lossy bool) (*check.Report, error) {
+// Check claims that one proof, with no evidence, keeps its properties. A proof by verdict is right
+// wherever the language gives both texts one verdict. The error is the checker's, or says that a text cannot be read.
+func Check(ctx context.Context, original, result string, proof certificate.Proof, lossy bool) (*check.Report, error) {
 	before, _, err := load.Text("original.pml", original, load.Options{})
 	if err != nil {
 		return nil, err
@@ -22,13 +22,17 @@ func Verdict(ctx context.Context, original, result, property string, fair, lossy
 	if err != nil {
 		return nil, err
 	}
-	properties := []string{property}
 	text, err := certify.Bytes(&certificate.Certificate{
-		Head:  certificate.Head{Properties: properties, Fair: fair, Unfair: !fair, Lossy: lossy},
-		Steps: []certificate.Step{{Proofs: []certificate.Proof{{Kind: "verdict", Properties: properties, Fair: fair}}}},
+		Head:  certificate.Head{Properties: proof.Properties, Fair: proof.Fair, Unfair: !proof.Fair, Lossy: lossy},
+		Steps: []certificate.Step{{Proofs: []certificate.Proof{proof}}},
 	})
 	if err != nil {
 		return nil, err
 	}
 	return check.Run(ctx, before, after, certificate.NewReader(bytes.NewReader(text)))
+}
+
+// Proof returns one of a kind, for a property.
+func Proof(kind, property string, fair bool) certificate.Proof {
+	return certificate.Proof{Kind: kind, Properties: []string{property}, Fair: fair}
 }

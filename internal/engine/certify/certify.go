@@ -44,11 +44,6 @@ type Proof struct {
 	Answers []prove.Answer
 }
 
-// certifier is a prover of edits to statements.
-type certifier interface {
-	Certify(ctx context.Context, before, after *prove.Model, s reduction.Setting) (certificate.Proof, error)
-}
-
 // Certificate reads the models between the ends once more, and searches none.
 func (c Chain) Certificate(ctx context.Context) (*certificate.Certificate, error) {
 	if len(c.Properties) == 0 {
@@ -63,9 +58,7 @@ func (c Chain) Certificate(ctx context.Context) (*certificate.Certificate, error
 		after, err := s.Read()
 		step := certificate.Step{Backward: s.Backward}
 		if err == nil && i < len(c.Steps)-1 {
-			if after, err = rewrite.Standalone(after, nil); err == nil {
-				step.Model = after.Tree.Main.Text
-			}
+			step.Model, err = textOf(after)
 		}
 		if err == nil {
 			step.Proofs, err = s.proofs(ctx, before, after)
@@ -78,6 +71,15 @@ func (c Chain) Certificate(ctx context.Context) (*certificate.Certificate, error
 	return made, ctx.Err()
 }
 
+// textOf returns the model as one file, in which all has the same numbers.
+func textOf(d *rewrite.Draft) (string, error) {
+	alone, err := rewrite.Standalone(d, nil)
+	if err != nil {
+		return "", err
+	}
+	return alone.Tree.Main.Text, nil
+}
+
 func input(o ast.ReadOptions) certificate.Input {
 	return certificate.Input{
 		Defines: o.Defines, Undefines: o.Undefines, IncludeDirs: o.IncludeDirs,
@@ -86,7 +88,7 @@ func input(o ast.ReadOptions) certificate.Input {
 }
 
 func (s Step) proofs(ctx context.Context, before, after *rewrite.Draft) (all []certificate.Proof, err error) {
-	by, ofStatements := s.By.(certifier)
+	by, ofStatements := s.By.(reduction.Certifier)
 	if !ofStatements {
 		var answers []prove.Answer
 		for _, p := range s.Proofs {
