@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -50,7 +51,7 @@ func (s *server) verify(request context.Context, can *abilities, a *analysis, na
 	case request.Err() != nil:
 		return nil, protocol.ErrRequestCancelled
 	case a.ctx.Err() != nil: // the verdicts would be of a text that is gone
-		s.tell(title + " has stopped, as the model or a setting has changed")
+		s.tell(title + " has stopped, as the model was changed or closed, or a setting changed")
 		return []*verdict{}, nil
 	case !can.lensRefresh:
 		s.tell(outcome)
@@ -70,7 +71,9 @@ func (s *server) check(ctx context.Context, m *engine.Model, properties []*model
 	o, began := verify.Options{Fair: said(c.Fair), Lossy: c.Lossy, Jobs: max(runtime.GOMAXPROCS(0)-1, 1)}, time.Now()
 	answers := m.Verify(ctx, properties, o, advise.Edit)
 	worth := m.Appraise(ctx, properties, answers, o, false, time.Since(began))
+	folder := filepath.Dir(m.Name()) + string(filepath.Separator)
 	for i, answer := range answers {
+		answer.Reason = strings.TrimPrefix(answer.Reason, folder)
 		if answer.Verdict != verify.Unknown || !errors.Is(answer.Err, context.Canceled) {
 			verdicts = append(verdicts, newVerdict(properties[i], answer, worth, i))
 		}

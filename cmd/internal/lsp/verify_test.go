@@ -107,7 +107,7 @@ func TestALensVerifiesItsProperty(t *testing.T) {
 	c.coded("m.pml", "verdict", "idle holds vacuously")
 	c.coded("m.pml", "verdict", "constant is unknown")
 	equal(t, "the deadlock", c.show(c.uri("m.pml"), c.coded("m.pml", "violation", "deadlock").Range), "m.pml:9:c?_")
-	failed := c.coded("m.pml", "violation", "assertions")
+	failed := c.coded("m.pml", "violation", "assertions fails: m.pml:7:3: ")
 	first := failed.RelatedInformation[0]
 	equal(t, "the assertion", failed.Range.Start.Line+1, 7)
 	equal(t, "its first step", first.Location.URI, c.uri("hand.h"))

@@ -30,6 +30,13 @@ async function activate(context) {
       documentSelector: [{ language: "promela", scheme: "file" }, { language: "promela", scheme: "untitled" }],
       initializationOptions: serverSettings,
       middleware: {
+        async executeCommand(name, args, next) {
+          if (name === "chanopt.verify") {
+            // A preview closes at the next click on a file, and its verification ends with it.
+            await vscode.commands.executeCommand("workbench.action.keepEditor");
+          }
+          return next(name, args);
+        },
         workspace: { didChangeConfiguration: () => client.sendNotification("workspace/didChangeConfiguration", { settings: { chanopt: serverSettings() } }) },
         window: { showDocument: ({ uri, selection }) => showStep(client.protocol2CodeConverter.asUri(uri), client.protocol2CodeConverter.asRange(selection)) },
       },
