@@ -78,7 +78,7 @@ func (s *server) applyRewrite(ctx context.Context, n *snapshot, a *analysis) err
 	if edit == nil || !n.can.applyEdit {
 		return refusal("there is no rewrite to apply to the model as it is now")
 	}
-	return s.ask(ctx, protocol.MethodWorkspaceApplyEdit, &protocol.ApplyWorkspaceEditParams{Label: &title, Edit: *edit}, nil)
+	return s.ask(ctx, protocol.MethodWorkspaceApplyEdit, &protocol.ApplyWorkspaceEditParams{Label: &title, Edit: *edit})
 }
 
 func (s *server) awaitAdvice(ctx context.Context, n *snapshot, a *analysis) {

@@ -91,6 +91,6 @@ func (s *server) refreshLenses() {
 	}
 	if !slices.Equal(titles, s.titles) {
 		s.titles = titles
-		go func() { _ = s.ask(s.ctx, protocol.MethodWorkspaceCodeLensRefresh, nil, nil) }()
+		go func() { _ = s.ask(s.ctx, protocol.MethodWorkspaceCodeLensRefresh, nil) }()
 	}
 }

@@ -32,7 +32,7 @@ func (p *progresses) cancelProgress(params *protocol.WorkDoneProgressCancelParam
 func (s *server) showProgress(ctx context.Context, can *abilities, token protocol.ProgressToken, title string) (_ context.Context, end func(outcome string)) {
 	if token == nil {
 		token = protocol.String(fmt.Sprintf("chanopt-%d", s.tokens.Add(1)))
-		if !can.progress || s.ask(ctx, protocol.MethodWindowWorkDoneProgressCreate, &protocol.WorkDoneProgressCreateParams{Token: token}, nil) != nil {
+		if !can.progress || s.ask(ctx, protocol.MethodWindowWorkDoneProgressCreate, &protocol.WorkDoneProgressCreateParams{Token: token}) != nil {
 			return ctx, func(string) {}
 		}
 	}

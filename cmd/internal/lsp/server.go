@@ -149,10 +149,10 @@ func (s *server) notify(method string, params any) {
 }
 
 // ask sends a request, and waits for the answer for as long as the editor is served.
-func (s *server) ask(ctx context.Context, method string, params, result any) error {
+func (s *server) ask(ctx context.Context, method string, params any) error {
 	ctx, stop := endingWith(ctx, s.serving)
 	defer stop()
-	_, err := s.conn.Call(ctx, method, params, result)
+	_, err := s.conn.Call(ctx, method, params, nil)
 	return err
 }
 

@@ -65,10 +65,10 @@ func (c *client) lens(name, title string) command {
 	return command{}
 }
 
-func (c *client) click(name, title string) (verdicts string) {
+func (c *client) click(title string) (verdicts string) {
 	c.t.Helper()
 	var all []struct{ Name, Verdict string }
-	c.call("workspace/executeCommand", c.lens(name, title), &all)
+	c.call("workspace/executeCommand", c.lens("m.pml", title), &all)
 	return fmt.Sprint(all)
 }
 
@@ -95,7 +95,7 @@ func openFlawed(t *testing.T, can object) *client {
 func TestALensVerifiesItsProperty(t *testing.T) {
 	c := openFlawed(t, everything())
 	equal(t, "lenses", c.titles("m.pml"), "1:Verify all|1:Verify deadlock|1:Verify assertions|11:Verify small|12:Verify idle|13:Verify constant")
-	equal(t, "one", c.click("m.pml", "Verify small"), "[{small holds}]")
+	equal(t, "one", c.click("Verify small"), "[{small holds}]")
 	c.sent("$/progress", `"title":"Verifying small"`)
 	c.sent("$/progress", `"kind":"end"`)
 	equal(t, "the lens tells it", strings.Contains(c.titles("m.pml"), "|11:small: holds ("), true)
@@ -103,7 +103,7 @@ func TestALensVerifiesItsProperty(t *testing.T) {
 	unreached := c.coded("m.pml", "unreached", "seen = 0")
 	equal(t, "it fades", fmt.Sprint(unreached.Tags), "[1]")
 
-	equal(t, "all", c.click("m.pml", "Verify all"), "[{deadlock fails} {assertions fails} {small holds} {idle holds} {constant unknown}]")
+	equal(t, "all", c.click("Verify all"), "[{deadlock fails} {assertions fails} {small holds} {idle holds} {constant unknown}]")
 	c.coded("m.pml", "verdict", "idle holds vacuously")
 	c.coded("m.pml", "verdict", "constant is unknown")
 	equal(t, "the deadlock", c.show(c.uri("m.pml"), c.coded("m.pml", "violation", "deadlock").Range), "m.pml:9:c?_")
@@ -123,7 +123,7 @@ func TestNoVerdictOutlastsItsText(t *testing.T) {
 		},
 	}
 	for i, want := range []string{"fails", "fails", "holds"} {
-		equal(t, "the verdict", c.click("m.pml", "Verify assertions"), "[{assertions "+want+"}]")
+		equal(t, "the verdict", c.click("Verify assertions"), "[{assertions "+want+"}]")
 		changes[i]()
 		c.lens("m.pml", "Verify assertions")
 	}
@@ -135,7 +135,7 @@ func TestNoVerdictOutlastsItsText(t *testing.T) {
 
 func TestAWalkGoesThroughTheSource(t *testing.T) {
 	c := openFlawed(t, everything())
-	c.click("m.pml", "Verify deadlock")
+	c.click("Verify deadlock")
 	goes := func(name string, want string) {
 		t.Helper()
 		c.call("workspace/executeCommand", object{"command": name, "arguments": []object{{"uri": c.uri("m.pml"), "property": "deadlock"}}}, nil)
@@ -158,7 +158,7 @@ func TestAWalkGoesThroughTheSource(t *testing.T) {
 	c.coded("m.pml", "step", "at the end  [seen = 3]")
 	goes("chanopt.previousStep", "m.pml:9:")
 	c.coded("m.pml", "step", "reader:1 waits for ever at c?_  [c is empty")
-	c.click("m.pml", "End the walk")
+	c.click("End the walk")
 	c.await("m.pml", func(all []diagnostic) bool { return !has("step")(all) })
 	equal(t, "a step with no walk", c.try("workspace/executeCommand", object{"command": "chanopt.nextStep"}, nil) != nil, true)
 }
@@ -166,7 +166,7 @@ func TestAWalkGoesThroughTheSource(t *testing.T) {
 func TestAWalkTellsItsCycle(t *testing.T) {
 	c := startQuiet(t)
 	c.open("m.pml", "bit b, done;\ninit { do :: b = !b od }\nltl ends { <> done }")
-	c.click("m.pml", "Verify ends")
+	c.click("Verify ends")
 	var told []string
 	for _, note := range c.coded("m.pml", "violation", "ends").RelatedInformation {
 		told = append(told, note.Message)
@@ -178,7 +178,7 @@ func TestAWalkTellsItsCycle(t *testing.T) {
 
 func TestAVerificationCanBeCancelled(t *testing.T) {
 	for how, cancel := range map[string]func(*client){
-		"by its lens":     func(c *client) { c.click("m.pml", "Cancel verifying apart") },
+		"by its lens":     func(c *client) { c.click("Cancel verifying apart") },
 		"by its progress": func(c *client) { c.notify("window/workDoneProgress/cancel", object{"token": 7}) },
 		"by its request":  func(c *client) { c.notify("$/cancelRequest", object{"id": 3}) },
 		"by an edit":      func(c *client) { c.change("m.pml", vast+"\n") },
@@ -210,14 +210,14 @@ func TestAVerificationCanBeCancelled(t *testing.T) {
 func TestAVerificationKeepsToItsSettings(t *testing.T) {
 	c := start(t, object{"suggestSeconds": 0, "verifySeconds": 0.05})
 	c.open("m.pml", vast)
-	c.click("m.pml", "Verify apart")
+	c.click("Verify apart")
 	c.coded("m.pml", "verdict", "raise the setting verifySeconds")
 
 	const waits = "bit done; active proctype p() { do :: skip od } active proctype q() { done = 1\n- 0 } ltl ends { <> done }"
 	for fair, want := range map[bool]string{false: "[{ends fails}]", true: "[{ends holds}]"} {
 		c = start(t, object{"suggestSeconds": 0, "fair": fair, "explicitSemicolons": true})
 		c.open("m.pml", strings.Replace(waits, "skip", "!done -> skip", 1))
-		equal(t, "the verdict", c.click("m.pml", "Verify ends"), want)
+		equal(t, "the verdict", c.click("Verify ends"), want)
 	}
 }
 

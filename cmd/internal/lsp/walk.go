@@ -70,5 +70,5 @@ func (s *server) walkTo(ctx context.Context, n *snapshot, a *analysis, w *walk) 
 	}
 	// The diagnostic marks the stop even if the editor will not go there.
 	at.Range.End = at.Range.Start
-	_ = s.ask(ctx, protocol.MethodWindowShowDocument, &protocol.ShowDocumentParams{URI: at.URI, TakeFocus: new(true), Selection: &at.Range}, nil)
+	_ = s.ask(ctx, protocol.MethodWindowShowDocument, &protocol.ShowDocumentParams{URI: at.URI, TakeFocus: new(true), Selection: &at.Range})
 }

@@ -62,6 +62,8 @@ func TestWhatSpinGetsWrongHasACaveat(t *testing.T) {
 		key + "init { d!k; d??eval(k) }":              "puts back only the first field",
 		"init { skip; byte a[2] = { 5 }; a[1] == 5 }": "only element 0",
 		"proctype P(byte char) { skip }":              "keyword of C",
+		"byte _vsz":                                   "name of the verifier",
+		"init { byte _t }":                            "name of the verifier",
 		"byte EOF":                                    "macro",
 		"typedef State { bit b }":                     "name of the verifier",
 	} {

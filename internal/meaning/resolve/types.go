@@ -39,6 +39,7 @@ func (r *resolver) typedef(t *ast.Typedef) {
 		s = nil // its error has been reported
 	}
 	r.declare(t.Name, &symbol{kind: model.TypedefName, structure: s})
+	r.checkGenerated(t.Name, true)
 	r.checkNameInC(t.Name, verifierStructs.MatchString(t.Name.Name))
 }
 
