@@ -26,9 +26,15 @@ func Follow(ctx context.Context, p *model.Program, property *model.Property, o O
 		g.failing = ""
 	}
 	for _, g.failing = range slices.Compact([]string{g.failing, ""}) { // if it can, the same statement is to fail
+		ways := []bool{false, true}
 		for g.slack = 0; g.slack <= mostSlack; g.slack = max(1, 2*g.slack) {
-			if r := Check(ctx, p, property, o); r.Verdict == Fails || r.Err != nil && !errors.Is(r.Err, ErrMaxStates) {
-				return r
+			for _, g.loose = range ways {
+				switch r := Check(ctx, p, property, o); {
+				case r.Verdict == Fails, r.Err != nil && !errors.Is(r.Err, ErrMaxStates):
+					return r
+				case r.Err != nil:
+					ways = ways[:1] // a loose search would only be larger
+				}
 			}
 		}
 	}
@@ -50,6 +56,7 @@ type guide struct {
 	failing  string  // the name of the statement that fails last
 	samePids bool
 	slack    int
+	loose    bool // any process may take silent steps, not only the one that is due
 	leads    map[lead]bool
 }
 
@@ -250,9 +257,14 @@ func (g *guide) ride(_ *expander, m *moves.Move, at []int) bool {
 		strays = strays || i != due && due >= 0
 		due = -1
 	}
-	if named {
+	switch {
+	case named:
 		at[preparing], at[preparing+1] = 0, 0
-	} else {
+	case g.loose:
+		first := m.Steps[0]
+		own := g.head(at, first.Pid)
+		strays = g.samePids && own < len(g.events) && first.Edge != nil && !g.leadsTo(first.Edge, g.events[own].name)
+	default:
 		strays = !g.prepares(m.Steps, due, at)
 	}
 	if strays {
