@@ -33,7 +33,7 @@ import (
 
 var (
 	onCorpus = flag.Bool("corpus", false, "hold trails and unreached statements against Spin on all of CHANOPT_CORPUS")
-	seeds    = flag.Int("seeds", 4, "how many generated models to hold against Spin")
+	seeds    = flag.Int("seeds", 2, "how many generated models to hold against Spin")
 )
 
 // bench is a model, and a folder in which to run Spin on it.
@@ -127,12 +127,17 @@ func (b *bench) replayInSpin(program string, p *model.Property, r verify.Result)
 	}
 	if again, err := trailfile.Read(b.within(time.Minute), b.Program(), string(text), false); err != nil {
 		return "we do not read it: " + err.Error()
-	} else if violated, _ := verify.Judge(b.within(time.Minute), []*model.Property{p}, &again.Run, verify.Options{}); violated == nil {
+	} else if violated, _ := verify.Judge(b.within(time.Minute), withTrace(b.Program(), p), &again.Run, verify.Options{}); violated == nil || again.Leftover != nil {
 		return "we read no violation in it"
 	} else if fault := r.Fault; fault == machine.NoFault || !r.Run.Steps[len(r.Run.Steps)-1].Edge.InDStep {
 		return departure(&again.Run, end)
 	}
 	return ""
+}
+
+// withTrace adds the trace block, which fails any property.
+func withTrace(program *model.Program, p *model.Property) []*model.Property {
+	return slices.DeleteFunc(slices.Clone(program.Properties), func(other *model.Property) bool { return other != p && other.Kind != model.Trace })
 }
 
 // departure compares the last state of a run with that which Spin prints.
@@ -261,7 +266,12 @@ func eachModel(t *testing.T, visit func(b *bench, failing []string)) {
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) { b := newBench(t, path); visit(b, b.PropertyNames()) })
 	}
+	// These once had a death before a cycle, a rest at a loop's exit, and a line after a violated trace block.
+	chosen := []uint64{10, 34, 35}
 	for seed := range uint64(*seeds) {
+		chosen = append(chosen, seed)
+	}
+	for _, seed := range slices.Compact(slices.Sorted(slices.Values(chosen))) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			path, m := filepath.Join(t.TempDir(), "generated.pml"), generate.New(seed, generate.Focus(seed%6))
 			if err := os.WriteFile(path, []byte(m.Text()), 0o600); err != nil {
@@ -429,6 +439,8 @@ func TestUnreachedStatementsAreThoseOfPan(t *testing.T) {
 			}
 			if counts.note(b.T, fmt.Sprint("the same, with NoReduce ", noReduce), wrong); wrong == "" && listsAll && noReduce {
 				equal++
+			} else if noReduce && *onCorpus {
+				b.Log("pan prints another list")
 			}
 		}
 	})

@@ -46,12 +46,16 @@ func (m *Model) Replay(ctx context.Context, text string, properties []*model.Pro
 	}
 	properties = slices.SortedStableFunc(slices.Values(properties), func(a, b *model.Property) int { return rank(a) - rank(b) })
 	r := Replayed{ForeignClaim: t.HasClaim && t.Claim == nil}
+	var violated []*model.Property
 	for _, r.EmptyEnds = range []bool{false, true} {
-		var violated []*model.Property
 		if violated, r.Result = verify.Judge(ctx, properties, &t.Run, verify.Options{EmptyEnds: r.EmptyEnds}); violated != nil {
 			r.Property, r.Also = violated[0], violated[1:]
 			break
 		}
+	}
+	ends := func(p *model.Property) bool { return p.Kind == model.Deadlock || p.Kind == model.Trace }
+	if t.Leftover != nil && r.Err == nil && !slices.ContainsFunc(violated, ends) {
+		return Replayed{}, t.Leftover
 	}
 	return r, r.Err
 }

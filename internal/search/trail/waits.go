@@ -18,12 +18,15 @@ type Wait struct {
 	Text string
 	Why  string // such as "c is empty", or the values that the condition reads
 	// For are the other processes that have a statement ahead which could end the wait, if their
-	// channel variables stay as they are.
+	// channel variables stay as they are. In a huge model, only the first processes have them.
 	For []string
 }
 
 // mostMoves are looked at to tell who can move. An atomic sequence may have millions.
 const mostMoves = 1 << 12
+
+// mostHelpers are the statements that are looked at to tell whom the processes wait for.
+const mostHelpers = 1 << 21
 
 func (d *describer) addWaits(end []Resting) {
 	r := d.runner
@@ -40,7 +43,7 @@ func (d *describer) addWaits(end []Resting) {
 	if seen == mostMoves || e.Looped || e.TooLong {
 		return
 	}
-	ahead := make([][]*model.Edge, len(end))
+	ahead, looked := make([][]*model.Edge, len(end)), 0
 	for pid := range end {
 		ahead[pid] = edgesFrom(r.Location(pid))
 	}
@@ -52,7 +55,7 @@ func (d *describer) addWaits(end []Resting) {
 			why, helps := d.obstacle(pid, e)
 			w := Wait{Span: e.Span, Text: e.Text, Why: why}
 			for other := range end {
-				if other != pid && slices.ContainsFunc(ahead[other], func(x *model.Edge) bool { return helps(other, x) }) {
+				if looked += len(ahead[other]); other != pid && looked < mostHelpers && slices.ContainsFunc(ahead[other], func(x *model.Edge) bool { return helps(other, x) }) {
 					w.For = append(w.For, end[other].Instance)
 				}
 			}

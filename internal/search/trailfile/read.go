@@ -5,6 +5,7 @@
 package trailfile
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -35,6 +36,9 @@ type Trail struct {
 	// HasClaim says that the search had a claim. Claim is its property, if the model has it.
 	HasClaim bool
 	Claim    *model.Property
+	// Leftover is set if the last line does not fit. That is no fault after a deadlock or a violated
+	// trace block, where pan may add a statement that it has only tried.
+	Leftover *Error
 }
 
 // Error says where a trail stops making sense.
@@ -81,9 +85,10 @@ func Read(ctx context.Context, p *model.Program, text string, lossy bool) (*Trai
 		if err != nil {
 			return nil, err
 		}
-		// At a deadlock, pan -DBFS adds a line for the last statement that it has tried.
-		if reason != "" && (i < len(lines)-1 || !r.stuck()) {
+		if reason != "" && i < len(lines)-1 {
 			return nil, &Error{l.number, reason}
+		} else if reason != "" {
+			r.Leftover = &Error{l.number, reason}
 		}
 	}
 	r.start()
@@ -91,7 +96,7 @@ func Read(ctx context.Context, p *model.Program, text string, lossy bool) (*Trai
 		return nil, err
 	}
 	if r.Cycle != trail.NoCycle && !r.failure.Fault.Fatal() && !slices.Equal(r.places, r.locations()) {
-		return nil, &Error{lines[len(lines)-1].number, "the cycle does not come back to where it starts; is the trail cut short?"}
+		return nil, cmp.Or(r.Leftover, &Error{lines[len(lines)-1].number, "the cycle does not come back to where it starts; is the trail cut short?"})
 	}
 	return &r.Trail, nil
 }
@@ -211,15 +216,24 @@ func (r *reader) step(e line) (reason string, err error) {
 		steps = r.runner.Steps(nil, true)
 	}
 	i := slices.IndexFunc(steps, named)
-	if i < 0 {
-		return r.misfit(e.entry), nil
+	switch {
+	case i >= 0:
+		return "", r.transition(steps[i], e.then)
+	case r.merging != nil && r.isJoint(e.entry):
+		return "", nil
 	}
-	return "", r.transition(steps[i], e.then)
+	return r.misfit(e.entry), nil
 }
 
-func (r *reader) stuck() bool {
-	return r.runner != nil && r.runner.AtRest() && !r.failure.Fault.Fatal() && !r.runner.ValidEnd() &&
-		moves.New(r.runner).Each(func(*moves.Move) bool { return false }) == machine.No
+// isJoint reports whether a line names a point between the statements of its process, such as the
+// exit of a loop. Merged statements can come to rest there.
+func (r *reader) isJoint(e entry) bool {
+	if processes := r.runner.Layout().Processes; e.process >= 0 && e.process < len(processes) {
+		t := processes[e.process].Type
+		return e.transition < t.Death && slices.ContainsFunc(t.Edges, func(x *model.Edge) bool { return x.Transition < e.transition }) &&
+			!slices.ContainsFunc(slices.Concat(t.Edges, t.Unreachable), func(x *model.Edge) bool { return x.Transition == e.transition })
+	}
+	return false
 }
 
 // timesOut reports whether nothing can move while timeout is false.

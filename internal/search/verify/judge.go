@@ -92,6 +92,7 @@ func (p *problem) repeats(ctx context.Context, run *trail.Run) bool {
 	if err != nil {
 		return false
 	}
+	reduced.machine = p.machine // in that one, a process may not die
 	x := reduced.newExpander()
 	x.Runner.Start()
 	var letters [3][]bool
