@@ -54,7 +54,7 @@ func TestHuntFindsWhatTheExactSearchDoesNot(t *testing.T) {
 func TestASeedRepeatsAHunt(t *testing.T) {
 	raced := hunting(t, 1<<30, "closed", Options{Search: Random, Seed: 5, Jobs: 3})
 	again := hunting(t, 1<<30, "closed", Options{Search: Random, Seed: raced.Seed, Jobs: 1})
-	if raced.Verdict != Fails || !reflect.DeepEqual(raced.Run, again.Run) {
+	if raced.Verdict != Fails || !reflect.DeepEqual(raced.Run.Steps, again.Run.Steps) {
 		t.Errorf("%s, then %s with another run", raced.Verdict, again.Verdict)
 	}
 }

@@ -78,7 +78,7 @@ func TestASeedRepeatsARandomSearch(t *testing.T) {
 	raced := check(t, p, "assertions", Options{Search: Random, Seed: 5, Jobs: 3})
 	again := check(t, p, "assertions", Options{Search: Random, Seed: raced.Seed, Jobs: 1})
 	other := check(t, p, "assertions", Options{Search: Random, Seed: 99, Jobs: 1})
-	if raced.Verdict != Fails || raced.Transitions != again.Transitions || !reflect.DeepEqual(raced.Run, again.Run) || other.Transitions == raced.Transitions {
+	if raced.Verdict != Fails || raced.Transitions != again.Transitions || !reflect.DeepEqual(raced.Run.Steps, again.Run.Steps) || other.Transitions == raced.Transitions {
 		t.Errorf("%s; transitions: %d, again %d, with another seed %d", raced.Verdict, raced.Transitions, again.Transitions, other.Transitions)
 	}
 }

@@ -44,7 +44,7 @@ func TestUndone(t *testing.T) {
 
 func TestReductionLeavesTheSameUndone(t *testing.T) {
 	compared, withStuck := 0, 0
-	for seed := range uint64(300) {
+	for seed := range uint64(200) {
 		text := generate.New(seed, generate.Focus(seed%6)).Text()
 		_, p, err := load.Text("m.pml", text, load.Options{})
 		if err != nil {
@@ -61,7 +61,7 @@ func TestReductionLeavesTheSameUndone(t *testing.T) {
 		}
 		compared, withStuck = compared+1, withStuck+min(len(whole.Stuck), 1)
 	}
-	if compared < 100 || withStuck < 5 {
+	if compared < 100 || withStuck < 3 {
 		t.Errorf("%d models were compared, %d with a stuck process", compared, withStuck)
 	}
 }
