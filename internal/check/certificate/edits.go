@@ -12,6 +12,7 @@ type Edit struct {
 	Roomy   []int     `json:"roomy,omitempty"`  // the channels that a search shows to be never full
 	Calls   []Call    `json:"calls,omitempty"`
 	Counted []int     `json:"counted,omitempty"` // proctypes
+	Sliced  bool      `json:"sliced,omitempty"`  // the search of a count leaves out the data that decides nothing
 	States  []Counted `json:"states,omitempty"`
 }
 
@@ -30,7 +31,7 @@ type Call struct {
 	Results []int    `json:"results"` // the locals that stand for the fields of the reply
 }
 
-// Counted is a state of the counted processes: a location, and the locals with machine.Unknown for those that are dead.
+// Counted is a state of the counted processes: a location, and the locals with machine.Unknown for those that do not matter.
 type Counted struct {
 	At      int     `json:"at"`
 	Locals  []int32 `json:"locals"`

@@ -10,7 +10,6 @@ import (
 	"github.com/chanopt/chanopt/internal/meaning/moves"
 	"github.com/chanopt/chanopt/internal/meaning/resolve"
 	"github.com/chanopt/chanopt/internal/meaning/structure"
-	"github.com/chanopt/chanopt/internal/text/source"
 )
 
 // isBag reports whether any two messages of a channel may change places: they are equal, or no receive could take either.
@@ -82,7 +81,7 @@ func (m *movers) hasRoom(n int) bool {
 // room the fusion is exact, and leaves no queue shorter than in the original, whose first overflow is thus found.
 func (w *walk) searchRoom() {
 	s := w.old
-	need(!w.now.hidesEffects() && !s.hidesEffects(), "1", source.Span{}, "a search for room is mixed with other edits")
+	need(!w.now.hidesEffects() && !s.hidesEffects(), "1", nowhere, "a search for room is mixed with other edits")
 	for n, c := range s.Layout.Channels {
 		need(!slices.Contains(w.given.Roomy, c.Decl.ID) || c.Capacity > 0 && !slices.Contains(w.given.Locks, [2]int{-1, c.Decl.ID}) &&
 			all(s.Uses(n+1, s.properties...), func(u *survey.Use) bool {

@@ -7,7 +7,6 @@ import (
 	"github.com/chanopt/chanopt/internal/check/survey"
 	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
-	"github.com/chanopt/chanopt/internal/text/source"
 )
 
 // frame is a call. A caller that only waits and its callee are one thread, whose location is the callee's.
@@ -31,6 +30,7 @@ func (w *walk) calls() {
 	}
 	for _, p := range w.pairs {
 		p.frame = pick(append([]*frame{nil}, frames...), p.Call)
+		need(p.frame == nil || w.old.owner[p.old] == p.frame.callee && len(p.old.Edges) > 0, "C2", spanOf(p.now), "this is not in the callee, or that may end without a reply")
 	}
 	for _, b := range now.Proctypes {
 		a := pick(old.Proctypes, slices.IndexFunc(old.Proctypes, func(a *model.Proctype) bool { return a.Name == b.Name }))
@@ -39,12 +39,11 @@ func (w *walk) calls() {
 	}
 	w.declared(old.Globals, now.Globals, 0)
 	need(w.sameChannels(old.Channels, now.Channels) && slices.EqualFunc(old.Startup, now.Startup, func(a, b *model.Proctype) bool { return types[a] == b }),
-		"C1", source.Span{}, "the two models differ in their channels or first processes")
+		"C1", nowhere, "the two models differ in their channels or first processes")
 	for _, p := range w.pairs {
 		f, c, n := p.frame, &w.Comparer, 0
 		next := func() *pair { n++; return w.next(p, n-1) }
 		if need(len(p.old.Edges) == len(p.now.Edges), "C1", spanOf(p.now), "the options here are not those of the original"); f != nil {
-			need(len(p.old.Edges) > 0, "C2", f.run.Span, "the callee may end without a reply")
 			c = &f.Comparer
 		}
 		w.sameMarks(p, p.old.End && f == nil, "C7")
@@ -83,10 +82,10 @@ func (w *walk) arrive(f *frame, a, b edge, to *pair) {
 
 // onlyStutters makes sure that the gaps between the pairs hide nothing live, and that nothing sees steps come and go.
 func (w *walk) onlyStutters() {
-	need(len(w.joined) == 0 && !w.old.hidesEffects() && !some(w.now.edges, func(e edge) bool { return w.now.silent[e] && e.Message != nil }), "1", source.Span{}, "this edit is mixed with others")
+	need(len(w.joined) == 0 && !w.old.hidesEffects() && !some(w.now.edges, func(e edge) bool { return w.now.silent[e] && e.Message != nil }), "1", nowhere, "this edit is mixed with others")
 	for _, s := range []*side{w.old, w.now} {
-		need(!survey.SeesOrder(s.Program, s.properties...) && !survey.Provided(s.Program), "9", source.Span{}, "something sees which process takes a step")
-		s.untimed(source.Span{})
+		need(!survey.SeesOrder(s.Program, s.properties...) && !survey.Provided(s.Program), "9", nowhere, "something sees which process takes a step")
+		s.untimed(nowhere)
 		s.checkSilent(false)
 	}
 }
@@ -132,10 +131,8 @@ func (w *walk) newFrame(i int) *frame {
 			return x
 		}
 		arg, t := run.Spawn.Args[i], x.Var.Type
-		need(s.Constant(x.Var) && !model.Contains(arg, func(y expr) bool {
-			return model.Outside.Has(y) || y.Var != nil && y.Var.Owner == nil && !s.Constant(y.Var)
-		}) &&
-			(arg.Op == model.OpVar && arg.Var.Type == t || t.Kind != model.Chan && s.ranges().anywhere().eval(arg).within(ofType(t))), "C5", run.Span, "an argument that is not copied may not keep the value of its parameter")
+		fits := arg.Op == model.OpVar && arg.Var.Type == t || arg.Op == model.OpPid && t.Bits >= 8 || t.Kind != model.Chan && s.ranges().anywhere().eval(arg).within(ofType(t))
+		need(fits && s.Constant(x.Var) && !model.Contains(arg, s.looksOut), "C5", run.Span, "an argument that is not copied may not keep the value of its parameter")
 		return arg
 	}
 	for i, v := range f.callee.Locals {
@@ -144,11 +141,13 @@ func (w *walk) newFrame(i int) *frame {
 		} else if i < len(f.callee.Params) {
 			need(!model.Outside.In(run.Spawn.Args[i]) && (!s.MayFail(run) || !machine.MayFail(run.Spawn.Args[i])), "7", run.Span, "an argument that is not copied may be an error")
 		}
-		need(i < len(f.callee.Params) || !startsAsZero(v) || !s.Live(v, f.callee.Start) && !mentions(v, f.callee.Locals),
-			"C5", v.Span, "this local could keep its value from one call to the next")
 		for k := 0; k < v.Size && !startsAsZero(v); k++ {
 			f.entry = append(f.entry, assign(element(v, k), v.Init[k%len(v.Init)]))
 		}
+	}
+	for _, v := range filter(f.callee.Locals[len(f.callee.Params):], startsAsZero) {
+		read := func(e edge) bool { return model.Contains(e, func(x expr) bool { return x.Var == v }) }
+		need(!s.Live(v, f.callee.Start) && !some(f.entry, read), "C5", v.Span, "this local could keep its value from one call to the next")
 	}
 	need(!model.OpProcessCount.In(f.callee), "C8", run.Span, "the callee looks at the number of processes")
 	need(!run.To.End && !s.watched[run.To] && !s.watched[f.callee.Final], "C7", run.Span, "a label marks the wait for this call, or its end")
@@ -258,13 +257,6 @@ func (w *walk) reply(f *frame, a, b edge, next func() *pair) {
 		"C6", a.Span, "others can move between this reply and its receipt in only one of the models")
 }
 
-// mentions reports whether the first value of some local reads a variable.
-func mentions(v *model.Var, locals []*model.Var) bool {
-	return some(locals, func(u *model.Var) bool {
-		return model.Contains(apply(model.OpAdd, u.Init...), func(x expr) bool { return x.Var == v })
-	})
-}
-
 func usesPid(t *model.Proctype) (uses bool) {
 	t.Preamble(func(x expr) { uses = uses || model.OpPid.In(x) })
 	return uses || some(t.Edges, func(e edge) bool { return !onlyPrints(e) && model.OpPid.In(e) })
@@ -280,8 +272,8 @@ func waitsForAll(e edge) bool {
 // the only one, which it is in either model once all the others have ended.
 func (w *walk) checkUncounted() {
 	s, watching := w.old, &model.Program{Properties: w.old.properties}
-	need(s.Bounded && len(s.Instances) < machine.MaxProcesses, "C10", source.Span{}, "finished processes may pile up until Spin reports too many")
-	need(!(model.Remotes|1<<model.OpFirstPid).In(s.Program.With(s.properties...)) && !model.OpProcessCount.In(watching), "C8", source.Span{}, "a process is named from outside")
+	need(s.Bounded && len(s.Instances) < machine.MaxProcesses, "C10", nowhere, "finished processes may pile up until Spin reports too many")
+	need(!(model.Remotes|1<<model.OpFirstPid).In(s.Program.With(s.properties...)) && !model.OpProcessCount.In(watching), "C8", nowhere, "a process is named from outside")
 	for _, in := range s.Instances {
 		need(in.Parent == nil || !usesPid(in.Type), "C8", in.Type.Span, "a pid that can be seen may differ")
 		in.Type.Preamble(func(x expr) {

@@ -9,7 +9,6 @@ import (
 	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/meaning/moves"
-	"github.com/chanopt/chanopt/internal/text/source"
 )
 
 // mostPrivate bounds the states that private steps may pass after one move.
@@ -68,7 +67,7 @@ func (w *walk) count() {
 		a, b := pending[len(pending)-1][0], pending[len(pending)-1][1]
 		pending = pending[:len(pending)-1]
 		before, after := old.moves(a, -1), now.moves(b, -1)
-		need(len(before)+len(after) > 0 || old.ValidEnd() == now.ValidEnd(), "N8", source.Span{}, "a run ends validly in only one of the models")
+		need(len(before)+len(after) > 0 || old.ValidEnd() == now.ValidEnd(), "N8", nowhere, "a run ends validly in only one of the models")
 		// No label can follow a counter. So a process may go to a dead end, which the original matches by doing nothing.
 		look, _ := now.look(arrival{state: b})
 		old.answer(before, now, slices.DeleteFunc(after, func(to arrival) bool {
@@ -83,14 +82,21 @@ func (w *walk) count() {
 }
 
 func (w *walk) newRunner(s *side) *runner {
-	need(!s.Fair, "N5", source.Span{}, "no counter says who starves")
+	need(!s.Fair, "N5", nowhere, "no counter says who starves")
 	need(s.DeathsUnseen(s.properties...) && !(s.has(model.Deadlock) && some(s.Instances, func(in *survey.Instance) bool {
 		return in.Mortal && some(in.Type.Channels, func(c *model.Channel) bool { return c.Capacity > 0 }) // pan -q sees its messages until it dies
-	})), "N3", source.Span{}, "the model can tell how many processes there are, or when one dies")
-	on := machine.New(s.Program, machine.Options{Lossy: s.Lossy, Immortal: true}).NewRunner(machine.View{})
-	r := &runner{side: s, Runner: on, enumerator: moves.New(on), counted: map[*model.Proctype]bool{}, stays: map[*model.Proctype]bool{}, places: map[location]int{}}
+	})), "N3", nowhere, "the model can tell how many processes there are, or when one dies")
+	var view machine.View
+	var atoms []expr
+	if (&model.Program{Properties: s.properties}).Walk(func(x expr) { atoms = append(atoms, x) }); w.given.Sliced {
+		view.Tracked = s.Cone(append(s.Failures(true), atoms...)...)
+	}
+	on := machine.New(s.Program, machine.Options{Lossy: s.Lossy, Immortal: true}).NewRunner(view)
+	r := &runner{
+		side: s, Runner: on, enumerator: moves.New(on), shown: filter(atoms, func(x expr) bool { return x.Op == model.OpRemoteLabel }),
+		counted: map[*model.Proctype]bool{}, stays: map[*model.Proctype]bool{}, places: map[location]int{},
+	}
 	r.enumerator.Context = s.Ctx
-	(&model.Program{Properties: s.properties}).Walk(func(x expr) { r.shown = append(r.shown, when(x.Op == model.OpRemoteLabel, x)...) })
 	return r
 }
 
@@ -105,7 +111,8 @@ func (r *runner) admit(t, first *model.Proctype) {
 	}), "N3", t.Span, "a pid or a remote reference may tell the counted processes apart")
 	for _, s := range r.states {
 		need(len(s.Locals) == t.LocalSize && all(t.Locals, func(v *model.Var) bool {
-			return !slices.Contains(s.Locals[v.Offset:][:v.Size], machine.Unknown) || !isRead(v, pick(t.Locations, s.At))
+			tracked := r.View().Tracked
+			return tracked != nil && !tracked.Vars[v.ID] || !slices.Contains(s.Locals[v.Offset:][:v.Size], machine.Unknown) || !isRead(v, pick(t.Locations, s.At))
 		}), "N2", t.Span, "a local that the counters leave out may be read")
 	}
 	r.counted[t] = true
@@ -155,7 +162,7 @@ func (r *runner) moves(from machine.State, pid int) (found []arrival) {
 		r.enumerator.EachOf(pid, visit)
 	}
 	must(r.Ctx.Err())
-	need(!r.enumerator.Looped && !r.enumerator.TooLong, "N1", source.Span{}, "an atomic sequence may never end")
+	need(!r.enumerator.Looped && !r.enumerator.TooLong, "N1", nowhere, "an atomic sequence may never end")
 	return found
 }
 
@@ -221,14 +228,14 @@ func (r *runner) answer(before []arrival, now *runner, after []arrival, relate f
 			return twins[look] != nil
 		})
 	}
-	need(len(unmet) == 0, "N1", source.Span{}, "a move of the edited model is none of the original")
+	need(len(unmet) == 0, "N1", nowhere, "a move of the edited model is none of the original")
 }
 
 // settle lets the processes that have just moved take their private steps, which are an ample set. While a twin is
 // owed, each way through them must still come to a state that has one. Passed says of each state whether it is done.
 func (r *runner) settle(a arrival, owed bool, passed map[string]bool, hasTwin func(string, machine.State) bool) {
 	look, between := r.look(a)
-	owed = !(between == nil && hasTwin(look, a.state)) && owed
+	owed = (between != nil || !hasTwin(look, a.state)) && owed
 	key := string(moves.AppendKey(nil, append([]int32{one(owed)}, a.state...)))
 	done, met := passed[key]
 	for _, pid := range when(!met && len(passed) < mostPrivate, a.movers...) {
@@ -242,7 +249,7 @@ func (r *runner) settle(a arrival, owed bool, passed map[string]bool, hasTwin fu
 		}
 	}
 	passed[key] = done
-	need(done || !owed, "N1", source.Span{}, "a move of the original is lost, or a process rests where no counter stands for it")
+	need(done || !owed, "N1", nowhere, "a move of the original is lost, or a process rests where no counter stands for it")
 }
 
 // isPrivate reports whether the moves from a location touch nothing but locals, and nothing can tell when they are made.

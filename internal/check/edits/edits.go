@@ -9,14 +9,12 @@ import (
 	"sync"
 
 	"github.com/chanopt/chanopt/internal/base/bitset"
-	"github.com/chanopt/chanopt/internal/check/certificate"
 	"github.com/chanopt/chanopt/internal/check/explore"
 	"github.com/chanopt/chanopt/internal/check/step"
 	"github.com/chanopt/chanopt/internal/check/survey"
 	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/meaning/moves"
-	"github.com/chanopt/chanopt/internal/text/source"
 )
 
 // Kinds has the check of each kind of edit. Most share one, which takes them in any mix.
@@ -28,19 +26,8 @@ func init() {
 	}
 }
 
-// stop carries a rejection, or the end of the context, up to checked.
-type stop struct{ error }
-
 func checked(check func(*walk)) step.Check {
-	return func(s *step.Step) (err error) {
-		defer func() {
-			r := recover()
-			if s, is := r.(stop); is {
-				err = s.error
-			} else if r != nil {
-				panic(r)
-			}
-		}()
+	return func(s *step.Step) error {
 		s.Fair = s.Fair && some(s.Of(s.Before), func(p *model.Property) bool { return s.Before.NeedsCycles(s.Ctx, p) })
 		w := &walk{Step: s, old: newSide(s, s.Before), now: newSide(s, s.After)}
 		if must(s.Evidence(&w.given)); w.given.Stopped {
@@ -56,21 +43,11 @@ func checked(check func(*walk)) step.Check {
 	}
 }
 
-func must(err error) {
-	if err != nil {
-		panic(stop{err})
-	}
-}
-
-func need(holds bool, condition string, at source.Span, otherwise string) {
-	if !holds {
-		must(step.Reject(condition, at, "%s", otherwise))
-	}
-}
+var need, must, nowhere = step.Need, step.Must, step.Nowhere
 
 // pick returns the item that a certificate names.
 func pick[T any](items []T, i int) T {
-	need(i >= 0 && i < len(items), "evidence", source.Span{}, "it names something that is not there")
+	need(i >= 0 && i < len(items), "evidence", nowhere, "it names something that is not there")
 	return items[i]
 }
 
@@ -78,7 +55,6 @@ type (
 	edge     = *model.Edge
 	location = *model.Location
 	expr     = *model.Expr
-	evidence = certificate.Edit
 )
 
 // arc is an arc of the survey, with its instance.
@@ -97,15 +73,16 @@ type side struct {
 	into       map[location][]edge
 	owner      map[location]*model.Proctype
 	asked      map[edge]machine.Askers
-	seen       bitset.Set        // the slots that a property, a remote reference or a provided clause reads
-	watched    map[location]bool // a label there can be seen
-	pressed    func() bitset.Set // see findPressed
+	seen       bitset.Set          // the slots that a property, a remote reference or a provided clause reads
+	watched    map[location]bool   // a label there can be seen
+	blocks     map[location]bool   // a process may have to wait there
+	remote     map[*model.Var]bool // a remote reference reads this local
+	pressed    func() bitset.Set   // see findPressed
 	ranges     func() *ranges
 	accesses   func() map[*model.Var][]access
 	timeless   bool
 	bags       map[int]bool
-	dropping   *model.Program           // has the claims that can drop a run
-	runners    map[bool]*machine.Runner // by whether _pid is known
+	dropping   *model.Program // has the claims that can drop a run
 
 	// kept edges have a twin, and silent ones lack it in some gap. Those of passed locations lie within one.
 	kept, silent, passed map[edge]bool
@@ -116,12 +93,15 @@ type side struct {
 func newSide(st *step.Step, m *survey.Model) *side {
 	s := &side{
 		Step: st, Model: m, properties: st.Of(m), edges: m.Program.Edges(), arcs: map[edge][]arc{}, into: map[location][]edge{},
-		owner: map[location]*model.Proctype{}, asked: machine.Asked(m.Program), watched: map[location]bool{}, bags: map[int]bool{}, runners: map[bool]*machine.Runner{},
+		owner: map[location]*model.Proctype{}, asked: machine.Asked(m.Program), blocks: map[location]bool{}, bags: map[int]bool{},
 		kept: map[edge]bool{}, silent: map[edge]bool{}, passed: map[edge]bool{}, blanks: map[edge][]int{}, detours: map[edge]location{},
 	}
 	need(m.Complete && len(m.Program.EmbeddedC) == 0 && !some(m.Program.Proctypes, func(t *model.Proctype) bool { return t.Deterministic }),
-		"2", source.Span{}, "a model has embedded C, a D_proctype, or processes that cannot be followed")
+		"2", nowhere, "a model has embedded C, a D_proctype, or processes that cannot be followed")
 	for _, in := range m.Instances {
+		for _, n := range in.Nodes {
+			s.blocks[n.Location] = s.blocks[n.Location] || n.MayBlock
+		}
 		for _, a := range in.Arcs {
 			s.arcs[a.Edge] = append(s.arcs[a.Edge], arc{in, a})
 		}
@@ -160,7 +140,7 @@ func (s *side) misuses(e edge) bool {
 
 // search visits every move of a model. It has no claim, which _nr_pr would count.
 func (s *side) search(m *survey.Model, visit func(*machine.Runner, *moves.Move)) {
-	need(!model.OpProcessCount.In(m.Program.With()) || !s.has(model.Formula, model.Claim, model.Progress), "search", source.Span{}, "_nr_pr depends on the property")
+	need(!model.OpProcessCount.In(m.Program.With()) || !s.has(model.Formula, model.Claim, model.Progress), "search", nowhere, "_nr_pr depends on the property")
 	must(explore.Moves(s.Ctx, m, s.Lossy, func(r *machine.Runner, move *moves.Move) error {
 		visit(r, move)
 		return nil

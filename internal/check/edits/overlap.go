@@ -60,6 +60,8 @@ type lock struct {
 	takes  map[*survey.Arc]uint64
 }
 
+const mostPhases = 64
+
 // explore returns nil if there are too many phases.
 func (s *side) explore(given [2]int) *lock {
 	type phase struct {
@@ -74,50 +76,40 @@ func (s *side) explore(given [2]int) *lock {
 	}
 	first, effect := s.effectOn(given)
 	l, phases := &lock{map[*survey.Node]uint64{}, map[*survey.Arc]uint64{}}, []phase{{value: first}}
-	resting, changes := make([][64][]*survey.Node, len(s.Instances)), make([][64][]int, len(s.Instances)) // by instance and phase
-	var next []position
-	rest := func(in *survey.Instance, at *survey.Node, number int) {
-		next = append(next, position{in, at, number, number, true})
-	}
+	var starts []position
 	for _, in := range s.Instances[:len(s.Program.Startup)] {
-		rest(in, in.Start, 0)
+		starts = append(starts, position{in, in.Start, 0, 0, true})
 	}
-	reach(next, func(p position) []position {
-		must(s.Ctx.Err())
-		if next = nil; len(phases) > 64 {
-			return nil
-		} else if l.stands[p.at] |= 1 << p.began; p.rests {
-			resting[p.in.Index][p.come] = append(resting[p.in.Index][p.come], p.at)
-			for _, to := range changes[p.in.Index][p.come] {
-				rest(p.in, p.at, to)
+	changes, grown := map[int][]position{}, true // by the phase in which it begins: who makes a move, and what comes of it
+	for ; grown && len(phases) <= mostPhases; must(s.Ctx.Err()) {
+		grown = false
+		reach(starts, func(p position) (next []position) {
+			for _, c := range when(p.rests, changes[p.come]...) {
+				next = append(next, when(c.in != p.in || p.in.Many, position{p.in, p.at, c.come, c.come, true})...)
 			}
-		}
-		for _, a := range p.at.Arcs {
-			values, stores := effect(arc{p.in, a}, phases[p.come].value)
-			for _, value := range values {
-				after := phase{value, phases[p.come].last}
-				if stores {
-					after.last = p.in
-				}
-				phases = append(phases, when(!slices.Contains(phases, after), after)...)
-				come, rests := slices.Index(phases, after), a.MayRest(s.MayMeet(a.Edge))
-				if l.takes[a] |= 1 << p.began; a.Child != nil {
-					rest(a.Child, a.Child.Start, p.began) // the rest of this move is one of the others'
-				}
-				next = append(append(next, when(keeps(a.Edge), position{p.in, a.To, p.began, come, false})...), when(rests, position{p.in, a.To, come, come, true})...)
-				for i, in := range when(rests && come != p.began, s.Instances...) {
-					if (in != p.in || in.Many) && !slices.Contains(changes[i][p.began], come) {
-						changes[i][p.began] = append(changes[i][p.began], come)
-						for _, at := range resting[i][p.began] {
-							rest(in, at, come)
-						}
+			l.stands[p.at] |= 1 << p.began
+			for _, a := range when(len(phases) <= mostPhases, p.at.Arcs...) {
+				values, stores := effect(arc{p.in, a}, phases[p.come].value)
+				for _, value := range values {
+					after := phase{value, phases[p.come].last}
+					if stores {
+						after.last = p.in
+					}
+					phases = append(phases, when(!slices.Contains(phases, after), after)...)
+					come, rests := slices.Index(phases, after), a.MayRest(s.MayMeet(a.Edge))
+					if l.takes[a] |= 1 << p.began; a.Child != nil { // the rest of this move is one of the others'
+						next = append(next, position{a.Child, a.Child.Start, p.began, p.began, true})
+					}
+					next = slices.Concat(next, when(keeps(a.Edge), position{p.in, a.To, p.began, come, false}), when(rests, position{p.in, a.To, come, come, true}))
+					if c := (position{in: p.in, come: come}); rests && come != p.began && !slices.Contains(changes[p.began], c) {
+						changes[p.began], grown = append(changes[p.began], c), true
 					}
 				}
 			}
-		}
-		return next
-	})
-	if len(phases) > 64 {
+			return next
+		})
+	}
+	if len(phases) > mostPhases {
 		return nil
 	}
 	return l
@@ -139,40 +131,27 @@ func (s *side) effectOn(given [2]int) (int32, func(a arc, value int32) (after []
 	}
 	v := pick(s.Program.Vars, given[0])
 	need(v.Owner == nil && given[1] >= 0 && given[1] < v.Size, "evidence", v.Span, "a lock is no element of a global")
-	slot, first := machine.GlobalSlot(v)+given[1], s.Machine.NewRunner(machine.View{})
+	slot, first, runners := machine.GlobalSlot(v)+given[1], s.Machine.NewRunner(machine.View{}), map[*survey.Instance]*machine.Runner{}
 	first.StartEmpty()
 	return first.State()[slot], func(a arc, value int32) ([]int32, bool) {
 		stores := machine.Covers(a.Writes, slot)
 		if !stores && !machine.Covers(a.Reads, slot) {
 			return []int32{value}, false
 		}
-		r := s.alone(a)
+		alone := a.in.Visit(a.From)
+		if view := alone.View(); runners[a.in] == nil { // it knows what the survey does, and the lock
+			view.Tracked = &machine.Tracked{Vars: slices.Clone(view.Tracked.Vars)}
+			view.Tracked.Vars[v.ID] = true
+			runners[a.in] = s.Machine.NewRunner(view)
+		}
+		r := runners[a.in]
+		r.Load(alone.State())
+		for i := range v.Size {
+			r.Set(machine.GlobalSlot(v)+i, machine.Unknown)
+		}
 		r.Set(slot, value)
 		takeable, _ := r.Takeable(a.in.Index, a.Edge)
 		r.Take(machine.Step{Pid: a.in.Index, Edge: a.Edge})
 		return when(takeable != machine.No || a.Edge.Action == model.Receive, r.State()[slot]), stores // in a rendezvous it yields only to receives
 	}
-}
-
-// alone returns a runner with a process about to take an arc, and with nothing known but constants and what its node knows.
-func (s *side) alone(a arc) *machine.Runner {
-	r := s.runners[a.in.ExactPid]
-	if r == nil {
-		r = s.Machine.NewRunner(machine.View{Unknowns: true, Alone: true, AnyPid: !a.in.ExactPid})
-		r.StartEmpty()
-		for _, in := range s.Instances {
-			r.Spawn(in.Type, nil)
-		}
-		for i, slot := range s.Layout.Slots {
-			if slot.Var != nil && (slot.Var.Owner != nil || !s.Constant(slot.Var)) {
-				r.Set(i, machine.Unknown)
-			}
-		}
-		r.Forget()
-		s.runners[a.in.ExactPid] = r
-	}
-	r.Undo(0)
-	a.in.Known(a.From, r.Set)
-	r.Set(s.Layout.Processes[a.in.Index].Base, int32(a.Edge.From.ID))
-	return r
 }

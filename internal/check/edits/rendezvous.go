@@ -102,7 +102,7 @@ func (w *walk) findBack() {
 		return
 	}
 	c, s := w.now.Program.Channels[i], w.old
-	need(c.Capacity == 0 && len(c.Fields) == 1 && c.Var.Size == 1, "1", c.Span, "this channel is new")
+	need(w.Kind == "resume" && len(w.given.Roomy) == 0 && c.Capacity == 0 && len(c.Fields) == 1 && c.Var.Size == 1, "1", c.Span, "this channel is new")
 	need((i == s.Program.ChannelCount() && !some(s.edges, s.misuses) || survey.OnlyHandsDown(s.Program)) && len(w.now.Layout.Channels) < machine.MaxChannels && all(s.Instances, func(in *survey.Instance) bool { return !in.Many || len(in.Type.Channels) == 0 }),
 		"U4", c.Span, "the model may use a channel as a number, or have as many as Spin allows")
 	w.back = c.Var

@@ -10,7 +10,6 @@ import (
 	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/meaning/moves"
-	"github.com/chanopt/chanopt/internal/text/source"
 )
 
 // isQuiet reports whether a statement does no more than to test, store, print and send data.
@@ -34,7 +33,7 @@ func (s *side) checkSilent(search bool) {
 			need(!s.isRendezvous(n) && (s.Lossy || s.Holds(s.Ctx, n, s.Channel(n).Capacity, false)), "17", e.Span, "this send may block")
 		}
 		if needed = needed || len(e.Stores) > 0; s.passed[e] {
-			need(some(e.From.Edges, func(f edge) bool { return f.Message != nil }) || !s.mayBlock(e.From), "S2", e.Span, "the process may wait here in only one of the models")
+			need(some(e.From.Edges, func(f edge) bool { return f.Message != nil }) || !s.blocks[e.From], "S2", e.Span, "the process may wait here in only one of the models")
 			inside = append(inside, s.arcs[e]...)
 		}
 	}
@@ -44,28 +43,20 @@ func (s *side) checkSilent(search bool) {
 	}
 }
 
-// mayBlock reports whether a process may wait at a location.
-func (s *side) mayBlock(at location) bool {
-	return !machine.Exhaustive(at.Edges) && some(s.Instances, func(in *survey.Instance) bool {
-		return in.Type == s.owner[at] && some(in.Nodes, func(n *survey.Node) bool { return n.Location == at && n.MayBlock })
-	})
-}
-
 // finite makes sure that no process keeps to some arcs for ever. The survey has unfolded the short loops, and every
 // other needs a counter that moves one way and never wraps. No other process may change it, unless this one is alone.
 func (s *side) finite(arcs []arc, alone bool, condition string) {
-	numbers, successors := map[*survey.Node]int{}, [][]int{}
-	for _, a := range arcs {
-		for _, n := range []*survey.Node{a.From, a.To} {
-			if _, known := numbers[n]; !known {
-				numbers[n], successors = len(successors), append(successors, nil)
-			}
-		}
-		successors[numbers[a.From]] = append(successors[numbers[a.From]], numbers[a.To])
+	leaving, loops := map[*survey.Node][]int{}, make([][]arc, len(arcs))
+	for i, a := range arcs {
+		leaving[a.From] = append(leaving[a.From], i)
 	}
-	of, loops := scc.FromLists(successors).Components().Of, make([][]arc, len(successors))
-	for _, a := range arcs {
-		loops[of[numbers[a.From]]] = append(loops[of[numbers[a.From]]], when(of[numbers[a.From]] == of[numbers[a.To]], a)...)
+	parts := scc.Build(len(arcs), func(i int, add func(int)) {
+		for _, next := range leaving[arcs[i].To] {
+			add(next)
+		}
+	}).Components()
+	for i, a := range arcs {
+		loops[parts.Of[i]] = append(loops[parts.Of[i]], when(parts.OnCycle(i), a)...)
 	}
 	for _, loop := range filter(loops, func(loop []arc) bool { return len(loop) > 0 }) {
 		r := s.ranges()
@@ -267,15 +258,15 @@ func (w *walk) checkLeftovers() {
 		must(err)
 		return fails
 	}
-	need(fails(w.old) == fails(w.now), "23", source.Span{}, "only one of the models may end with messages in a channel, which pan -q reports")
+	need(fails(w.old) == fails(w.now), "23", nowhere, "only one of the models may end with messages in a channel, which pan -q reports")
 }
 
 // cannotFail shows that the assertions hold, and that no other verdict is asked for.
 func (s *side) cannotFail() {
-	need(all(s.properties, func(p *model.Property) bool { return p.Kind == model.Assertions }), "S5", source.Span{}, "a property depends on what the processes do")
+	need(all(s.properties, func(p *model.Property) bool { return p.Kind == model.Assertions }), "S5", nowhere, "a property depends on what the processes do")
 	need(s.Bounded && len(s.Instances) < machine.MaxProcesses && !survey.SeesTiming(s.Program) && !model.OpRemoteVar.In(s.Program.With()) &&
 		(len(s.Layout.Channels) == len(s.Program.Channels) || survey.OnlyHandsDown(s.Program)) && s.Machine.NewRunner(machine.View{}).Start().Fault == machine.NoFault,
-		"S6", source.Span{}, "the first state, a run, or a look at other processes may be an error")
+		"S6", nowhere, "the first state, a run, or a look at other processes may be an error")
 	for _, in := range s.Instances {
 		in.Type.Preamble(func(x expr) {
 			need(x != in.Type.Provided && !in.Opening.MayFail || !s.ranges().anywhere().fails(x), "S6", in.Type.Span, "a first value or a provided clause may be an error")

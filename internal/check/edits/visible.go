@@ -31,8 +31,9 @@ func (s *side) findVisible() {
 		}
 	}
 	(&model.Program{Properties: s.properties}).Walk(see)
+	s.watched, s.remote = checked.Remote()
 	checked.Walk(func(x expr) {
-		if s.watched[x.Location] = true; x.Op == model.OpRemoteVar {
+		if x.Op == model.OpRemoteVar {
 			see(x)
 		}
 	})
@@ -62,10 +63,7 @@ func (s *side) isShared(e edge) bool {
 }
 
 func (s *side) looksOut(x expr) bool {
-	return model.Outside.Has(x) || x.Var != nil && (x.Var.Owner == nil && !s.Constant(x.Var) ||
-		x.Var.Owner != nil && some(s.Instances, func(in *survey.Instance) bool {
-			return in.Type == x.Var.Owner && s.seen.HasAnyOf(s.first(in, x.Var), s.first(in, x.Var)+x.Var.Size-1)
-		}))
+	return model.Outside.Has(x) || s.remote[x.Var] || x.Var != nil && x.Var.Owner == nil && !s.Constant(x.Var)
 }
 
 // findPressed returns the channels whose senders can tell that they have to wait: an else or an escape acts on it,
@@ -121,13 +119,9 @@ func (s *side) hurried(shows func(location) bool) map[edge]bool {
 	back := func(e edge) []edge {
 		return filter(s.into[e.From], func(f edge) bool { return keeps(f) || s.Merges(f) })
 	}
-	var arrivals []edge
-	for at, edges := range s.into {
-		arrivals = append(arrivals, when(shows(at), edges...)...)
-	}
-	on, _ := reach(arrivals, back)
+	on, leads := reach(filter(s.edges, func(e edge) bool { return shows(e.To) }), back)
 	_, found := reach(filter(on, func(e edge) bool {
-		return !keeps(e) && s.Merges(e) && some(e.To.Edges, func(f edge) bool { return slices.Contains(on, f) })
+		return !keeps(e) && s.Merges(e) && some(e.To.Edges, func(f edge) bool { return leads[f] })
 	}), back)
 	for e := range found {
 		found[e] = shows(e.From) || s.isShared(e)
@@ -150,7 +144,7 @@ func (w *walk) sameMerging() {
 	for _, t := range twins {
 		twinned[t[0]], twinned[t[1]] = true, true
 	}
-	for _, p := range w.pairs {
+	for _, p := range when(w.Kind != "count", w.pairs...) { // there the pairs are only a guide
 		unshown[p.old] = !w.old.awaits(p.old) || !w.now.awaits(p.now)
 		unshown[p.now] = unshown[p.old]
 	}

@@ -16,7 +16,7 @@ type walk struct {
 	*step.Step
 	model.Comparer
 	old, now *side
-	given    evidence
+	given    certificate.Edit
 	pairs    []*pair
 	original map[*model.Var]*model.Var // by the variables afterwards
 	labels   [][2]location             // that equal remote references name
@@ -97,7 +97,7 @@ func (w *walk) declared(old, now []*model.Var, params int) {
 // sameChannels lets a rendezvous gain fields, which gated then checks, and a call take channels away.
 func (w *walk) sameChannels(old, now []*model.Channel) bool {
 	old = filter(old, func(a *model.Channel) bool {
-		return w.Kind != "call" || some(now, func(b *model.Channel) bool { return w.Vars(a.Var, b.Var) })
+		return w.Kind != "call" || some(w.now.Program.Vars, func(b *model.Var) bool { return w.Vars(a.Var, b) })
 	})
 	return slices.EqualFunc(old, filter(now, func(c *model.Channel) bool { return c.Var != w.back }), func(a, b *model.Channel) bool {
 		gains := w.Kind == "late" && a.Capacity == 0 && !survey.Traced(w.now.Program) && len(b.Fields) > len(a.Fields)
@@ -108,7 +108,7 @@ func (w *walk) sameChannels(old, now []*model.Channel) bool {
 
 func spanOf(at location) source.Span {
 	if len(at.Edges) == 0 {
-		return source.Span{}
+		return nowhere
 	}
 	return at.Edges[0].Span
 }
@@ -124,11 +124,13 @@ func sameRank(a, b edge) bool {
 	return a.InDStep == b.InDStep && a.Escape == b.Escape && slices.EqualFunc(a.Yields, b.Yields, func(x, y edge) bool { return slices.Index(a.From.Edges, x) == slices.Index(b.From.Edges, y) })
 }
 
-// pace is how control passes from a statement to the next pair: who has it on arrival, and the least that the process had before.
-type pace struct{ least, last model.Control }
+// pace is how control passes from a statement to the next pair.
+type pace struct {
+	early bool          // others could move before the last step
+	last  model.Control // on arrival
+}
 
-func (p pace) early() bool { return p.least == model.Anyone }
-func (p pace) rests() bool { return p.early() || p.last == model.Anyone }
+func (p pace) rests() bool { return p.early || p.last == model.Anyone }
 
 // pass follows every path up to a location, and takes the edges on the way for silent.
 func (s *side) pass(from, to location, control model.Control) (paces []pace, edges []edge) {
@@ -136,7 +138,7 @@ func (s *side) pass(from, to location, control model.Control) (paces []pace, edg
 		at location
 		pace
 	}
-	reach([]point{{from, pace{model.Deterministic, control}}}, func(p point) (next []point) {
+	reach([]point{{from, pace{false, control}}}, func(p point) (next []point) {
 		if p.at == to {
 			paces = append(paces, p.pace)
 			return nil
@@ -145,7 +147,7 @@ func (s *side) pass(from, to location, control model.Control) (paces []pace, edg
 		need(!s.watched[p.at], "12", spanOf(p.at), "a label that is watched stands in only one of the models")
 		need(s.owner[p.at].Provided == nil, "11", spanOf(p.at), "a provided clause can stop the process before a step that only one model has")
 		for _, e := range p.at.Edges {
-			after := point{e.To, pace{min(p.least, p.last), e.Control}}
+			after := point{e.To, pace{p.rests(), e.Control}}
 			if edges = append(edges, e); s.detours[e] != nil {
 				after.at, after.last = s.detours[e], model.Anyone
 			} else {
@@ -181,7 +183,7 @@ func (w *walk) compare(a, b edge, before, after model.Control, to *pair) {
 				need(w.old.owner[to.old].Provided == nil, "11", b.Span, "a provided clause can stop the process between any two statements")
 			}
 			switch {
-			case p.last == q.last && p.early() == q.early() && (p.rests() || min(p.least, p.last) == min(q.least, q.last)):
+			case p == q:
 			case !p.rests() || p.last == model.Deterministic || q.last == model.Deterministic:
 				need(false, "1", b.Span, "an atomic sequence is cut, or a d_step has other bounds")
 			case !q.rests():
@@ -200,7 +202,7 @@ func (w *walk) compare(a, b edge, before, after model.Control, to *pair) {
 // sameProperties compares the properties, and makes sure that each remote reference is true in the same states.
 func (w *walk) sameProperties() {
 	need(slices.EqualFunc(w.old.properties, w.now.properties, func(a, b *model.Property) bool { return survey.SameProperty(&w.Comparer, a, b) }),
-		"1", source.Span{}, "the two models differ in their properties")
+		"1", nowhere, "the two models differ in their properties")
 	for _, l := range w.labels {
 		for _, p := range w.pairs {
 			need((p.old == l[0]) == (p.now == l[1]), "4", spanOf(p.now), "a remote reference is true here in only one of the models")
@@ -214,7 +216,7 @@ func (w *walk) statements() {
 	old, now := w.old.Program, w.now.Program
 	w.findBack()
 	need(len(old.Proctypes) == len(now.Proctypes) && w.sameChannels(old.Channels, now.Channels) &&
-		slices.EqualFunc(old.Startup, now.Startup, func(a, b *model.Proctype) bool { return a.ID == b.ID }), "1", source.Span{}, "the two models differ in their processes or channels")
+		slices.EqualFunc(old.Startup, now.Startup, func(a, b *model.Proctype) bool { return a.ID == b.ID }), "1", nowhere, "the two models differ in their processes or channels")
 	w.declared(old.Globals, now.Globals, 0)
 	for i, t := range old.Proctypes {
 		w.start(t, now.Proctypes[i])
@@ -239,7 +241,7 @@ func (w *walk) statements() {
 		}
 	}
 	// A sorted send and a late guard are judged in models that differ in nothing else.
-	need(!reshaped || len(w.joined)+len(w.old.blanks)+len(w.now.blanks) == 0 && !w.old.hidesEffects() && !w.now.hidesEffects(), "1", source.Span{}, "this edit is mixed with others")
+	need(!reshaped || len(w.joined)+len(w.old.blanks)+len(w.now.blanks) == 0 && !w.old.hidesEffects() && !w.now.hidesEffects(), "1", nowhere, "this edit is mixed with others")
 	w.old.checkSilent(false)
 	w.now.checkSilent(w.Kind == "scrub")
 	w.checkLeftovers()

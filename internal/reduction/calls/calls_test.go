@@ -1,12 +1,14 @@
 package calls
 
 import (
+	"encoding/json"
 	"errors"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
-	"github.com/chanopt/chanopt/internal/check/step"
+	"github.com/chanopt/chanopt/internal/check/certificate"
 	"github.com/chanopt/chanopt/internal/meaning/load"
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/proof/prove"
@@ -42,14 +44,14 @@ func verdict(t *testing.T, p *model.Program, name string) verify.Verdict {
 	return verify.Check(t.Context(), p, p.Properties[i], verify.Options{NoReduce: name != "once", WithAssertions: name == "once", Jobs: 1}).Verdict
 }
 
-// rejection returns what the checker says to a prover that ignores a condition, if any is given.
-func rejection(t *testing.T, before, after *rewrite.Draft, s reduction.Setting, waived condition) *step.Rejection {
+// certified returns the proof of a prover that ignores a condition, if any is given.
+func certified(t *testing.T, before, after *rewrite.Draft, s reduction.Setting, waived condition) certificate.Proof {
 	t.Helper()
 	proof, err := certify(t.Context(), modelOf(t, before), modelOf(t, after), s, waived)
 	if err != nil {
 		t.Fatalf("there is no certificate: %v", err)
 	}
-	return reductiontest.Rejection(t, before, after, s, proof)
+	return proof
 }
 
 // A witness has both models as one text, with «before¦after» where they differ.
@@ -100,9 +102,9 @@ func TestEachConditionIsNeeded(t *testing.T) {
 			if err := check(t.Context(), before, after, s, w.condition); err != nil {
 				t.Errorf("without C%d it is still refused: %v", w.condition, err)
 			}
-			if rejection(t, original, edited, s, w.condition) == nil {
-				t.Errorf("the checker accepts it without C%d", w.condition)
-			}
+			proof := certified(t, original, edited, s, w.condition)
+			reductiontest.Rejected(t, original, edited, s, proof)
+			reductiontest.Forge(t, original, edited, s, proof)
 			if old := verdict(t, before.Program, w.changes); old == verdict(t, after.Program, w.changes) {
 				t.Errorf("%s is %v in both models", w.changes, old)
 			}
@@ -129,7 +131,7 @@ func inlined(t *testing.T, d *rewrite.Draft, s reduction.Setting) *rewrite.Draft
 			t.Log(failure.Cause)
 			return d
 		}
-		reductiontest.Accepted(t, rejection(t, d, next, s, 0), "a_channel_for_each_pid", "fresh_locals", "several_callers", "counted_by_a_search")
+		reductiontest.Accepted(t, d, next, s, certified(t, d, next, s, 0), "fresh_locals", "several_callers", "counted_by_a_search")
 		d = next
 	}
 }
@@ -190,4 +192,26 @@ func TestWhatIsKeptStays(t *testing.T) {
 			t.Errorf("the call is inlined, though %s is kept", name)
 		}
 	}
+}
+
+// No prover writes this evidence, which would hide that a label or a channel is lost.
+func TestTheCheckerBelievesNoCall(t *testing.T) {
+	const original = prelude + `proctype f() { r!0 } A P() { run f(); r?g } A Q() { chan own = [1] of { bit }; own!1; end: do :: h == 1 od }`
+	const edited = prelude + `A P() { byte v; atomic { v = 0; g = v } } A Q() { chan own = [1] of { bit }; own!1; end: do :: h == 1 od }`
+	before, s := draftOf(t, original), reduction.Setting{}
+	proof := certified(t, before, draftOf(t, edited), s, 0)
+	reductiontest.Accepted(t, before, draftOf(t, edited), s, proof)
+	reductiontest.Rejected(t, before, draftOf(t, strings.Replace(edited, "own = [1] of { bit }", "own", 1)), s, proof)
+
+	var e certificate.Edit
+	if err := json.Unmarshal(proof.Evidence, &e); err != nil {
+		t.Fatal(err)
+	}
+	for i, p := range e.Pairs {
+		if before.Program.Proctypes[p.At[0][0]].Name == "Q" {
+			e.Pairs[i].Call = 1
+		}
+	}
+	proof.Evidence, _ = json.Marshal(e)
+	reductiontest.Rejected(t, before, draftOf(t, strings.Replace(edited, "end: ", "", 1)), s, proof)
 }

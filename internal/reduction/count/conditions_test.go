@@ -2,12 +2,15 @@ package count
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/reduction"
+	"github.com/chanopt/chanopt/internal/reduction/reductiontest"
 	"github.com/chanopt/chanopt/internal/text/source"
 )
 
@@ -78,9 +81,9 @@ func TestEachConditionIsNeeded(t *testing.T) {
 			if err := (Processes{}).check(t.Context(), before.Model, after.Model, s); !errors.As(err, &refusal) || refusal.Span.IsZero() {
 				t.Errorf("check = %v, want a refusal with a place", err)
 			}
-			if rejection(t, Processes{waived: w.condition}, before, after, after, s) == nil {
-				t.Errorf("the checker accepts it without N%d", w.condition)
-			}
+			proof := certified(t, Processes{waived: w.condition}, before, after, s)
+			reductiontest.Rejected(t, before.Draft, after.Draft, s, proof)
+			reductiontest.Forge(t, before.Draft, after.Draft, s, proof)
 			if old := search(t, before, w.changes, s, true).Verdict; old == search(t, after, w.changes, s, true).Verdict {
 				t.Errorf("%s is %v in both models:\n%s", w.changes, old, after.Draft.Bytes())
 			}
@@ -128,11 +131,30 @@ func TestOnlyTheQuotientIsAccepted(t *testing.T) {
 		if err := (Processes{waived: isQuotient}).check(t.Context(), before.Model, wrong.Model, reduction.Setting{}); err != nil {
 			t.Errorf("without N1, %q is still refused: %v", spoilt.new, err)
 		}
-		if rejection(t, Processes{}, before, after, wrong, reduction.Setting{}) == nil && !strings.HasPrefix(spoilt.old, "end") { // no run of this model ends
-			t.Errorf("the checker accepts %q in the place of %q", spoilt.new, spoilt.old)
+		if !strings.HasPrefix(spoilt.old, "end") { // no run of this model ends
+			reductiontest.Rejected(t, before.Draft, wrong.Draft, reduction.Setting{}, certified(t, Processes{}, before, after, reduction.Setting{}))
 		}
 		if name := spoilt.changes; name != "" && search(t, before, name, reduction.Setting{}, true).Verdict == search(t, wrong, name, reduction.Setting{}, true).Verdict {
 			t.Errorf("%q in the place of %q leaves %s as it is", spoilt.new, spoilt.old, name)
 		}
+	}
+}
+
+// One state would stand for processes that differ in a local which they read.
+func TestTheCheckerBelievesNoLocalToBeDead(t *testing.T) {
+	const text = prelude + `proctype p(byte k) { g++; assert(k == 1) } init { run p(1); run p(«2¦1») }`
+	harmful, harmless := both(text)
+	after, err := counted(t, Processes{}, versionOf(t, harmless), reduction.Setting{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	proof := certified(t, Processes{}, versionOf(t, harmless), after, reduction.Setting{})
+	forged := strings.ReplaceAll(string(proof.Evidence), `"locals":[1]`, fmt.Sprintf(`"locals":[%d]`, machine.Unknown))
+	if forged == string(proof.Evidence) {
+		t.Fatalf("no state in %s", forged)
+	}
+	proof.Evidence = []byte(forged)
+	for _, original := range []string{harmful, harmless} {
+		reductiontest.Rejected(t, versionOf(t, original).Draft, after.Draft, reduction.Setting{}, proof)
 	}
 }

@@ -54,7 +54,8 @@ func (m *matcher) evidence() *certificate.Edit {
 	for _, s := range m.states {
 		locals := slices.Repeat([]int32{machine.Unknown}, len(s.locals))
 		for _, v := range m.of.Locals {
-			if m.isLive(v, s.at) {
+			varies := slices.ContainsFunc(m.members, func(b *birth) bool { return b.locals[v.Offset] != m.members[0].locals[v.Offset] })
+			if e.Sliced = e.Sliced || varies; m.isLive(v, s.at) && !varies {
 				copy(locals[v.Offset:][:v.Size], s.locals[v.Offset:])
 			}
 		}

@@ -2,10 +2,9 @@ package count
 
 import (
 	"errors"
-	"strings"
 	"testing"
 
-	checked "github.com/chanopt/chanopt/internal/check/step"
+	"github.com/chanopt/chanopt/internal/check/certificate"
 	"github.com/chanopt/chanopt/internal/meaning/load"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/reduction"
@@ -45,23 +44,20 @@ func counted(t testing.TB, r Processes, v reduction.Version, s reduction.Setting
 	}
 	after := surveyed(t, d)
 	if err = r.check(t.Context(), v.Model, after.Model, s); err == nil && r.waived == 0 {
-		// The checker counts only whole proctypes whose processes start with equal values.
-		unequal := strings.Contains(string(v.Draft.Bytes()), "proctype p(byte k)")
-		if why := rejection(t, r, v, after, after, s); why != nil && !unequal {
-			t.Errorf("the checker rejects it: %v", why)
-		}
+		// To the checker, processes differ if they start with unequal values that anything compares.
+		reductiontest.Accepted(t, v.Draft, after.Draft, s, certified(t, r, v, after, s),
+			"some_of_the_runs", "an_argument_that_is_compared", "one_that_is_computed_with", "one_that_is_counted_up", "two_that_meet", "one_that_is_cut_short")
 	}
 	return after, err
 }
 
-// rejection returns what the checker says of the evidence for one edited model, when it is shown another or the same.
-func rejection(t testing.TB, r Processes, before, after, shown reduction.Version, s reduction.Setting) *checked.Rejection {
+func certified(t testing.TB, r Processes, before, after reduction.Version, s reduction.Setting) certificate.Proof {
 	t.Helper()
 	proof, err := r.Certify(t.Context(), before.Model, after.Model, s)
 	if err != nil {
 		t.Fatalf("there is no certificate: %v", err)
 	}
-	return reductiontest.Rejection(t, before.Draft, shown.Draft, s, proof)
+	return proof
 }
 
 func whyNot(t testing.TB, r Processes, v reduction.Version, s reduction.Setting) error {

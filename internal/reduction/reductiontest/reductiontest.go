@@ -16,9 +16,7 @@ import (
 	"github.com/chanopt/chanopt/internal/reduction/rewrite"
 )
 
-// Rejection returns why the checker rejects a certificate of one proof, or nil if it accepts it.
-func Rejection(t testing.TB, before, after *rewrite.Draft, s reduction.Setting, p certificate.Proof) *step.Rejection {
-	t.Helper()
+func run(t testing.TB, before, after *rewrite.Draft, s reduction.Setting, p certificate.Proof) error {
 	head := certificate.Head{Properties: p.Properties, Fair: s.Fair, Unfair: !s.Fair, Lossy: s.Lossy, OnlyGains: s.OnlyGains}
 	var text bytes.Buffer
 	for _, line := range []certificate.Record{{Version: certificate.Version, Head: &head}, {Step: &certificate.Step{}}, {Proof: &p}, {End: true}} {
@@ -27,17 +25,22 @@ func Rejection(t testing.TB, before, after *rewrite.Draft, s reduction.Setting, 
 		}
 	}
 	_, err := check.Run(t.Context(), before.Tree, after.Tree, certificate.NewReader(&text))
-	r, rejected := errors.AsType[*step.Rejection](err)
-	if err != nil && (!rejected || r.Condition == "evidence" || r.Condition == "limits") {
-		t.Fatalf("the checker does not come to the conditions: %v", err)
-	}
-	return r
+	return err
 }
 
-// Accepted fails a test whose proof is rejected, unless it is among those that the checker is known not to follow.
-func Accepted(t testing.TB, r *step.Rejection, beyond ...string) {
+// Rejected fails a test unless the checker rejects a proof by one of its conditions.
+func Rejected(t testing.TB, before, after *rewrite.Draft, s reduction.Setting, p certificate.Proof) {
 	t.Helper()
-	if r != nil && !slices.Contains(beyond, path.Base(t.Name())) {
-		t.Errorf("the checker rejects it: %v", r)
+	err := run(t, before, after, s, p)
+	if r, is := errors.AsType[*step.Rejection](err); !is || r.Condition == "evidence" || r.Condition == "limits" {
+		t.Errorf("the checker says %v, want a condition that does not hold", err)
+	}
+}
+
+// Accepted fails a test whose proof is rejected, unless the test is among some that need more precision than the checker has.
+func Accepted(t testing.TB, before, after *rewrite.Draft, s reduction.Setting, p certificate.Proof, beyond ...string) {
+	t.Helper()
+	if err := run(t, before, after, s, p); err != nil && !slices.Contains(beyond, path.Base(t.Name())) {
+		t.Errorf("the checker rejects it: %v", err)
 	}
 }

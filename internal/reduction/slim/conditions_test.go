@@ -10,6 +10,7 @@ import (
 	"github.com/chanopt/chanopt/internal/meaning/model"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/reduction"
+	"github.com/chanopt/chanopt/internal/reduction/reductiontest"
 	"github.com/chanopt/chanopt/internal/search/verify"
 	"github.com/chanopt/chanopt/internal/text/source"
 )
@@ -127,9 +128,12 @@ func checkWitnesses(t *testing.T, witnesses []witness, first, last condition) {
 			if err := checkWithout(t.Context(), w.kind, before, after, w.setting, w.condition); err != nil {
 				t.Errorf("without condition %d it is still refused: %v", w.condition, err)
 			}
-			// The checker says that it assumes hidden variables to be harmless.
-			if rejection(t, w.kind, original, result, w.setting, w.condition) == nil && !strings.HasPrefix(w.text, "hidden") {
-				t.Errorf("the checker accepts it without condition %v", w.condition)
+			proof := certified(t, w.kind, original, result, w.setting, w.condition)
+			if !strings.HasPrefix(w.text, "hidden") { // the checker says that it assumes those to be harmless
+				reductiontest.Rejected(t, original, result, w.setting, proof)
+			}
+			if slices.Contains(proof.Properties, w.changes) {
+				reductiontest.Forge(t, original, result, w.setting, proof)
 			}
 			if w.changes != "" && verdict(t, before, w) == verdict(t, after, w) {
 				t.Errorf("%s is %v in both models", w.changes, verdict(t, before, w))

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"testing"
 
-	checked "github.com/chanopt/chanopt/internal/check/step"
+	"github.com/chanopt/chanopt/internal/check/certificate"
 	"github.com/chanopt/chanopt/internal/meaning/load"
 	"github.com/chanopt/chanopt/internal/proof/prove"
 	"github.com/chanopt/chanopt/internal/reduction"
@@ -43,14 +43,14 @@ var beyondTheChecker = []string{
 	"a_choice_over_the_whole_range", "TestAnArrayThatALoopFillsIsDeadBefore",
 }
 
-// rejection returns what the checker says to a prover that ignores a condition, if any is given.
-func rejection(t testing.TB, kind *Edit, before, after *rewrite.Draft, s reduction.Setting, waived condition) *checked.Rejection {
+// certified returns the proof of a prover that ignores a condition, if any is given.
+func certified(t testing.TB, kind *Edit, before, after *rewrite.Draft, s reduction.Setting, waived condition) certificate.Proof {
 	t.Helper()
 	proof, err := certifyWithout(t.Context(), kind, modelOf(t, before), modelOf(t, after), s, waived)
 	if err != nil {
 		t.Fatalf("there is no certificate: %v", err)
 	}
-	return reductiontest.Rejection(t, before, after, s, proof)
+	return proof
 }
 
 // applied makes the edits of some proposals, and proves them.
@@ -61,7 +61,7 @@ func applied(t testing.TB, kind *Edit, d *rewrite.Draft, s reduction.Setting, pr
 		t.Fatalf("a proposed %s is refused: %v", kind, refusal)
 	}
 	if len(proposals) > 0 {
-		reductiontest.Accepted(t, rejection(t, kind, d, after, s, 0), beyondTheChecker...)
+		reductiontest.Accepted(t, d, after, s, certified(t, kind, d, after, s, 0), beyondTheChecker...)
 	}
 	return after
 }

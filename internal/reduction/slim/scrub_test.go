@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/chanopt/chanopt/internal/reduction"
+	"github.com/chanopt/chanopt/internal/reduction/reductiontest"
 	"github.com/chanopt/chanopt/internal/reduction/rewrite"
 )
 
@@ -26,9 +27,8 @@ func TestEachConditionOfAScrubIsNeeded(t *testing.T) {
 			if err := checkScrub(t.Context(), before, after, w.setting, w.condition); err != nil {
 				t.Errorf("without the condition it is still refused: %v", err)
 			}
-			if rejection(t, scrub, draftOf(t, old), draftOf(t, edited), w.setting, w.condition) == nil {
-				t.Error("the checker accepts it")
-			}
+			original, result := draftOf(t, old), draftOf(t, edited)
+			reductiontest.Rejected(t, original, result, w.setting, certified(t, scrub, original, result, w.setting, w.condition))
 			if verdict(t, before, w) == verdict(t, after, w) {
 				t.Errorf("assertions is %v in both models", verdict(t, before, w))
 			}
@@ -52,9 +52,7 @@ func TestScrubClearsWhatOnlyAPathThatNeverRunsWouldRead(t *testing.T) {
 		if _, failure := (Scrub{}).Prove(t.Context(), m, modelOf(t, after), reduction.Setting{}); failure != nil {
 			t.Errorf("with c!%s it is refused: %s", sent, failure.Cause)
 		}
-		if r := rejection(t, scrub, d, after, reduction.Setting{}, 0); r != nil {
-			t.Errorf("with c!%s the checker rejects it: %v", sent, r)
-		}
+		reductiontest.Accepted(t, d, after, reduction.Setting{}, certified(t, scrub, d, after, reduction.Setting{}, 0))
 	}
 }
 
