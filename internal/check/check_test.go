@@ -3,6 +3,7 @@ package check_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"regexp"
 	"testing"
 
@@ -31,6 +32,13 @@ func condition(ctx context.Context, t *testing.T, text, kind, property string) s
 	return ""
 }
 
+func manyChannels() (text string) {
+	for i := range 497 {
+		text += fmt.Sprintf("chan n%d; ", i)
+	}
+	return text
+}
+
 // The numbered rules, the hints and the quirks have their witnesses in the tests of soundness, hints and quirk.
 func TestForgedProofs(t *testing.T) {
 	for _, c := range []struct{ name, text, kind, property, want string }{
@@ -56,6 +64,7 @@ func TestForgedProofs(t *testing.T) {
 		{"a formula that Spin misreads", "ltl f { [] g == 0 }", "fits", "f", "2"},
 		{"an error that Spin misses in both", "A{ byte x; x = 1; end: false } B{ assert(A:x == 1) }", "fits", "assertions", ""},
 		{"one that it finds only beside a claim", "local byte l; A{ L: l = 1 } B{ assert(l == 0) } «ltl f { <> A@L }¦»", "fits", "assertions", "3"},
+		{"too many names for a hint", manyChannels() + "A{ xr c; c?_; assert(false) }", "fits", "assertions", "3"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			if got := condition(t.Context(), t, c.text, c.kind, c.property); got != c.want {

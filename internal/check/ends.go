@@ -97,8 +97,8 @@ func (c *chain) followsLanguage(name string) {
 				step.Must(cmp.Or(f.Searched, missed))
 			}
 		}
-		if slices.ContainsFunc(m.Program.Globals, func(v *model.Var) bool { return v.Hidden }) {
-			c.assume("no verdict depends on Spin's leaving the hidden variables out of its states")
+		if f.Hides {
+			c.assume("no verdict depends on Spin's leaving out of its states the globals that are hidden, or only printed")
 		}
 	}
 }

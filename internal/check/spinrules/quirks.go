@@ -14,11 +14,15 @@ import (
 	"github.com/chanopt/chanopt/internal/text/source"
 )
 
+// mostChannelNames is as many as Spin's reduction can tell apart (pangen2.c, DELTA).
+const mostChannelNames = 497
+
 // Findings are the first of each sort, or nil.
 type Findings struct {
 	Bars     error                // nothing can be said of Spin's verdict
 	Searched error                // nor here, unless the property holds in a search that watches for it
 	Misses   error                // Spin may miss a violation
+	Hides    bool                 // a variable that Spin leaves out of its states may matter
 	PutBack  map[*model.Edge]bool // the receives to watch
 }
 
@@ -86,7 +90,10 @@ func (j *judge) checkWhole() {
 	if e := p.InnerAccept(j.property); e != nil {
 		note(&j.Bars, true, "3", e.Span, "an accept label inside an atomic sequence counts by the order of Spin's search")
 	}
+	names := slices.DeleteFunc(slices.Clone(p.Vars), func(v *model.Var) bool { return v.Type.Kind != model.Chan })
+	note(&j.Misses, j.hinted && j.reduced && len(names) > mostChannelNames, "3", source.Span{}, "with an xr or xs, Spin's reduction mixes up so many names of channels")
 	for _, v := range p.Globals {
+		j.Hides = j.Hides || v.Hidden
 		note(&j.Bars, slices.ContainsFunc(v.Init, func(x *model.Expr) bool { return model.Queries.In(x) }), "2", v.Span, "Spin may test a channel before it has made it")
 	}
 	for _, t := range j.started {
@@ -123,6 +130,7 @@ func (j *judge) checkWhole() {
 
 func (j *judge) checkStatement(t *model.Proctype, e *model.Edge) {
 	note(&j.Bars, e.Action == model.EmbeddedC, "2", e.Span, "Spin runs embedded C")
+	j.Hides = j.Hides || e.Action == model.Print && j.MayFail(e) // Spin hides a global that is only printed, even as an index
 	e.Operands(func(x *model.Expr) {
 		if e.Action != model.Print || machine.MayFail(x) && !model.Queries.Has(x) {
 			j.checkQueries(x, x == e.Expr, false)

@@ -95,6 +95,9 @@ func TestGeneratedPairs(t *testing.T) {
 		if c.Pairs%6 == 0 {
 			c.Check(t.Context(), seed, trial)
 		}
+		if c.Pairs%15 == 0 {
+			c.CheckCertificates(t.Context(), seed, trial)
+		}
 	}
 	for ; c.Pairs < 500; seed++ {
 		c.Run(t.Context(), seed)
@@ -105,6 +108,9 @@ func TestGeneratedPairs(t *testing.T) {
 	t.Log(&c)
 	if c.Invalid > c.Pairs/5 || c.Differing < c.Pairs/10 || c.Varied < c.Pairs/10 {
 		t.Error("too few of the pairs are of use")
+	}
+	if c.Caught == 0 || c.Certified < 4*len(c.Uncertified) {
+		t.Error("too few certificates are rejected or accepted")
 	}
 	for _, method := range prove.AllMethods() {
 		if c.Properties.Proved[method] == 0 {
