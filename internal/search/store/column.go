@@ -48,10 +48,17 @@ func (c *Column[T]) addChunks(id ID) error {
 		if err := c.account.Reserve(chunkSize * int64(unsafe.Sizeof(entry))); err != nil {
 			return err
 		}
-		chunks = append(chunks, new([chunkSize]T))
+		chunks = append(chunks, (*[chunkSize]T)(written(make([]T, chunkSize))))
 	}
 	c.chunks.Store(&chunks)
 	return nil
+}
+
+// written writes to new memory before anything reads it. A page that is read first takes two
+// faults, and the second interrupts the other cores.
+func written[S ~[]T, T any](memory S) S {
+	clear(memory)
+	return memory
 }
 
 // Stack is a stack whose memory is accounted for. It is for one goroutine.

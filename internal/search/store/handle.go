@@ -222,7 +222,7 @@ func (h *Handle) widen() error {
 	if err := s.account.Reserve(b.bytes()); err != nil {
 		return err
 	}
-	if b.words = make([]uint64, b.length()); old.words != nil {
+	if b.words = written(make([]uint64, b.length())); old.words != nil {
 		for id := h.end - blockSize; id < h.next; id++ {
 			var t tuple
 			old.read(id, &t)

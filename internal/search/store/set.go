@@ -170,7 +170,7 @@ func (s *Set) grow() error {
 	}
 	more := make(index, size-uint64(s.size))
 	preferHugePages(more)
-	s.segments = slices.AppendSeq(s.segments, slices.Chunk(more, segmentSize))
+	s.segments = slices.AppendSeq(s.segments, slices.Chunk(written(more), segmentSize))
 	s.size, s.idMask = uint32(size), 1<<bits.Len64(size-1)-1
 	var helpers sync.WaitGroup
 	var next atomic.Int64
