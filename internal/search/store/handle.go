@@ -180,7 +180,8 @@ var errNoRoom = errors.New("the block is full, or too narrow")
 
 // add stores a key, unless it is there.
 func (h *Handle) add(at, tag uint32, key *collapsed) (Stored, error) {
-	for s, entry := h.set, uint32(0); ; {
+	for s := h.set; ; {
+		var entry uint32
 		if at, entry = s.probe(at, tag, key); entry != empty {
 			return Stored{s.id(entry), false}, nil
 		}
