@@ -17,7 +17,7 @@ import (
 func manual(t *testing.T, page, command string) string {
 	t.Helper()
 	pages := []string{page}
-	if own := map[string]string{"lint": "lint.md", "mpi": "mpi.md", "lsp": "editors.md"}[command]; own != "" {
+	if own := map[string]string{"lint": "lint.md", "mpi": "mpi.md", "lsp": "editors.md", "cluster verify": "store.md", "cluster worker": "store.md"}[command]; own != "" {
 		pages = append(pages, own)
 	}
 	var text strings.Builder
@@ -33,16 +33,20 @@ func manual(t *testing.T, page, command string) string {
 
 func TestFlagsAreFrozenAndInTheManual(t *testing.T) {
 	var lines []string
-	for _, command := range newRootCommand(&app{}).Commands() {
-		text := manual(t, "commands.md", command.Name())
+	for _, command := range append(newRootCommand(&app{}).Commands(), newClusterCommand(&app{}, nil).Commands()...) {
+		name := strings.TrimLeft(strings.TrimPrefix(command.CommandPath(), "chanopt"), "- ")
+		text := manual(t, "commands.md", name)
 		command.Flags().VisitAll(func(f *pflag.Flag) {
+			if name == "cluster verify" && newVerifyCommand(&app{}).Flags().Lookup(f.Name) != nil {
+				return
+			}
 			spellings := []string{"--" + f.Name}
 			if f.Shorthand != "" {
 				spellings = append(spellings, "-"+f.Shorthand)
 			}
-			lines = append(lines, fmt.Sprint(command.Name(), " ", strings.Join(spellings, " "), " ", f.Value.Type()))
+			lines = append(lines, fmt.Sprint(name, " ", strings.Join(spellings, " "), " ", f.Value.Type()))
 			if !regexp.MustCompile("[` ](" + strings.Join(spellings, "|") + ")[` ]").MatchString(text) {
-				t.Errorf("the manual lacks %s --%s", command.Name(), f.Name)
+				t.Errorf("the manual lacks %s --%s", name, f.Name)
 			}
 		})
 	}

@@ -157,9 +157,15 @@ type budgetFlags struct {
 
 // add registers --timeout, --max-memory and --jobs.
 func (f *budgetFlags) add(command *cobra.Command) {
-	f.timeout, f.memory = defaultTimeout, defaultMemory
+	f.timeout = defaultTimeout
+	command.Flags().Var(&f.timeout, "timeout", "stop after this `TIME` for each model, with what is known; 0 is no limit")
+	f.addMachine(command)
+}
+
+// addMachine registers --max-memory and --jobs.
+func (f *budgetFlags) addMachine(command *cobra.Command) {
+	f.memory = defaultMemory
 	flags := command.Flags()
-	flags.Var(&f.timeout, "timeout", "stop after this `TIME` for each model, with what is known; 0 is no limit")
 	flags.Var(&f.memory, "max-memory", "use at most this `SIZE` of memory")
 	flags.Var((*jobCount)(&f.jobs), "jobs", "use `N` cores (default: all)")
 }

@@ -21,17 +21,21 @@ type app struct {
 }
 
 // Run runs the program, and returns its exit status.
-func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) (exit int) {
+func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	return runProgram(newRootCommand, args, stdin, stdout, stderr)
+}
+
+func runProgram(program func(*app) *cobra.Command, args []string, stdin io.Reader, stdout, stderr io.Writer) (exit int) {
 	a := &app{stdin: stdin, stdout: newOutput(stdout), stderr: newOutput(stderr)}
 	defer func() {
 		if cause := recover(); cause != nil {
 			exit = int(a.fail(&bugError{cause, debug.Stack()}))
 		}
 	}()
-	root := newRootCommand(a)
+	root := program(a)
 	root.SetArgs(append([]string{}, args...))
 	command, err := root.ExecuteC()
-	if err != nil && command == root && len(args) > 0 && isFile(args[0]) {
+	if err != nil && command == root && root.Name() == "chanopt" && len(args) > 0 && isFile(args[0]) {
 		err = usagef("name a command before the model, as in: %s", commandLine("suggest", args[0]))
 	}
 	return int(a.finish(command, err))
@@ -51,17 +55,9 @@ preserves the model's properties, and rewrites the model, so that Spin has less 
 
 Exit status: 0 done; 1 a property fails or is not preserved; 2 bad usage or bad input;
 3 none failed, but at least one is unknown.`,
-		Example:       "  chanopt suggest model.pml -o small.pml",
-		Version:       programVersion(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Example: "  chanopt suggest model.pml -o small.pml",
 	}
-	root.SetIn(a.stdin)
-	root.SetOut(a.stdout)
-	root.SetErr(a.stderr)
-	root.SetVersionTemplate("chanopt {{.Version}}\n")
-	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usagef("%v", err) })
-	root.AddCommand(
+	return a.program(root,
 		newSuggestCommand(a),
 		newCompareCommand(a),
 		newTopologyCommand(a),
@@ -72,6 +68,17 @@ Exit status: 0 done; 1 a property fails or is not preserved; 2 bad usage or bad 
 		newMPICommand(a),
 		newLSPCommand(a),
 	)
+}
+
+// program makes a command the root of others.
+func (a *app) program(root *cobra.Command, commands ...*cobra.Command) *cobra.Command {
+	root.Version, root.SilenceErrors, root.SilenceUsage = programVersion(), true, true
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usagef("%v", err) })
+	root.AddCommand(commands...)
 	for _, command := range root.Commands() {
 		a.completeFlags(command)
 	}
@@ -84,10 +91,10 @@ func programVersion() string { return release.Version() }
 func arguments(least, most int) cobra.PositionalArgs {
 	return func(command *cobra.Command, args []string) error {
 		if len(args) < least {
-			return usagef("a file is missing: chanopt %s", command.Use)
+			return usagef("a file is missing: %s %s", command.Root().Name(), command.Use)
 		}
 		if most >= 0 && len(args) > most {
-			return usagef("%q is one argument too many: chanopt %s", args[most], command.Use)
+			return usagef("%q is one argument too many: %s %s", args[most], command.Root().Name(), command.Use)
 		}
 		return nil
 	}

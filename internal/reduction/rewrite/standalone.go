@@ -67,7 +67,7 @@ func (d *Draft) standalone(join func(*Draft) (*source.File, error), spell func(s
 
 // readAlone reads a text with no flags, and in a folder that holds nothing.
 func (d *Draft) readAlone(saved []byte) (*Draft, error) {
-	tree, program, err := load.Text(filepath.Join(os.DevNull, "written.pml"), string(saved), load.Options{Halt: d.Options.Halt})
+	tree, program, err := load.Text(filepath.Join(os.DevNull, "written.pml"), string(saved), load.Options{Alone: true, Halt: d.Options.Halt})
 	return NewDraft(tree, program, load.Options{}), err
 }
 

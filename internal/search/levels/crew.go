@@ -12,7 +12,7 @@ import (
 // Crew does the tasks of searches.
 type Crew interface {
 	// Size returns how many tasks it does at once, and the fewest messages that are worth a task.
-	Size(ctx context.Context) (hands int, grain int64)
+	Size(ctx context.Context, job Job) (hands int, grain int64)
 	// Do calls done, from the caller's goroutine, at most once for each task, and for all unless there is an error.
 	Do(ctx context.Context, job Job, tasks []Task, done func(task int, r Result)) error
 }
@@ -35,7 +35,7 @@ func newLocal(ctx context.Context, dir sorted.Dir, g Graph, account *budget.Acco
 	return &local{make([]*Worker, jobs), func() *Worker { return NewWorker(ctx, dir, g, account, memory) }}
 }
 
-func (l *local) Size(context.Context) (int, int64) { return len(l.workers), 1 << 13 }
+func (l *local) Size(context.Context, Job) (int, int64) { return len(l.workers), 1 << 13 }
 
 func (l *local) Do(ctx context.Context, _ Job, tasks []Task, done func(int, Result)) error {
 	type report struct {

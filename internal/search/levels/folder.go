@@ -1,6 +1,7 @@
 package levels
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"crypto/sha256"
@@ -154,6 +155,23 @@ func readManifest(root *os.Root) (prefix string, m manifest, err error) {
 		return "", m, &sorted.DamageError{Name: manifestName}
 	}
 	return prefix, m, nil
+}
+
+// Join opens a folder for a Worker in another process. The error is fs.ErrNotExist if no search has begun in it.
+func Join(path string) (dir sorted.Dir, err error) {
+	if dir.Root, err = os.OpenRoot(path); err != nil {
+		return dir, err
+	}
+	file, err := dir.Root.Open(manifestName)
+	if err == nil {
+		dir.Prefix, err = prefixIn(bufio.NewReader(file))
+		file.Close()
+	}
+	if err != nil {
+		dir.Root.Close()
+		return sorted.Dir{}, fmt.Errorf("the folder %s: %w", path, err)
+	}
+	return dir, nil
 }
 
 // Err returns what has gone wrong with the folder. No search of it counts after that.

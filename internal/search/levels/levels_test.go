@@ -101,7 +101,9 @@ func torus(side int) graph {
 
 // tree has wide levels, and arcs across them.
 func tree(nodes int) graph {
-	return graph{arcs: func(node int) []int { return []int{(4*node + 1) % nodes, (4*node + 2) % nodes, (4*node + 3) % nodes, (4*node + 4) % nodes} }}
+	return graph{arcs: func(node int) []int {
+		return []int{(4*node + 1) % nodes, (4*node + 2) % nodes, (4*node + 3) % nodes, (4*node + 4) % nodes}
+	}}
 }
 
 func open(t *testing.T, path string) *Folder {
@@ -123,7 +125,7 @@ type clumsy struct {
 	kinds map[kind]int
 }
 
-func (c *clumsy) Size(context.Context) (int, int64) { return 3, c.grain }
+func (c *clumsy) Size(context.Context, Job) (int, int64) { return 3, c.grain }
 
 func (c *clumsy) Do(ctx context.Context, job Job, tasks []Task, done func(int, Result)) error {
 	w := NewWorker(ctx, job.Dir, c.graph, budget.Open(ctx), 1<<15)

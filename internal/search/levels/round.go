@@ -51,7 +51,7 @@ func total(runs []sorted.Run) (records int64) {
 }
 
 func (s *search) plan(ctx context.Context) (*round, error) {
-	hands, grain := s.crew.Size(ctx)
+	hands, grain := s.crew.Size(ctx, s.job())
 	r := &round{}
 	var failure error
 	// Tasks get smaller towards the end, so that all hands finish together (Polychronopoulos and Kuck 1987).

@@ -93,7 +93,7 @@ const (
 // Share returns how many of so many jobs a context has memory for, and how much each may use for its buffers.
 func Share(ctx context.Context, jobs int) (workers int, each int64) {
 	all := budget.Limit(ctx) / 8 * 5 // the rest is for the Systems, and for what is being read
-	workers = int(max(min(int64(jobs), all/(4*leastMemory)), 1))
+	workers = int(max(min(int64(jobs), all/leastMemory), 1))
 	return workers, min(max(all/int64(workers), leastMemory), mostMemory)
 }
 

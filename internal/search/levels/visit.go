@@ -63,7 +63,7 @@ func (v *visit) mayGoOn() bool {
 
 // goOn takes narrow levels in memory, since a round for each would cost more than the level.
 func (v *visit) goOn(ctx context.Context, reader *sorted.Reader, tired func() bool) (err error) {
-	reader.Room = v.memory / 16 * 3
+	reader.Room = v.memory/16*11 - v.next.Bytes() // all that the other two buffers leave
 	v.onward, v.table = true, reader.Table(append(slices.Clip(v.task.Table), v.result.Made))
 	// A level is taken whole or not at all, and is worth a moment more.
 	ctx, stop := budget.WithGrace(ctx)

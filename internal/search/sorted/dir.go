@@ -1,6 +1,7 @@
 package sorted
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
@@ -73,6 +74,41 @@ func (d Dir) Check(file File) error {
 		return &DamageError{Name: file.Name}
 	}
 	return err
+}
+
+// Blob describes a small file that is read whole.
+type Blob struct {
+	Name string
+	Size int64
+	Sum  uint32
+}
+
+// Put writes a new file. After an error there is none.
+func (d Dir) Put(content []byte) (Blob, error) {
+	f, name, err := d.Create()
+	if err != nil {
+		return Blob{}, err
+	}
+	_, err = f.Write(content)
+	if err = cmp.Or(err, f.Close()); err != nil {
+		d.Remove(name)
+		return Blob{}, err
+	}
+	return Blob{name, int64(len(content)), checksum(content)}, nil
+}
+
+// Get returns what Put was given.
+func (d Dir) Get(b Blob) ([]byte, error) {
+	f, err := d.Open(b.Name, os.O_RDONLY)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	content, err := io.ReadAll(io.LimitReader(f, b.Size))
+	if err == nil && (int64(len(content)) != b.Size || checksum(content) != b.Sum) {
+		return nil, &DamageError{Name: b.Name}
+	}
+	return content, err
 }
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)

@@ -61,7 +61,7 @@ func GraphOf(ctx context.Context, described []byte) (levels.Graph, error) {
 	if err := json.Unmarshal(described, &r); err != nil {
 		return levels.Graph{}, err
 	}
-	_, program, err := load.Text(filepath.Join(os.DevNull, "model.pml"), string(r.Text), load.Options{})
+	_, program, err := load.Text(filepath.Join(os.DevNull, "model.pml"), string(r.Text), load.Options{Alone: true})
 	if err != nil {
 		return levels.Graph{}, err
 	}

@@ -132,7 +132,7 @@ type checker struct {
 	asked int
 }
 
-func (c *checker) Size(context.Context) (int, int64) { return 1, 1 }
+func (c *checker) Size(context.Context, levels.Job) (int, int64) { return 1, 1 }
 
 func (c *checker) Do(ctx context.Context, job levels.Job, _ []levels.Task, _ func(int, levels.Result)) error {
 	recipe, err := job.Recipe()

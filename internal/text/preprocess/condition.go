@@ -299,7 +299,7 @@ func (v *evaluator) hasInclude() value {
 		return v.fail(operator, Quote(operator.Text)+" needs the name of a file in double quotes")
 	}
 	found := v.unused > 0 || v.exists(spelled, operator.Is("__has_include_next"))
-	if !found && mayBeSystemHeader(spelled) {
+	if !found && !v.files.alone && mayBeSystemHeader(spelled) {
 		return v.fail(operator, "gcc looks for "+Quote(spelled)+" in the system's folders, which differ between machines; name its folder with -I")
 	}
 	v.expect(")")

@@ -27,10 +27,12 @@ type files struct {
 	loaded       map[string]*source.File
 	opened, once map[*source.File]bool
 	bytes        int
+	alone        bool
 }
 
 func newFiles(options Options) *files {
 	f := &files{
+		alone:   options.Alone,
 		opened:  map[*source.File]bool{},
 		overlay: map[string][]byte{},
 		loaded:  map[string]*source.File{},

@@ -81,6 +81,9 @@ type candidate struct {
 // next, the search goes on from where the present file was found. As gcc does, it passes over a folder.
 func (p *Preprocessor) find(spelled string, next bool) (candidate, error) {
 	name, in := spelled[1:len(spelled)-1], p.input()
+	if p.files.alone {
+		return candidate{}, errMissing
+	}
 	if filepath.IsAbs(name) {
 		return candidate{name, -1}, p.files.probe(name)
 	}

@@ -15,6 +15,7 @@ type Options struct {
 	Undefines   []string
 	IncludeDirs []string
 	Overlay     map[string][]byte // read in place of the files at these paths
+	Alone       bool              // no file is looked for
 }
 
 // Preprocessor reads files one after another, and keeps the macros from each for the next.

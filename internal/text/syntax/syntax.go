@@ -45,7 +45,7 @@ type reader struct {
 func newReader(options Options) *reader {
 	budget := &preprocess.Budget{Clock: preprocess.Clock{Halt: options.Halt}}
 	flags := preprocess.Options{
-		Defines: options.Defines, Undefines: options.Undefines, IncludeDirs: options.IncludeDirs, Overlay: options.Overlay,
+		Defines: options.Defines, Undefines: options.Undefines, IncludeDirs: options.IncludeDirs, Overlay: options.Overlay, Alone: options.Alone,
 	}
 	return &reader{preprocess.New(flags, budget), newScanner(budget, options.ExplicitSemicolons)}
 }

@@ -27,7 +27,7 @@ func main() {
 	flag.DurationVar(&b.RaceTimeout, "race-timeout", 5*time.Second, "cap on each search for a deep violation")
 	flag.IntVar(&b.MemoryMB, "mb", 4096, "cap on the memory of each side")
 	testdata := flag.String("testdata", "testdata", "the project's test data")
-	tables := flag.String("tables", "rates,verdicts,advice,growth,races,hunts", "what to measure")
+	tables := flag.String("tables", "rates,verdicts,advice,growth,races,hunts", "what to measure; also disk, and with chanopt, chanopt-cluster and temporal on the PATH, workers and agreement")
 	only := flag.String("only", "", "take only the models whose names contain this")
 	flag.Parse()
 	if err := run(b, *testdata, strings.Split(*tables, ","), *only); err != nil {
@@ -69,6 +69,12 @@ func run(b *speed.Bench, testdata string, tables []string, only string) (err err
 			err = b.Races(ctx, chosen(speed.Deep(testdata)), 20)
 		case "hunts":
 			err = b.Hunts(ctx, chosen(speed.Deep(testdata)))
+		case "disk":
+			err = b.Disk(ctx, chosen(speed.Millions(testdata)))
+		case "workers":
+			err = b.Workers(ctx, chosen(speed.Long(testdata)))
+		case "agreement":
+			err = b.Agreement(ctx, chosen(speed.Small(testdata)))
 		default:
 			err = fmt.Errorf("there is no table named %s", name)
 		}
