@@ -132,7 +132,6 @@ func (w *walk) resume(a, b edge, to *pair) bool {
 		return false
 	}
 	need(!w.old.At(a.Message.Channel).Has(0) && w.old.handsOver(a), "U1", b.Span, "this may be no rendezvous")
-	w.resumed[wait] = a
 	w.old.untimed(b.Span)
 	w.compare(a, wait, model.Anyone, wait.Control, to)
 	return true

@@ -23,9 +23,8 @@ type walk struct {
 	twins    [][2]edge
 	joined   map[edge]bool // of the original: it rests after these, and the edited model goes on
 
-	back    *model.Var    // the channel on which a sender is resumed
-	resumed map[edge]edge // by each receive on that: the original's send
-	gates   map[[2]int]model.Action
+	back  *model.Var // the channel on which a sender is resumed
+	gates map[[2]int]model.Action
 }
 
 type pair struct {
@@ -36,7 +35,7 @@ type pair struct {
 }
 
 func (w *walk) read() {
-	w.original, w.joined, w.resumed, w.gates = map[*model.Var]*model.Var{}, map[edge]bool{}, map[edge]edge{}, map[[2]int]model.Action{}
+	w.original, w.joined, w.gates = map[*model.Var]*model.Var{}, map[edge]bool{}, map[[2]int]model.Action{}
 	w.pairVariables(w.given.Vars, w.original)
 	for _, p := range w.given.Pairs {
 		at := func(i int, s *side) location {
@@ -221,11 +220,11 @@ func (w *walk) statements() {
 	for i, t := range old.Proctypes {
 		w.start(t, now.Proctypes[i])
 	}
-	reshaped := w.Kind == "late"
+	reshaped, numbered := w.Kind == "late", model.OpPCValue.In(old.With(w.old.properties...))
 	for _, p := range w.pairs {
 		must(w.Ctx.Err())
 		need(len(p.old.Edges) == len(p.now.Edges), "1", spanOf(p.now), "the options here are not those of the original")
-		need(p.old.SpinState == p.now.SpinState || !model.OpPCValue.In(old.With(w.old.properties...)), "9", spanOf(p.now), "pc_value can tell the two models apart")
+		need(p.old.SpinState == p.now.SpinState || !numbered, "9", spanOf(p.now), "pc_value can tell the two models apart")
 		w.sameMarks(p, p.old.End, "4")
 		for i, a := range p.old.Edges {
 			b := p.now.Edges[i]
@@ -259,7 +258,7 @@ func (w *walk) match(a, b, plain edge) (sorted bool) {
 		if sorted = message.Sorted && !a.Message.Sorted; sorted {
 			need(!w.old.misuses(a) && all(w.old.channels(a), w.old.isBag), "B1", b.Span, "this may be an error, or a receive can see the order of the messages")
 		}
-		message.Sorted, message.Fields, same.Message, plain = message.Sorted && !sorted, slices.Clone(message.Fields), &message, &same
+		message.Sorted, same.Message, plain = message.Sorted && !sorted, &message, &same
 		for i, f := range a.Message.Fields {
 			if other := message.Fields[i].Value; !w.Expr(f.Value, other) {
 				w.old.blanks[a] = append(w.old.blanks[a], when(isConst(other) || !isConst(f.Value), i)...)
