@@ -41,11 +41,12 @@ func NewReader(from io.Reader) *Reader {
 	var first Record
 	r.Next()
 	_ = json.Unmarshal(r.text, &first) // a later version may have other fields
-	if first.Version != Version && first.Version != 0 {
+	switch {
+	case first.Version != Version && first.Version != 0:
 		r.Err = fmt.Errorf("%w: it has version %d of the format, and this checker knows version %d", ErrMalformed, first.Version, Version)
-	} else if first.Version == 0 || first.Head == nil {
+	case first.Version == 0 || first.Head == nil:
 		r.fail(errors.New("it does not begin as a certificate"))
-	} else {
+	default:
 		r.Head = *first.Head
 	}
 	r.Next()

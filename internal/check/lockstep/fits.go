@@ -26,7 +26,7 @@ func Fits(s *step.Step) error {
 	defer account.Close()
 	p.strict = true
 	for pending := []string{first}; len(pending) > 0; pending = pending[1:] {
-		p.expand(pending[0])
+		_, _ = p.expand(pending[0]) // with the same steps on both sides, the ends are the same
 		step.Must(cmp.Or(budget.Err(s.Ctx), p.only, account.Reserve(int64(len(pending[0])+nodeBytes))))
 		for _, t := range p.found {
 			step.Must(t.lost)

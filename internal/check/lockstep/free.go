@@ -80,16 +80,17 @@ func sight(m *survey.Model, l *machine.Layout, labels func(*model.Location) bool
 		}
 	}
 	add := func(x *model.Expr) {
-		if channel := survey.Queried(x); channel != nil {
+		switch channel := survey.Queried(x); {
+		case channel != nil:
 			found, _ := live(m, l, m.At(channel))
 			for _, c := range found {
 				slots.AddRange(c.Head(), c.Tail())
 			}
-		} else if x.Op == model.OpVar && x.Var.Owner == nil {
+		case x.Op == model.OpVar && x.Var.Owner == nil:
 			machine.AddRanges(slots, []machine.Range{survey.Static(machine.GlobalSlot(x.Var), x)})
-		} else if x.Op == model.OpNonProgress {
+		case x.Op == model.OpNonProgress:
 			addLabels(func(at *model.Location) bool { return at.Progress })
-		} else if x.Op == model.OpProcessCount || x.Proctype != nil {
+		case x.Op == model.OpProcessCount || x.Proctype != nil:
 			slots.Add(machine.ProcessTable)
 		}
 		for pid, p := range l.Processes {

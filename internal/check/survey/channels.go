@@ -134,11 +134,12 @@ func (g *Graph) opening() *Arc {
 
 func (m *Model) resolve(from source) bitset.Set {
 	set := bitset.New(machine.MaxChannels + 1)
-	if from.any || !m.Complete {
+	switch {
+	case from.any || !m.Complete:
 		set.AddRange(0, len(m.Layout.Channels))
-	} else if from.stray || from.number > len(m.Layout.Channels) {
+	case from.stray || from.number > len(m.Layout.Channels):
 		set.Add(0)
-	} else if from.number > 0 {
+	case from.number > 0:
 		set.Add(from.number)
 	}
 	for slot := from.slots.First; slot <= from.slots.Last; slot++ {

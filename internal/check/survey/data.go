@@ -155,11 +155,12 @@ func (m *Model) Cone(roots ...*model.Expr) *machine.Tracked {
 			}
 		})
 		for _, e := range t.Edges {
-			if e.Action == model.Receive || e.Action == model.Send && e.Message.Sorted {
+			switch {
+			case e.Action == model.Receive || e.Action == model.Send && e.Message.Sorted:
 				add(&model.Expr{Op: model.OpPoll, Message: e.Message}) // it compares the fields that have a Value
-			} else if e.Action == model.Guard {
+			case e.Action == model.Guard:
 				add(e.Expr)
-			} else if e.Action == model.SetPriority {
+			case e.Action == model.SetPriority:
 				roots = append(roots, e.Args...)
 			}
 		}
