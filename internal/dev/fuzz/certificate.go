@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -58,3 +59,28 @@ func (t *trial) checkCertificate(ctx context.Context, written string) error {
 	}
 	return ctx.Err()
 }
+
+// Claim has Spin judge what the head of a certificate says of two texts; all is set if it names every property.
+// It is skipped where the checker's assumption fails, that Spin accepts both and finishes.
+func (j Judge) Claim(ctx context.Context, texts [2]string, claim certificate.Head, all bool) (Outcome, error) {
+	c := Case{Text: texts[0], Lossy: claim.Lossy, Hunt: claim.OnlyGains}
+	if claim.Fair != claim.Unfair {
+		c.Fairness = map[bool]string{true: "--fair", false: "--fair=false"}[claim.Fair]
+	}
+	o, err := j.with(ctx, c, func(t *trial) error {
+		if t.suggestion = (&answer{}); claim.WithoutHints {
+			t.suggestion.Alterations = []alteration{{RemovesHint: true, Warning: "it is left aside"}}
+		}
+		path := filepath.Join(t.dir, writtenFile)
+		if err := os.WriteFile(path, []byte(texts[1]), 0o600); err != nil {
+			return err
+		}
+		return t.checkWritten(ctx, path, claim.Properties, all)
+	})
+	if len(o.Faults) > 0 && noVerdict.MatchString(o.Faults[0].Kind) {
+		o.Skipped, o.Faults = o.Faults[0].Kind, nil
+	}
+	return o, err
+}
+
+var noVerdict = regexp.MustCompile(`^Spin rejects|then (rejected|unknown)$`)

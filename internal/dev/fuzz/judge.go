@@ -58,17 +58,25 @@ func (t *trial) fault(kind, format string, args ...any) {
 func (j Judge) Try(ctx context.Context, c Case) (Outcome, error) { return j.try(ctx, c, "") }
 
 func (j Judge) try(ctx context.Context, c Case, only string) (Outcome, error) {
+	return j.with(ctx, c, func(t *trial) error {
+		t.only = only
+		return t.checkCommands(ctx)
+	})
+}
+
+// with does some work on a case, unless Spin cannot judge its model.
+func (j Judge) with(ctx context.Context, c Case, work func(*trial) error) (Outcome, error) {
 	dir, err := os.MkdirTemp("", "chanopt-fuzz-")
 	if err != nil {
 		return Outcome{}, err
 	}
 	defer os.RemoveAll(dir)
-	t := &trial{Case: c, Outcome: Outcome{Counts: Counts{}}, judge: j, only: only, dir: dir}
-	err = t.run(ctx)
+	t := &trial{Case: c, Outcome: Outcome{Counts: Counts{}}, judge: j, dir: dir}
+	err = t.run(ctx, work)
 	return t.Outcome, err
 }
 
-func (t *trial) run(ctx context.Context) error {
+func (t *trial) run(ctx context.Context, work func(*trial) error) error {
 	err := t.save(t.dir)
 	if err == nil {
 		t.original, err = t.open(ctx, filepath.Join(t.dir, modelFile), t.Define)
@@ -83,6 +91,10 @@ func (t *trial) run(ctx context.Context) error {
 	if t.Skipped, err = t.screen(ctx); t.Skipped != "" || err != nil {
 		return err
 	}
+	return work(t)
+}
+
+func (t *trial) checkCommands(ctx context.Context) error {
 	aboutVerify := strings.HasPrefix(t.only, "verify")
 	if aboutVerify || t.only == "" && !t.judge.NoVerify {
 		if err := t.checkVerify(ctx); err != nil || aboutVerify {
@@ -120,6 +132,11 @@ func (t *trial) checkSuggest(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	claimed := t.suggestion.claimed()
+	return t.checkWritten(ctx, path, claimed, len(t.Properties) == 0 && len(claimed) == len(t.suggestion.Properties))
+}
+
+func (t *trial) checkWritten(ctx context.Context, path string, claimed []string, all bool) error {
 	written, err := t.open(ctx, path) // with no -D: what -o writes stands alone
 	if rejected := (*spin.RejectedError)(nil); errors.As(err, &rejected) {
 		t.fault("Spin rejects the written file", "%s", rejected.Reason)
@@ -128,7 +145,7 @@ func (t *trial) checkSuggest(ctx context.Context) (err error) {
 		return err
 	}
 	defer written.Close()
-	for _, s := range t.promised(t.suggestion.claimed()) {
+	for _, s := range t.promised(claimed, all) {
 		if t.only != "" && !strings.HasPrefix(t.only, t.describe(s)+":") {
 			continue
 		}

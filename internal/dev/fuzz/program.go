@@ -27,11 +27,8 @@ const (
 
 // answer is what is read of the JSON of suggest and of verify.
 type answer struct {
-	Alterations []struct {
-		Kind, Warning string
-		RemovesHint   bool `json:"removes_hint"`
-	}
-	Properties []struct {
+	Alterations []alteration
+	Properties  []struct {
 		Name, Result, Reason string
 		Verdict              spin.Verdict
 		ViolationsAreReal    bool `json:"violations_are_real"`
@@ -39,6 +36,11 @@ type answer struct {
 	Warnings []struct{ Message string }
 	Diff     string
 	stderr   string
+}
+
+type alteration struct {
+	Kind, Warning string
+	RemovesHint   bool `json:"removes_hint"`
 }
 
 // claimed returns the properties that suggest makes a promise about.

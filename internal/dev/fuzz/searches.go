@@ -46,10 +46,10 @@ func hasCycles(property string) bool {
 	return !slices.Contains([]string{"", spin.Deadlock, spin.Assertions, spin.Trace}, property)
 }
 
-// promised returns the searches whose verdict suggest promises to keep.
-func (t *trial) promised(claimed []string) []spin.Search {
+// promised returns the searches whose verdict suggest promises to keep. With all the properties, that of plain pan is one.
+func (t *trial) promised(claimed []string, all bool) []spin.Search {
 	var kinds, searches []spin.Search
-	claims, all := t.original.Claims(), len(t.Properties) == 0 && len(claimed) == len(t.suggestion.Properties)
+	claims := t.original.Claims()
 	for _, name := range claimed {
 		kinds = append(kinds, spin.Search{Property: name})
 		if name == spin.Deadlock {

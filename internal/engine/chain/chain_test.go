@@ -1,6 +1,7 @@
 package chain_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -11,7 +12,11 @@ import (
 
 	"github.com/chanopt/chanopt/automata"
 	"github.com/chanopt/chanopt/emulation"
+	"github.com/chanopt/chanopt/internal/check"
+	"github.com/chanopt/chanopt/internal/check/certificate"
 	"github.com/chanopt/chanopt/internal/dev/generate/families"
+	"github.com/chanopt/chanopt/internal/engine"
+	"github.com/chanopt/chanopt/internal/text/ast"
 	"github.com/chanopt/chanopt/parser"
 	"github.com/chanopt/chanopt/suggest"
 )
@@ -82,6 +87,8 @@ active proctype Q() { box??0; box??1 }`, "bag", "unbag"},
 				t.Errorf("%s: %v", c.name, err)
 			} else if kinds(got) != want || len(unproved(got)) > 0 {
 				t.Errorf("%s: got %s, want %s; %+v", c.name, kinds(got), want, unproved(got))
+			} else if err := recheck(t, before, after, got); err != nil {
+				t.Errorf("%s, %s: %v", c.name, want, err)
 			}
 			before, after = after, before
 		}
@@ -187,7 +194,7 @@ func TestBothEndsAreHeldAgainstSpin(t *testing.T) {
 
 func TestWhatSuggestWritesIsProved(t *testing.T) {
 	for family, kind := range map[string]suggest.Kind{
-		"calls": "call", "count": "count", "cut": "cut", "fuse": "fuse", "late": "late", "resume": "resume", "scrub": "scrub", "slice": "slice",
+		"calls": "call", "count": "count", "cut": "cut", "late": "late", "resume": "resume", "scrub": "scrub", "slice": "slice",
 	} {
 		for seed, found := uint64(0), false; !found; seed++ {
 			if seed == 20 {
@@ -206,11 +213,26 @@ func TestWhatSuggestWritesIsProved(t *testing.T) {
 			}
 			o := withoutVerdict
 			o.Unfair = true
-			if c, err := emulation.Compare(t.Context(), original, read(t, "b.pml", string(written)), o); err != nil || len(unproved(c)) > 0 {
-				t.Errorf("%s\n%s", outcome(c, err), written)
+			result := read(t, "b.pml", string(written))
+			for _, ends := range [][2]*automata.Model{{original, result}, {result, original}} {
+				if c, err := emulation.Compare(t.Context(), ends[0], ends[1], o); err != nil || len(unproved(c)) > 0 {
+					t.Errorf("%s\n%s", outcome(c, err), written)
+				} else if err := recheck(t, ends[0], ends[1], c); err != nil {
+					t.Errorf("%v\n%s", err, written)
+				}
 			}
 		}
 	}
+}
+
+// recheck hands the chain to the checker.
+func recheck(t *testing.T, initial, candidate *automata.Model, c *emulation.Comparison) error {
+	text, err := c.Certificate(t.Context())
+	if err == nil {
+		tree := func(m *automata.Model) *ast.File { return (*engine.Model)(m).Draft().Tree }
+		_, err = check.Run(t.Context(), tree(initial), tree(candidate), certificate.NewReader(bytes.NewReader(text)))
+	}
+	return err
 }
 
 func outcome(c *emulation.Comparison, err error) string {

@@ -10,7 +10,6 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -56,7 +55,7 @@ func run(args []string, s gains.Settings, verbose bool) error {
 	var rows []*gains.Row
 	faults := 0
 	for _, arg := range args {
-		paths, err := modelsIn(arg)
+		paths, err := gains.ModelsIn(arg)
 		if err != nil {
 			return err
 		}
@@ -100,22 +99,4 @@ func show(row *gains.Row, name string, verbose bool) {
 	if row.Recommends() {
 		fmt.Printf("    estimate: %+v\n", row.Advice.Gain)
 	}
-}
-
-func modelsIn(path string) ([]string, error) {
-	var paths []string
-	if table, err := os.ReadFile(filepath.Join(path, "models.tsv")); err == nil {
-		for _, line := range strings.Split(strings.TrimSpace(string(table)), "\n")[1:] {
-			name, _, _ := strings.Cut(line, "\t")
-			paths = append(paths, filepath.Join(path, name))
-		}
-		return paths, nil
-	}
-	err := filepath.WalkDir(path, func(found string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && (found == path || filepath.Ext(found) == ".pml") {
-			paths = append(paths, found)
-		}
-		return err
-	})
-	return paths, err
 }
