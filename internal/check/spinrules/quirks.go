@@ -36,6 +36,7 @@ type judge struct {
 	asked           map[*model.Edge]machine.Askers
 	bounds          edits.Bounds
 	locality        *survey.Locality
+	awaited         map[*model.Channel]bool        // a sender can tell that it has to wait
 	sequence        map[*model.Edge]*[]*model.Edge // the atomic around an edge, or the edge alone
 	local           map[*model.Location]bool       // Spin may run a process there ahead of all others
 	within, noticed map[*model.Location]bool       // in the middle of a sequence; and a cut there could show
@@ -61,6 +62,7 @@ func Of(ctx context.Context, m *survey.Model, p *model.Property, fair, lossy, hi
 			j.checkUndoing(e)
 		}
 	}
+	j.findNoticed()
 	j.checkHints()
 	j.checkHaste()
 	return j.Findings

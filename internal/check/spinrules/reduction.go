@@ -8,12 +8,13 @@ import (
 	"github.com/chanopt/chanopt/internal/check/survey"
 	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
+	"github.com/chanopt/chanopt/internal/meaning/structure"
 )
 
-// sort finds where Spin's reduction may prefer a process, and where it could show that a sequence is cut.
+// sort finds where Spin's reduction may prefer a process.
 func (j *judge) sort(t *model.Proctype) {
 	if j.local == nil {
-		j.sequence, j.local, j.within, j.noticed = map[*model.Edge]*[]*model.Edge{}, map[*model.Location]bool{}, map[*model.Location]bool{}, map[*model.Location]bool{}
+		j.sequence, j.local, j.within = map[*model.Edge]*[]*model.Edge{}, map[*model.Location]bool{}, map[*model.Location]bool{}
 	}
 	for _, e := range t.Edges {
 		j.sequence[e] = &[]*model.Edge{e}
@@ -38,22 +39,49 @@ func (j *judge) sort(t *model.Proctype) {
 			return global[j.sequence[e]] || j.Named[at] && (!at.Compound || e.InAtomic && len(at.Edges) == 1) || j.Named[e.To] && !e.InDStep
 		})
 	}
-	// A private step could be put off for any time, with nothing able to tell.
+}
+
+// findNoticed finds where it could show that a sequence is cut: after any step that is not private, and so cannot be put off
+// unseen. To leave a rendezvous receive is private only if no sender can tell, which
+// is shown a channel at a time: two that send to each other stay awaited.
+func (j *judge) findNoticed() {
 	_, remote := j.Program.Remote()
 	shared := func(e *model.Edge) bool {
 		return e.Message != nil || model.Contains(e, func(x *model.Expr) bool {
 			return model.Outside.Has(x) || x.Var != nil && (remote[x.Var] || x.Var.Owner == nil && !j.Constant(x.Var))
 		})
 	}
-	pending := slices.DeleteFunc(slices.Clone(t.Edges), func(e *model.Edge) bool {
-		return e.Control == model.Anyone || e.Control == model.Atomic && t.Provided == nil && e.Spawn == nil && !j.marked(e.From) && !j.marked(e.To) && !shared(e) &&
-			!slices.ContainsFunc(e.Yields, shared) && !slices.ContainsFunc(e.From.Edges, func(other *model.Edge) bool { return other.Action == model.Receive && j.MayMeet(other) })
-	})
-	for ; len(pending) > 0; pending = pending[1:] {
-		if e := pending[0]; e.Control != model.Anyone && !j.noticed[e.To] {
-			j.noticed[e.To], pending = true, append(pending, e.To.Edges...)
+	j.awaited = map[*model.Channel]bool{}
+	for _, c := range structure.Channels(j.Program) {
+		j.awaited[c] = true
+	}
+	for before := -1; before != len(j.awaited); {
+		var pending []*model.Edge
+		for _, t := range j.started {
+			pending = append(pending, slices.DeleteFunc(slices.Clone(t.Edges), func(e *model.Edge) bool {
+				return e.Control == model.Anyone || e.Control == model.Atomic && t.Provided == nil && e.Spawn == nil && !j.marked(e.From) && !j.marked(e.To) && !shared(e) &&
+					!slices.ContainsFunc(e.Yields, shared) && !slices.ContainsFunc(e.From.Edges, j.isAwaited)
+			})...)
+		}
+		for j.noticed = map[*model.Location]bool{}; len(pending) > 0; pending = pending[1:] {
+			if e := pending[0]; e.Control != model.Anyone && !j.noticed[e.To] {
+				j.noticed[e.To], pending = true, append(pending, e.To.Edges...)
+			}
+		}
+		before, j.awaited = len(j.awaited), map[*model.Channel]bool{}
+		for _, e := range j.Program.Edges() {
+			if e.Action == model.Send && (j.decides(e) || j.noticed[e.From]) {
+				for _, c := range j.Declared(e.Message.Channel) {
+					j.awaited[c] = true
+				}
+			}
 		}
 	}
+}
+
+// isAwaited reports a rendezvous receive whose sender can tell whether the process has come to it.
+func (j *judge) isAwaited(e *model.Edge) bool {
+	return e.Action == model.Receive && slices.ContainsFunc(j.Declared(e.Message.Channel), func(c *model.Channel) bool { return c.Capacity == 0 && j.awaited[c] })
 }
 
 func (j *judge) marked(at *model.Location) bool { return at.Accept || at.Progress || j.Named[at] }
@@ -166,7 +194,7 @@ func (j *judge) checkHaste() {
 	seen := j.Program.With(j.property)
 	named, remote := seen.Remote()
 	byProcess, _ := j.Program.With().Remote()
-	preferred, hurried, awaited := map[*model.Edge]bool{}, map[*model.Edge]bool{}, map[*model.Channel]bool{}
+	preferred, hurried := map[*model.Edge]bool{}, map[*model.Edge]bool{}
 	for _, t := range j.started {
 		for _, e := range t.Edges {
 			if e.Control == model.Anyone && j.locality.Merges(e) {
@@ -177,19 +205,12 @@ func (j *judge) checkHaste() {
 					break
 				}
 			}
-			if e.Action == model.Send && j.MayMeet(e) && (j.decides(e) || j.noticed[e.From]) {
-				for _, c := range j.Declared(e.Message.Channel) {
-					awaited[c] = c.Capacity == 0
-				}
-			}
 		}
 	}
 	for _, e := range j.Program.Edges() {
 		moves := preferred[e] && e.From != e.To
 		miss(moves && (named[e.To] || byProcess[e.From]), e, "a remote reference sees it")
-		miss(moves && slices.ContainsFunc(e.To.Edges, func(next *model.Edge) bool {
-			return next.Action == model.Receive && slices.ContainsFunc(j.Declared(next.Message.Channel), func(c *model.Channel) bool { return awaited[c] })
-		}), e, "a sender can tell whether the process has come to its rendezvous")
+		miss(moves && slices.ContainsFunc(e.To.Edges, j.isAwaited), e, "a sender can tell whether the process has come to its rendezvous")
 		miss(hurried[e] && (!j.Complete || slices.ContainsFunc(survey.Targets(e), func(x *model.Expr) bool {
 			return remote[x.Var] || x.Var.Exclusive && model.Contains(j.property, func(y *model.Expr) bool { return y.Var == x.Var })
 		})), e, "a property or a remote reference may see it")
