@@ -7,6 +7,7 @@ import (
 	"github.com/chanopt/chanopt/internal/check/survey"
 	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
+	"github.com/chanopt/chanopt/internal/meaning/moves"
 )
 
 // frame is a call. A caller that only waits and its callee are one thread, whose location is the callee's.
@@ -165,7 +166,7 @@ func (s *side) checkPrivate(f *frame, call arc) {
 				a.Uses[0].Channels.Len() == 1 && (n == 0 || a.Uses[0].Channels.Has(n)), "C1", run.Edge.Span, "this run is not followed by a plain wait at one channel")
 			n = survey.Numbers(a.Uses[0].Channels)[0]
 		}
-		need(n > 0 && run.in == caller, "C3", run.Edge.Span, "the caller does not wait for this process")
+		need(n > 0 && run.in == caller && !caller.Many, "C3", run.Edge.Span, "this process is not waited for by one caller alone")
 		return n
 	}
 	n := awaited(call)
@@ -262,17 +263,24 @@ func usesPid(t *model.Proctype) (uses bool) {
 	return uses || some(t.Edges, func(e edge) bool { return !onlyPrints(e) && model.OpPid.In(e) })
 }
 
-// waitsForAll reports the guard _nr_pr == 1.
-func waitsForAll(e edge) bool {
+// waitsForAll reports a guard that compares _nr_pr with 1, or with a local that is only set to it by a process that is alone.
+func (s *side) waitsForAll(e edge, alone func(arc) bool) bool {
 	count := apply(model.OpProcessCount)
-	return e.Action == model.Guard && (model.Same(e.Expr, apply(model.OpEq, count, number(1))) || model.Same(e.Expr, apply(model.OpEq, number(1), count)))
+	isFirst := func(x expr) bool {
+		return model.Same(x, number(1)) || x.Op == model.OpVar && len(x.Args) == 0 && x.Var.Owner != nil && x.Var.Type.Bits > 1 && startsAsZero(x.Var) &&
+			!slices.Contains(x.Var.Owner.Params, x.Var) && all(x.Var.Owner.Edges, func(f edge) bool {
+			return !some(survey.Targets(f), func(y expr) bool { return y.Var == x.Var }) || len(f.Stores) == 1 && model.Same(f.Stores[0].Value, count) && all(s.arcs[f], alone)
+		})
+	}
+	return e.Action == model.Guard && e.Expr.Op == model.OpEq && s.asked[e] == 0 && some(e.Expr.Args, isFirst) && some(e.Expr.Args, func(x expr) bool { return model.Same(x, count) })
 }
 
 // checkUncounted shows that nothing can tell which processes and channels there are. A process may wait until it is
 // the only one, which it is in either model once all the others have ended.
 func (w *walk) checkUncounted() {
 	s, watching := w.old, &model.Program{Properties: w.old.properties}
-	need(s.Bounded && len(s.Instances) < machine.MaxProcesses, "C10", nowhere, "finished processes may pile up until Spin reports too many")
+	started := s.Instances[0].Spread(func(a *survey.Arc) bool { return a.Child != nil }, func(*survey.Arc) bool { return true })
+	alone := func(a arc) bool { return len(s.Program.Startup) == 1 && a.in.Index == 0 && !started[a.From] }
 	need(!(model.Remotes|1<<model.OpFirstPid).In(s.Program.With(s.properties...)) && !model.OpProcessCount.In(watching), "C8", nowhere, "a process is named from outside")
 	for _, in := range s.Instances {
 		need(in.Parent == nil || !usesPid(in.Type), "C8", in.Type.Span, "a pid that can be seen may differ")
@@ -280,10 +288,15 @@ func (w *walk) checkUncounted() {
 			need(!model.OpProcessCount.In(x), "C8", in.Type.Span, "a first value counts the processes")
 		})
 		for _, a := range in.Arcs {
-			need(onlyPrints(a.Edge) || !model.OpProcessCount.In(a.Edge) || waitsForAll(a.Edge) && s.asked[a.Edge] == 0, "C8", a.Edge.Span, "this counts the processes")
+			need(onlyPrints(a.Edge) || !model.OpProcessCount.In(a.Edge) || alone(arc{in, a}) || s.waitsForAll(a.Edge, alone), "C8", a.Edge.Span, "this counts the processes")
 			need(a.Child == nil || isRun(a.Edge), "C8", a.Edge.Span, "the pid that this returns may differ")
 		}
 		dies := in.Mortal && len(in.Type.Channels) > 0 && (in.Index > 0 || model.Contains(watching, expr.IsChannel))
 		need(!dies && s.Program.ChannelCount() == w.now.Program.ChannelCount() || survey.OnlyHandsDown(s.Program), "C9", in.Type.Span, "a channel that may die or be renumbered is more than handed down")
+	}
+	if !s.Bounded || len(s.Instances) >= machine.MaxProcesses {
+		s.search(s.Model, func(r *machine.Runner, _ *moves.Move) {
+			need(len(r.Layout().Processes) < machine.MaxProcesses, "C10", nowhere, "finished processes may pile up until Spin reports too many")
+		})
 	}
 }

@@ -284,6 +284,15 @@ func (s *side) fails(e edge) bool {
 	return *f.failed || e.Action == model.Assert && f.assume(e.Expr, false).known != nil
 }
 
+// covers reports whether some guard of a location is true, whatever the values there are.
+func (r *ranges) covers(at location) bool {
+	f := r.from(at)
+	for _, e := range filter(at.Edges, func(e edge) bool { return e.Action == model.Guard }) {
+		f = f.assume(e.Expr, false)
+	}
+	return f.known == nil
+}
+
 // Bounds are the intervals of a model whose survey is complete. Its methods reject any other.
 type Bounds struct{ of func() *side }
 

@@ -33,7 +33,7 @@ func (s *side) checkSilent(search bool) {
 			need(!s.isRendezvous(n) && (s.Lossy || s.Holds(s.Ctx, n, s.Channel(n).Capacity, false)), "17", e.Span, "this send may block")
 		}
 		if needed = needed || len(e.Stores) > 0; s.passed[e] {
-			need(some(e.From.Edges, func(f edge) bool { return f.Message != nil }) || !s.blocks[e.From], "S2", e.Span, "the process may wait here in only one of the models")
+			need(some(e.From.Edges, func(f edge) bool { return f.Message != nil }) || !s.blocks[e.From] || s.ranges().covers(e.From), "S2", e.Span, "the process may wait here in only one of the models")
 			inside = append(inside, s.arcs[e]...)
 		}
 	}

@@ -131,7 +131,7 @@ func inlined(t *testing.T, d *rewrite.Draft, s reduction.Setting) *rewrite.Draft
 			t.Log(failure.Cause)
 			return d
 		}
-		reductiontest.Accepted(t, d, next, s, certified(t, d, next, s, 0), "fresh_locals", "several_callers", "counted_by_a_search")
+		reductiontest.Accepted(t, d, next, s, certified(t, d, next, s, 0), "fresh_locals", "several_callers")
 		d = next
 	}
 }
@@ -159,16 +159,17 @@ func TestCallsThatAreInlined(t *testing.T) {
 		"a buffer": {`chan b = [1] of { byte }; proctype f() { atomic { g = 1; b!0 } } A P() { run f(); b?g } A Q() { assert(g == 0) }`, 0},
 		"nested, and declared late": {`init { chan c = [0] of { byte }; run f(c); c?g; assert(g == 2) }
 			proctype f(chan up) { chan c = [0] of { byte }; byte x; run k(c); c?x; up!x + 1 } proctype k(chan up) { up!1 }`, 0},
-		"a jump to a last print": {`proctype f() { g++; r!0; goto end; end: printf("f") } A P() { run f(); r?0; run f(); r?0; end: printf("P") }`, 0},
-		"a label at the start":   {`proctype f() { again: g++; if :: g < 3 -> goto again :: else -> r!g fi } A P() { byte x; run f(); r?x; assert(x == 3) }`, 0},
-		"under an invariant":     {`proctype f() { r!1 } A P() { byte x; run f(); r?g; assert(x == 1) } ltl low { [] (g < 2 && h < 2) }`, 0},
-		"one of two callees":     {`proctype f() { r!1 } proctype k() { r!2 } A P() { if :: run f() :: run k() fi; r?g; assert(g == 1) }`, 0},
-		"in an inline":           {`proctype f(byte n) { r!n } inline call(a, b) { run f(a); r?b } A P() { call(1, g); call(2, h); assert(g < h) }`, 0},
-		"also run and left":      {`chan b = [1] of { byte }; proctype f(chan c) { c!1 } A P() { run f(r); r?g; run f(b) }`, 1},
-		"a wait for all":         {`proctype f() { r!1 } proctype P() { run f(); r?g } init { run P(); _nr_pr == 1; assert(g == 1) }`, 1},
-		"counted by a search":    {`proctype f() { g++; r!0 } A P() { do :: g < 9 -> run f(); r?_ :: else -> break od } A Q() { g = 1 }`, 0},
-		"too many":               {`proctype f() { g++; r!0 } A P() { do :: g < 255 -> run f(); r?_ :: else -> break od } A Q() { g = 1 }`, 1},
-		"recursion":              {`proctype f(chan up; byte n) { chan c = [0] of { byte }; if :: n > 0 -> run f(c, n - 1); c?_ :: else fi; up!0 } A P() { run f(r, 2); r?_ }`, 2},
+		"a jump to a last print":     {`proctype f() { g++; r!0; goto end; end: printf("f") } A P() { run f(); r?0; run f(); r?0; end: printf("P") }`, 0},
+		"a label at the start":       {`proctype f() { again: g++; if :: g < 3 -> goto again :: else -> r!g fi } A P() { byte x; run f(); r?x; assert(x == 3) }`, 0},
+		"under an invariant":         {`proctype f() { r!1 } A P() { byte x; run f(); r?g; assert(x == 1) } ltl low { [] (g < 2 && h < 2) }`, 0},
+		"one of two callees":         {`proctype f() { r!1 } proctype k() { r!2 } A P() { if :: run f() :: run k() fi; r?g; assert(g == 1) }`, 0},
+		"in an inline":               {`proctype f(byte n) { r!n } inline call(a, b) { run f(a); r?b } A P() { call(1, g); call(2, h); assert(g < h) }`, 0},
+		"also run and left":          {`chan b = [1] of { byte }; proctype f(chan c) { c!1 } A P() { run f(r); r?g; run f(b) }`, 1},
+		"a wait for all":             {`proctype f() { r!1 } proctype P() { run f(); r?g } init { run P(); _nr_pr == 1; assert(g == 1) }`, 1},
+		"a wait for the first count": {`proctype f() { r!1 } proctype P() { run f(); r?g } init { byte n; n = _nr_pr; run P(); n == _nr_pr; assert(g == 1) }`, 1},
+		"counted by a search":        {`proctype f() { g++; r!0 } A P() { do :: g < 9 -> run f(); r?_ :: else -> break od } A Q() { g = 1 }`, 0},
+		"too many":                   {`proctype f() { g++; r!0 } A P() { do :: g < 255 -> run f(); r?_ :: else -> break od } A Q() { g = 1 }`, 1},
+		"recursion":                  {`proctype f(chan up; byte n) { chan c = [0] of { byte }; if :: n > 0 -> run f(c, n - 1); c?_ :: else fi; up!0 } A P() { run f(r, 2); r?_ }`, 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			before := draftOf(t, prelude+c.text)

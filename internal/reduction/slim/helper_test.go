@@ -40,7 +40,7 @@ func modelOf(t testing.TB, d *rewrite.Draft) *prove.Model {
 // beyondTheChecker are the tests whose proofs need more precision than it has.
 var beyondTheChecker = []string{
 	"sends_commute_all_the_same", "after_the_others_have_ended", "a_send_to_a_receive_that_is_tested",
-	"a_choice_over_the_whole_range", "TestAnArrayThatALoopFillsIsDeadBefore",
+	"a_choice_over_the_whole_range",
 }
 
 // certified returns the proof of a prover that ignores a condition, if any is given.
