@@ -263,13 +263,18 @@ func usesPid(t *model.Proctype) (uses bool) {
 	return uses || some(t.Edges, func(e edge) bool { return !onlyPrints(e) && model.OpPid.In(e) })
 }
 
+// isAlone reports whether a step comes before any other process has been started.
+func (s *side) isAlone(a arc) bool {
+	return len(s.Program.Startup) == 1 && a.in.Index == 0 && !a.in.Spread(func(b *survey.Arc) bool { return b.Child != nil }, func(*survey.Arc) bool { return true })[a.From]
+}
+
 // waitsForAll reports a guard that compares _nr_pr with 1, or with a local that is only set to it by a process that is alone.
-func (s *side) waitsForAll(e edge, alone func(arc) bool) bool {
+func (s *side) waitsForAll(e edge) bool {
 	count := apply(model.OpProcessCount)
 	isFirst := func(x expr) bool {
 		return model.Same(x, number(1)) || x.Op == model.OpVar && len(x.Args) == 0 && x.Var.Owner != nil && x.Var.Type.Bits > 1 && startsAsZero(x.Var) &&
 			!slices.Contains(x.Var.Owner.Params, x.Var) && all(x.Var.Owner.Edges, func(f edge) bool {
-			return !some(survey.Targets(f), func(y expr) bool { return y.Var == x.Var }) || len(f.Stores) == 1 && model.Same(f.Stores[0].Value, count) && all(s.arcs[f], alone)
+			return !some(survey.Targets(f), func(y expr) bool { return y.Var == x.Var }) || len(f.Stores) == 1 && model.Same(f.Stores[0].Value, count) && all(s.arcs[f], s.isAlone)
 		})
 	}
 	return e.Action == model.Guard && e.Expr.Op == model.OpEq && s.asked[e] == 0 && some(e.Expr.Args, isFirst) && some(e.Expr.Args, func(x expr) bool { return model.Same(x, count) })
@@ -279,8 +284,6 @@ func (s *side) waitsForAll(e edge, alone func(arc) bool) bool {
 // the only one, which it is in either model once all the others have ended.
 func (w *walk) checkUncounted() {
 	s, watching := w.old, &model.Program{Properties: w.old.properties}
-	started := s.Instances[0].Spread(func(a *survey.Arc) bool { return a.Child != nil }, func(*survey.Arc) bool { return true })
-	alone := func(a arc) bool { return len(s.Program.Startup) == 1 && a.in.Index == 0 && !started[a.From] }
 	need(!(model.Remotes|1<<model.OpFirstPid).In(s.Program.With(s.properties...)) && !model.OpProcessCount.In(watching), "C8", nowhere, "a process is named from outside")
 	for _, in := range s.Instances {
 		need(in.Parent == nil || !usesPid(in.Type), "C8", in.Type.Span, "a pid that can be seen may differ")
@@ -288,7 +291,7 @@ func (w *walk) checkUncounted() {
 			need(!model.OpProcessCount.In(x), "C8", in.Type.Span, "a first value counts the processes")
 		})
 		for _, a := range in.Arcs {
-			need(onlyPrints(a.Edge) || !model.OpProcessCount.In(a.Edge) || alone(arc{in, a}) || s.waitsForAll(a.Edge, alone), "C8", a.Edge.Span, "this counts the processes")
+			need(onlyPrints(a.Edge) || !model.OpProcessCount.In(a.Edge) || s.isAlone(arc{in, a}) || s.waitsForAll(a.Edge), "C8", a.Edge.Span, "this counts the processes")
 			need(a.Child == nil || isRun(a.Edge), "C8", a.Edge.Span, "the pid that this returns may differ")
 		}
 		dies := in.Mortal && len(in.Type.Channels) > 0 && (in.Index > 0 || model.Contains(watching, expr.IsChannel))

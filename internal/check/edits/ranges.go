@@ -304,6 +304,9 @@ func BoundsOf(ctx context.Context, m *survey.Model) Bounds {
 // MayFail reports whether a statement may fail an assertion, an index or a division.
 func (b Bounds) MayFail(e *model.Edge) bool { return b.of().fails(e) }
 
+// WaitsForAll reports a guard that is true only once its process is the last one.
+func (b Bounds) WaitsForAll(e *model.Edge) bool { return b.of().waitsForAll(e) }
+
 // Fits reports whether a type holds all that is ever sent in a field.
 func (b Bounds) Fits(c *model.Channel, field int, t model.Type) bool {
 	return b.of().ranges().holds(place{channel: c, field: field}).within(ofType(t))

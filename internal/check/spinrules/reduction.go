@@ -304,7 +304,8 @@ func (j *judge) checkCensus(spawners []*model.Proctype, early map[*survey.Node]b
 				if keeps(e) {
 					e = &model.Edge{Spawn: e.Spawn, Args: survey.Targets(e)[0].Args, Span: e.Span}
 				}
-				harmless := e.Action == model.Print && !machine.MayFail(e.Args...) || e.Action == model.Guard && !j.decides(e) && !j.noticed[e.From] && waitsForDeaths(in, e.Expr, alone)
+				harmless := e.Action == model.Print && !machine.MayFail(e.Args...) || e.Action == model.Guard && !j.decides(e) && !j.noticed[e.From] &&
+					(waitsForDeaths(in, e.Expr, alone) || j.Complete && model.OpProcessCount.In(e) && j.bounds.WaitsForAll(e))
 				note(&j.Misses, !harmless && (model.Contains(e, sees) || !j.Exact && e.Spawn != nil && e.Action != model.Guard), "3", e.Span, reason)
 			}
 		}
