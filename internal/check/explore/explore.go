@@ -50,7 +50,8 @@ type search struct {
 
 	index   map[string]int32
 	keys    []string
-	pending []int32
+	pending []int32 // may have a state again, or one that is closed
+	closed  []bool
 	nodes   []node // kept only if cycles count
 	key     []byte
 	state   machine.State
@@ -88,12 +89,15 @@ func (s *search) run(m *survey.Model) error {
 	}
 	err := s.judge(s.runner.Start(), first)
 	s.add(first)
-	for done := 1; err == nil && len(s.pending) > 0; done++ {
+	for done := 0; err == nil && len(s.pending) > 0; {
 		id, n := s.pending[len(s.pending)-1], node{}
-		s.pending = s.pending[:len(s.pending)-1]
-		if err = cmp.Or(s.expand(id, &n), budget.Err(s.ctx), s.account.Reserve(int64(len(s.keys[id])+120+32*len(n.arcs)))); cycles {
+		if s.pending = s.pending[:len(s.pending)-1]; s.closed[id] {
+			continue
+		}
+		s.closed[id], done = true, done+1
+		if err = cmp.Or(s.expand(id, &n), budget.Err(s.ctx), s.account.Reserve(int64(len(s.keys[id])+120+36*len(n.arcs)))); cycles {
 			s.nodes = append(s.nodes, make([]node, len(s.keys)-len(s.nodes))...)
-			if s.nodes[id] = n; err == nil && (done&(done-1) == 0 || len(s.pending) == 0) && s.hasCycle() {
+			if s.nodes[id] = n; err == nil && (done&(done-1) == 0 || done == len(s.keys)) && s.hasCycle() {
 				err = errViolated
 			}
 		}
@@ -155,8 +159,11 @@ func (s *search) add(state int) int32 {
 	s.key = binary.AppendVarint(moves.AppendKey(s.key[:0], s.runner.State()), int64(state))
 	id, known := s.index[string(s.key)]
 	if !known {
-		id, s.keys = int32(len(s.keys)), append(s.keys, string(s.key))
-		s.index[s.keys[id]], s.pending = id, append(s.pending, id)
+		id, s.keys, s.closed = int32(len(s.keys)), append(s.keys, string(s.key)), append(s.closed, false)
+		s.index[s.keys[id]] = id
+	}
+	if !s.closed[id] { // depth first, so that cycles close early
+		s.pending = append(s.pending, id)
 	}
 	return id
 }
@@ -193,6 +200,9 @@ func (s *search) read(state int, n *node) ([]int, error) {
 		}
 	}
 	next := c.Automaton.Successors(nil, state, letter)
+	if at := slices.IndexFunc(next, func(to int) bool { return c.Automaton.States[to].Accepting }); at >= 0 {
+		next[at], next[len(next)-1] = next[len(next)-1], next[at] // the last is followed first
+	}
 	if n.accepts = n.accepts || c.Automaton.States[state].Accepting; slices.Contains(next, c.Automaton.Sink) && (!s.Fair || !survey.LoopsAtAccept(s.property)) {
 		return nil, errViolated
 	} else if len(next) == 0 && c.Outlived {
