@@ -91,13 +91,21 @@ func (t *Trial) Certify(ctx context.Context, q Question) (all []Checked) {
 	w.Request = q.of(w.Request)
 	answers, _ := prove.Compare(ctx, w.Request)
 	for i, a := range answers {
-		// By effect a certificate claims the verdict alone.
-		wrong := t.isWrong(q, i, a) && (q.Method != prove.Effect || !q.OnlyGains || t.truths[i].gains())
-		if a.Result.Proved() && (wrong || !q.Traps) {
-			all = append(all, Checked{a.Property, wrong, w.Check(ctx, answers, a.Property)})
+		if wrong := t.isWrongToCertify(q, i, a); a.Result.Proved() && (wrong || !q.Traps) {
+			rejected := w.Check(ctx, answers, a.Property)
+			if written := *t; wrong && rejected == nil { // the text numbers shared channels otherwise, which a model can see
+				written.request = t.written.Request
+				wrong = written.decide(ctx) != nil || written.isWrongToCertify(q, i, a)
+			}
+			all = append(all, Checked{a.Property, wrong, rejected})
 		}
 	}
 	return all
+}
+
+// isWrongToCertify allows for a certificate by effect claiming the verdict alone.
+func (t *Trial) isWrongToCertify(q Question, property int, a prove.Answer) bool {
+	return t.isWrong(q, property, a) && (q.Method != prove.Effect || !q.OnlyGains || t.truths[property].gains())
 }
 
 // certify counts the certificates of right answers that are accepted. It is a failure if one of a wrong
