@@ -64,7 +64,7 @@ func (b *bench) within(limit time.Duration) context.Context {
 }
 
 func (b *bench) run(program string, args ...string) string {
-	command := exec.CommandContext(b.within(8*time.Second), program, args...)
+	command := exec.CommandContext(b.within(20*time.Second), program, args...)
 	command.Dir = b.dir
 	output, _ := command.CombinedOutput()
 	return string(output)
@@ -291,7 +291,7 @@ func TestSpinReplaysOurTrails(t *testing.T) {
 	eachModel(t, func(b *bench, names []string) {
 		for i, name := range names {
 			p, _ := b.Select([]string{name})
-			r := b.Verify(b.within(6*time.Second), p, verify.Options{Jobs: 1}, nil)[0]
+			r := b.Verify(b.within(20*time.Second), p, verify.Options{Jobs: 1}, nil)[0]
 			if r.Verdict != verify.Fails {
 				if *onCorpus {
 					b.Logf("%s: no trail: %s", name, r.Reason)
@@ -345,7 +345,7 @@ func TestTrailsOfWrittenModelsAreShownInTheOriginal(t *testing.T) {
 		if len(names) == 0 || !*onCorpus && !strings.HasPrefix(filepath.Base(b.path), "edited") {
 			return
 		}
-		advice, err := suggest.Suggest(b.within(2*time.Second), (*automata.Model)(b.Model), suggest.Options{Properties: names})
+		advice, err := suggest.Suggest(b.within(10*time.Second), (*automata.Model)(b.Model), suggest.Options{Properties: names})
 		if err != nil || len(advice.Alterations()) == 0 {
 			return
 		}
@@ -419,7 +419,7 @@ func TestUnreachedStatementsAreThoseOfPan(t *testing.T) {
 			}
 		}
 		for _, noReduce := range []bool{false, true} {
-			u := verify.FindUndone(b.within(10*time.Second), b.Program(), verify.Options{NoReduce: noReduce, Jobs: 1}, verify.Asked{})
+			u := verify.FindUndone(b.within(time.Minute), b.Program(), verify.Options{NoReduce: noReduce, Jobs: 1}, verify.Asked{})
 			if u.UnreachedErr != nil {
 				b.Logf("not computed: %v", u.UnreachedErr)
 				return

@@ -55,7 +55,8 @@ func (m *Model) Appraise(ctx context.Context, properties []*model.Property, answ
 	// Each property has its part of what the earlier ones have left.
 	left := o.MaxStates
 	for n, i := range holding {
-		own, states := o, int64(0)
+		own := o
+		var states int64
 		if !whole {
 			own.MaxStates = max(left/int64(len(holding)-n), 1)
 		}

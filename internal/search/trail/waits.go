@@ -132,7 +132,7 @@ func (d *describer) condition(pid int, e *model.Expr) (why string, helps func(ot
 			return
 		}
 		value := r.State()[slots.First]
-		fact := Change{x.Var.ElementName(int(slots.First) - r.Layout().Processes[pid].FirstSlot(x.Var)), Spell(r, x.Var.Type, value)}.String()
+		fact := Change{x.Var.ElementName(slots.First - r.Layout().Processes[pid].FirstSlot(x.Var)), Spell(r, x.Var.Type, value)}.String()
 		if c := channelNumbered(r, value); c != nil && x.IsChannel() {
 			fact = Change{"len(" + flow.ChannelName(r.Layout(), c) + ")", Spell(r, model.Type{Kind: model.Int}, int32(r.Len(c)))}.String()
 			channels = append(channels, c)
