@@ -60,6 +60,7 @@ func TestForgedProofs(t *testing.T) {
 		{"a trace block and other channels", "chan d = [1] of { bit }; A{ «c¦d»?_ } trace { c!1 }", "fits", "deadlock", "L6"},
 		{"no searches", "A{ c?_ }", "reorder", "deadlock", "evidence"},
 		{"another verdict", "A{ c!1 }", "verdict", "deadlock", "verdict"},
+		{"another formula with the same verdict", "ltl f { «[]¦<>» g }", "verdict", "f", "alignment"},
 		{"a bad index", "byte a[2]; A{ g = 2; a[g] = 1 }", "fits", "deadlock", "A1"},
 		{"a formula that Spin misreads", "ltl f { [] g == 0 }", "fits", "f", "2"},
 		{"an error that Spin misses in both", "A{ byte x; x = 1; end: false } B{ assert(A:x == 1) }", "fits", "assertions", ""},

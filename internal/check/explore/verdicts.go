@@ -25,9 +25,17 @@ func (o Options) Whole(p *model.Property) Options {
 
 // Verdicts searches both models. A property that holds in both must also have one verdict with all else that pan reports.
 func Verdicts(s *step.Step) error {
+	// Two formulas may both fail, and yet pan without -a report only one. Their channels are the structure's to change.
+	same := &model.Comparer{
+		Vars:     func(v, w *model.Var) bool { return v.Name == w.Name },
+		Labels:   func(_, _ *model.Location) bool { return true },
+		Channels: func(_, _ *model.Expr) {},
+	}
 	for i, p := range s.Of(s.Before) {
+		q := s.Of(s.After)[i]
+		step.Need(survey.SameProperty(same, p, q), "alignment", q.Span, "the property %s is another", q.Name)
 		both := func(o Options) (before, after bool, err error) {
-			if after, err = Fails(s.Ctx, s.After, s.Of(s.After)[i], o); err == nil && (after || !s.OnlyGains) {
+			if after, err = Fails(s.Ctx, s.After, q, o); err == nil && (after || !s.OnlyGains) {
 				before, err = Fails(s.Ctx, s.Before, p, o)
 			}
 			return before, after, err
