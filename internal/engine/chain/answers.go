@@ -149,7 +149,9 @@ func (c *comparison) unknown(ctx context.Context, property string, a *attempt) p
 		stop.OutOfEffort, reason = true, "the edits were not all proved: "+budget.Reason(budget.Err(ctx))
 	} else if o != nil {
 		stop = prove.Stop{Cause: o.Cause, At: a.stuck.inUsersText(o.At), Condition: o.Condition, OutOfEffort: o.OutOfEffort}
-		reason = c.explain(a.stuck.diff, o, stop)
+		if reason = c.explain(a.stuck.diff, o, stop); a.cutShort {
+			reason += "; another order of the edits may be found with more time"
+		}
 	}
 	return prove.Answer{Property: property, Result: prove.Unknown, Reason: reason, Stop: &stop}
 }

@@ -48,7 +48,7 @@ func Compare(ctx context.Context, models [2]*engine.Model, r prove.Request, fair
 	if c.allows(prove.Edit) {
 		whole = c.attempt(ctx, c.Properties)
 	}
-	if o := whole.obstacle(); whole.steps == nil && ctx.Err() == nil && whole.isForeign(o) {
+	if o := whole.obstacle(); whole.steps == nil && ctx.Err() == nil && !whole.cutShort && whole.isForeign(o) {
 		return nil, whole.misfit(misfit, o)
 	}
 	return c.conclude(ctx, whole), nil
@@ -77,6 +77,8 @@ type attempt struct {
 	steps      []*step // nil if there is none
 	replayed   *result.Advice
 	stuck      *finder
+	// cutShort is set if suggest lacked the time to come to the candidate, which may yet be its work.
+	cutShort bool
 }
 
 func (c *comparison) attempt(ctx context.Context, properties []string) *attempt {
@@ -113,7 +115,7 @@ func (c *comparison) conclude(ctx context.Context, whole *attempt) *result.Compa
 			share, release := budget.WithShare(ctx, 1, 2*(len(c.Properties)-i))
 			if own := c.attempt(share, []string{name}); own.steps != nil {
 				attempts[name], best, proved = own, own, append(proved, name)
-			} else if share.Err() == nil {
+			} else if share.Err() == nil && !whole.cutShort {
 				attempts[name] = own
 			}
 			release()

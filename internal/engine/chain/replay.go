@@ -27,8 +27,8 @@ func (c *comparison) replay(ctx context.Context, q question, a *attempt) {
 		kinds = [][]reduction.Kind{{"call"}, nil}
 	}
 	for _, only := range kinds {
-		advice := c.suggest(ctx, a.ends[0], only)
-		if advice == nil {
+		advice, cutShort := c.suggest(ctx, a.ends[0], only)
+		if a.cutShort = a.cutShort || cutShort; advice == nil {
 			continue
 		}
 		d := newDiff([2]*version{{Model: advice.Final, draft: advice.Result}, a.ends[1]}, c.Properties)
@@ -43,7 +43,7 @@ func (c *comparison) replay(ctx context.Context, q question, a *attempt) {
 }
 
 // suggest returns nil unless the model is altered, with the verdicts that Spin gives it as it stands.
-func (c *comparison) suggest(ctx context.Context, from *version, only []reduction.Kind) *result.Advice {
+func (c *comparison) suggest(ctx context.Context, from *version, only []reduction.Kind) (_ *result.Advice, cutShort bool) {
 	share, release := budget.WithShare(ctx, 2, 3)
 	defer release()
 	options := result.Options{Properties: c.Properties, Only: only, Hunt: c.OnlyGains, Lossy: c.Lossy}
@@ -53,7 +53,7 @@ func (c *comparison) suggest(ctx context.Context, from *version, only []reductio
 	advice, err := advise.Suggest(share, from.draft, options)
 	if err != nil || len(advice.Alterations) == 0 || slices.ContainsFunc(advice.Steps, func(s certify.Step) bool { return s.DropsHints }) ||
 		slices.ContainsFunc(advice.Answers, func(a prove.Answer) bool { return !a.Result.Proved() || !c.allows(a.Method) && a.Method != prove.Fits }) {
-		return nil
+		return nil, err == nil && advice.CutShort
 	}
-	return advice
+	return advice, advice.CutShort
 }
