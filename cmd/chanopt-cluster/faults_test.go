@@ -53,8 +53,25 @@ func (t *trial) hire() {
 	t.workers = append(t.workers, startWorker(t.T, t.Cluster))
 }
 
+func (t *trial) start() {
+	t.Folder = t.TempDir()
+	t.killWorkers()
+	t.begin()
+}
+
+func (t *trial) finish() {
+	var answer struct {
+		Properties [1]struct{ States, Transitions int }
+	}
+	end := <-t.ended
+	if got := &answer.Properties[0]; end.err != nil || json.Unmarshal(end.output, &answer) != nil ||
+		got.States != philosophersStates || got.Transitions != philosophersTransitions {
+		t.Fatalf("%v: %s", end.err, end.output)
+	}
+}
+
 func (t *trial) begin() {
-	client := t.Verify(t.Context(), large("philosophers"), "-DN=10", "--property=deadlock", "--no-reduce", "--json", "--worker-timeout=1s")
+	client := t.Verify(t.Context(), large("philosophers"), "-DN=10", "--property=deadlock", "--no-reduce", "--json", "--coverage=false", "--worker-timeout=1s")
 	output := new(strings.Builder)
 	client.Stdout, client.Stderr = output, t.Output()
 	t.check(client.Start())
@@ -65,8 +82,8 @@ func (t *trial) begin() {
 	}()
 }
 
-// await returns once the search has made so many more files, or has ended.
-func (t *trial) await(files int) {
+// await returns once the search has made so many more files, or with false once it has ended.
+func (t *trial) await(files int) bool {
 	for first := true; files > 0 && len(t.ended) == 0; first = false {
 		entries, _ := os.ReadDir(t.Folder) // it may not be there yet
 		for _, entry := range entries {
@@ -77,6 +94,7 @@ func (t *trial) await(files int) {
 		}
 		time.Sleep(20 * time.Millisecond)
 	}
+	return len(t.ended) == 0
 }
 
 func (t *trial) killWorkers() {
@@ -89,7 +107,7 @@ func (t *trial) killWorkers() {
 }
 
 func (t *trial) killClient() {
-	t.check(t.client.Process.Kill())
+	_ = t.client.Process.Kill() // it may just have ended
 	<-t.ended
 	t.begin()
 }
@@ -121,25 +139,17 @@ func TestFaultsLeaveTheCountExact(t *testing.T) {
 	for seed := range *runs {
 		t.Run(fmt.Sprint(seed), func(outer *testing.T) {
 			server.Database = []string{database, ""}[seed*2/max(*runs, 2)]
-			t := &trial{T: outer, Cluster: rig.Cluster{Address: server.Address, Folder: outer.TempDir()}, server: server, seen: map[string]bool{}}
-			t.killWorkers()
-			t.begin()
+			t := &trial{T: outer, Cluster: rig.Cluster{Address: server.Address}, server: server, seen: map[string]bool{}}
+			t.start()
 			random, faults := rand.New(rand.NewPCG(seed, 0)), []func(){t.killWorkers, t.killClient, t.killServer, t.stall}
 			for _, i := range random.Perm(len(faults)) {
-				if t.await(8 + random.IntN(30)); len(t.ended) > 0 {
-					t.Errorf("the search has ended before fault %d", i)
-					break
+				for files := 8 + random.IntN(30); !t.await(files); files /= 2 {
+					t.finish() // too soon for the fault
+					t.start()
 				}
 				faults[i]()
 			}
-			var answer struct {
-				Properties [1]struct{ States, Transitions int }
-			}
-			end := <-t.ended
-			if got := &answer.Properties[0]; end.err != nil || json.Unmarshal(end.output, &answer) != nil ||
-				got.States != philosophersStates || got.Transitions != philosophersTransitions {
-				t.Errorf("%v: %s", end.err, end.output)
-			}
+			t.finish()
 		})
 	}
 }

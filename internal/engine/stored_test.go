@@ -16,10 +16,10 @@ import (
 
 var update = flag.Bool("update", false, "rewrite testdata/store/sample")
 
-// stored verifies one property in a folder.
-func stored(t *testing.T, m *engine.Model, property, path string, o verify.Options, edit engine.Editor) engine.Verified {
+// stored looks for a deadlock, in a folder.
+func stored(t *testing.T, m *engine.Model, path string, o verify.Options, edit engine.Editor) engine.Verified {
 	t.Helper()
-	properties, err := m.Select([]string{property})
+	properties, err := m.Select([]string{"deadlock"})
 	if err == nil {
 		o.Store, err = m.OpenStore(path, properties, o)
 	}
@@ -41,17 +41,17 @@ func TestTheSampleFolderGoesOn(t *testing.T) {
 	m, sample, o := modelOf(t, string(text)), testenv.Testdata("store", "sample"), verify.Options{NoReduce: true, Jobs: 1}
 	if brief := o; *update {
 		brief.MaxStates, err = 100, os.RemoveAll(sample)
-		stored(t, m, "deadlock", sample, brief, nil)
+		stored(t, m, sample, brief, nil)
 	}
 	path := filepath.Join(t.TempDir(), "copy")
 	if err := errors.Join(err, os.CopyFS(path, os.DirFS(sample))); err != nil {
 		t.Fatal(err)
 	}
-	if r := stored(t, m, "deadlock", path, verify.Options{NoReduce: true, MaxStates: 1}, nil); r.States <= 100 || r.Err == nil {
+	if r := stored(t, m, path, verify.Options{NoReduce: true, MaxStates: 1}, nil); r.States <= 100 || r.Err == nil {
 		t.Errorf("the sample has %d states (%s)", r.States, r.Reason)
 	}
-	want := stored(t, m, "deadlock", t.TempDir(), o, nil)
-	if got := stored(t, m, "deadlock", path, o, nil); got.Verdict != verify.Holds || got.States != want.States || got.Transitions != want.Transitions {
+	want := stored(t, m, t.TempDir(), o, nil)
+	if got := stored(t, m, path, o, nil); got.Verdict != verify.Holds || got.States != want.States || got.Transitions != want.Transitions {
 		t.Errorf("got %s (%s) with %d states, want %d", got.Verdict, got.Reason, got.States, want.States)
 	}
 }
@@ -61,7 +61,7 @@ func TestAFolderKeepsItsEdits(t *testing.T) {
 	m, small := modelOf(t, "int x; active proctype P() { do :: x++ :: x == -1 -> break od }"), modelOf(t, "active proctype P() { do :: skip od }")
 	path, asked := t.TempDir(), 0
 	for range 2 {
-		r := stored(t, m, "deadlock", path, verify.Options{Jobs: 1}, func(_ context.Context, _ *engine.Model, _ string, _ verify.Options, smaller func(engine.Edited)) {
+		r := stored(t, m, path, verify.Options{Jobs: 1}, func(_ context.Context, _ *engine.Model, _ string, _ verify.Options, smaller func(engine.Edited)) {
 			asked++
 			smaller(engine.Edited{Program: small.Program(), Draft: small.Draft(), Kinds: []reduction.Kind{"slice"}})
 		})

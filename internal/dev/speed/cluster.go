@@ -46,7 +46,7 @@ func withWays(ctx context.Context, measure func(*ways) error) (err error) {
 func (w *ways) verify(ctx context.Context, workers int, s Subject, flags ...string) (answer, error) {
 	c := rig.Cluster{Address: w.server.Address, Folder: filepath.Join(w.scratch, "states")}
 	defer os.RemoveAll(c.Folder)
-	args := append([]string{s.Path, "--json", "--property", s.Property}, flags...)
+	args := append([]string{s.Path, "--json", "--coverage=false", "--property", s.Property}, flags...)
 	for _, d := range s.Defines {
 		args = append(args, "-D"+d)
 	}
@@ -122,7 +122,7 @@ func (b *Bench) Agreement(ctx context.Context, subjects []Subject) error {
 
 // Long returns a search of more than a minute, and one with thousands of levels.
 func Long(testdata string) []Subject {
-	return listed(testdata, "large/philosophers deadlock N=16", "large/clock deadlock N=8 TICKS=8000")
+	return listed(testdata, "large/counter deadlock N=6 TIMES=4", "large/clock deadlock N=8 TICKS=8000")
 }
 
 // Small returns properties of all the project's models, at sizes that take Spin a moment.
@@ -134,7 +134,7 @@ func Small(testdata string) []Subject {
 		{"hard/ballot", "final", "N=2"}, {"hard/calls", "bounded", "N=2"}, {"hard/pool", "bounded", "N=3"}, {"hard/tally", "stays", "N=2"},
 		{"symmetric/cache", "drains", "N=2"}, {"symmetric/clients", "served", "N=3"}, {"symmetric/queuelock", "rests", "N=3"}, {"symmetric/ring", "quiet", "N=3"},
 		{"paper/two-dedicated", "user0_receive"}, {"paper/two-shared", "never_both_receive"}, {"paper/three-dedicated", "assertions"}, {"paper/three-shared", "assertions"},
-		{"large/counter", "assertions", "N=4 TIMES=5"}, {"large/counter", "assertions", "N=2 TIMES=4 RACE"}, {"large/clock", "progress", "N=2"},
+		{"large/counter", "assertions", "N=4 TIMES=5"}, {"large/counter", "assertions", "N=2 TIMES=4 RACE"}, {"large/clock", "assertions", "N=2"},
 		{"large/philosophers", "never_starves", "N=10"}, {"large/philosophers", "holds_a_fork", "N=6 GREEDY"},
 	} {
 		lines = append(lines, model[0]+" deadlock "+model[2], strings.Join(model[:], " "))

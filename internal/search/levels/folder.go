@@ -65,7 +65,8 @@ func Open(path string, traits []Trait) (*Folder, error) {
 	f := &Folder{path: path, sizes: map[string]int64{}, saved: map[string]bool{}, inherited: map[string]bool{}}
 	if err := f.open(traits); err != nil {
 		f.release()
-		return nil, f.fail(err)
+		f.fail(err)
+		return nil, f.err
 	}
 	return f, nil
 }
@@ -174,10 +175,8 @@ func Join(path string) (dir sorted.Dir, err error) {
 	return dir, nil
 }
 
-// Err returns what has gone wrong with the folder. No search of it counts after that.
-func (f *Folder) Err() error { return f.err }
-
-func (f *Folder) fail(err error) error {
+// fail notes what has gone wrong with the folder. No search of it counts after that.
+func (f *Folder) fail(err error) {
 	advice := ""
 	if errors.As(err, new(*sorted.DamageError)) {
 		advice = "; restore it, or start again in a new folder"
@@ -187,7 +186,6 @@ func (f *Folder) fail(err error) error {
 	if f.err == nil {
 		f.err = fmt.Errorf("the folder %s: %w%s", f.path, err, advice)
 	}
-	return f.err
 }
 
 // Note returns what was kept under a name, or nil.
@@ -209,7 +207,7 @@ func (f *Folder) Abandon(prefix string) {
 	f.save()
 }
 
-// Close gives the folder up, and returns its Err.
+// Close gives the folder up, and returns what has gone wrong with it.
 func (f *Folder) Close() error {
 	f.sweep()
 	f.release()

@@ -297,7 +297,7 @@ func begun(t *testing.T, g Graph) (path string, files []string) {
 	path = t.TempDir()
 	f := open(t, path)
 	if _, err := f.Search(t.Context(), "", g, 1, 1000); !errors.Is(err, ErrLimit) || f.Close() != nil {
-		t.Fatal(err, f.Err())
+		t.Fatal(err, f.err)
 	}
 	files, _ = filepath.Glob(filepath.Join(path, "chanopt-*"))
 	return path, files

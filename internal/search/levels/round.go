@@ -55,11 +55,12 @@ func (s *search) plan(ctx context.Context) (*round, error) {
 	r := &round{}
 	var failure error
 	// Tasks get smaller towards the end, so that all hands finish together (Polychronopoulos and Kuck 1987).
+	// They start large, as only the messages within one task are merged before they are written.
 	cut := func(k kind, runs []sorted.Run, least, most int64) {
 		if hands == 1 {
 			least = most
 		}
-		spans, err := s.folder.dir.Split(runs, func(left int64) int64 { return min(max(left/int64(2*hands), least), max(most, least)) })
+		spans, err := s.folder.dir.Split(runs, func(left int64) int64 { return min(max(3*left/int64(4*hands), least), max(most, least)) })
 		for _, span := range spans {
 			r.Chores = append(r.Chores, chore{Kind: k, Span: span, Merge: len(r.Merges)})
 		}

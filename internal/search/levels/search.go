@@ -67,7 +67,7 @@ type search struct {
 }
 
 // Search goes on with the search that has a name, or starts it. With an error, the outcome has only the
-// counts so far. An error that is not the budget's, ErrLimit or the graph's Void is also the folder's Err.
+// counts so far. An error that is not the budget's, ErrLimit or the graph's Void is also that of Close.
 func (f *Folder) Search(ctx context.Context, name string, g Graph, jobs int, maxStates int64) (Outcome, error) {
 	if f.err != nil {
 		return Outcome{}, f.err
@@ -221,9 +221,10 @@ func (s *search) exhausted() error {
 			next = finished
 		}
 	case eliminate:
-		if s.Fresh == s.Counted {
+		switch s.Fresh {
+		case s.Counted:
 			next = finished
-		} else if s.Fresh == 0 {
+		case 0:
 			next = elect
 		}
 	default:

@@ -1,5 +1,5 @@
-// Release builds an archive of chanopt and chanopt-check for Linux, macOS and Windows, on amd64 and arm64,
-// with the manual and the licences of what the programs hold. From the top of the repository:
+// Release builds an archive of the programs for Linux, macOS and Windows, on amd64 and arm64,
+// with the manual and the licences of what they hold. From the top of the repository:
 //
 //	go run ./internal/dev/cmd/release -version v1.0.0
 package main
@@ -22,7 +22,7 @@ import (
 
 const versionVariable = "github.com/chanopt/chanopt/internal/base/release.version"
 
-var programs = []string{"./cmd/chanopt", "./cmd/chanopt-check"}
+var programs = []string{"./cmd/chanopt", "./cmd/chanopt-check", "./cmd/chanopt-cluster"}
 
 var versionForm = regexp.MustCompile(`^v[0-9][0-9A-Za-z.+-]*$`)
 
