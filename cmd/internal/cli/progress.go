@@ -62,23 +62,25 @@ func levelsShown(ctx context.Context) func(levels.Progress) {
 	return show
 }
 
-// meter works out the rate between one report of a phase and the next.
+// meter works out the rate between one report of a phase and the next. The tasks of a search in a
+// folder end in bursts, so its rate is that since its first report.
 type meter struct {
-	last progress
-	at   time.Duration
-	rate float64
+	last, from progress
+	at         time.Duration // of from
+	rate       float64
 }
 
 func (m *meter) line(p progress, elapsed time.Duration) string {
 	if p != m.last {
-		grown := p.Nodes
-		if p.Phase == m.last.Phase && p.Nodes >= m.last.Nodes {
-			grown -= m.last.Nodes
+		grown, goesOn := p.Nodes, p.Phase == m.last.Phase && p.Nodes >= m.last.Nodes
+		if goesOn {
+			grown -= m.from.Nodes
 		} else if p.level > 0 { // the search may have been resumed
 			grown = 0
 		}
-		m.rate = float64(grown) / (elapsed - m.at).Seconds()
-		m.last, m.at = p, elapsed
+		if m.rate, m.last = float64(grown)/(elapsed-m.at).Seconds(), p; !goesOn || p.level == 0 {
+			m.from, m.at = p, elapsed
+		}
 	}
 	// A line that wraps cannot be erased.
 	if p.level > 0 {
