@@ -29,6 +29,7 @@ var cases = []struct {
 	text   string
 }{
 	{"a moved accept label", quirk.Misreads, "A{ byte x; do :: g == 0 :: accept: x == 5 -> «x = 1¦g = 1» od } ltl f { [] (g < 9) }"},
+	{"a merged read of _last", quirk.Misreads, "active proctype B() { end: false } A{ atomic { g = 1; «assert(_last == 1)¦d_step { assert(_last == 1) }» } }"},
 	{"a moved end label", quirk.Misreads, "A{ byte x; if :: end: x == 0 -> «x = 2¦g = 2» :: x == 5 fi; g == 7 }"},
 	{"len as a value", quirk.Misreads, "A{ c!1; c!1; g = «len(c)¦(len(c) == 2 -> 2 : 0)»; assert(g == 2) }" + hinted},
 	{"len as a value, with no hint", quirk.Misreads, "A{ «xs d;¦» c!1; c!1; g = len(c); assert(g == 2) }"},

@@ -63,6 +63,22 @@ func (g *grapher) checkMoves(n *node, moves []move) {
 	}
 }
 
+// checkLast notes a read of _last that Spin may merge into the statement before. pan sets _last only
+// after the whole merged step, so the read sees whoever moved before that.
+func (g *grapher) checkLast() {
+	for _, from := range g.proctype.Locations {
+		for _, before := range from.Edges {
+			if before.Control != model.Atomic || len(before.To.Edges) != 1 || g.states[before.To.ID].kind == dstepNode {
+				continue
+			}
+			e := before.To.Edges[0]
+			if (e.Action == model.Assign || e.Action == model.Assert || e.Action == model.SetPriority) && model.OpLast.In(e) {
+				g.caveat(e.Span, "Spin may merge this statement into the one before, and `_last` is then still the process that moved before that; put the statement in a d_step")
+			}
+		}
+	}
+}
+
 // checkDStep notes a d_step whose first choice Spin misjudges: to see whether it can start,
 // Spin looks only at the options that begin with a condition, a send or a receive.
 func (g *grapher) checkDStep(n *node) {

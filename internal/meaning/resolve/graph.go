@@ -31,6 +31,7 @@ func (b *body) buildGraph() {
 	}
 	g.checkStates()
 	g.checkDSteps()
+	g.checkLast()
 	b.proctype.Final = g.location(b.final)
 	b.proctype.Final.End, b.proctype.Death = true, b.transition(b.final)
 	g.recordText()
