@@ -54,21 +54,21 @@ func (c *client) titles(name string) string {
 	return strings.Join(all, "|")
 }
 
-func (c *client) lens(name, title string) command {
+func (c *client) lens(title string) command {
 	c.t.Helper()
-	for _, l := range c.lenses(name) {
+	for _, l := range c.lenses("m.pml") {
 		if strings.HasPrefix(l.Command.Title, title) {
 			return l.Command
 		}
 	}
-	c.t.Fatalf("no lens starts with %q: %s", title, c.titles(name))
+	c.t.Fatalf("no lens starts with %q: %s", title, c.titles("m.pml"))
 	return command{}
 }
 
 func (c *client) click(title string) (verdicts string) {
 	c.t.Helper()
 	var all []struct{ Name, Verdict string }
-	c.call("workspace/executeCommand", c.lens("m.pml", title), &all)
+	c.call("workspace/executeCommand", c.lens(title), &all)
 	return fmt.Sprint(all)
 }
 
@@ -125,9 +125,9 @@ func TestNoVerdictOutlastsItsText(t *testing.T) {
 	for i, want := range []string{"fails", "fails", "holds"} {
 		equal(t, "the verdict", c.click("Verify assertions"), "[{assertions "+want+"}]")
 		changes[i]()
-		c.lens("m.pml", "Verify assertions")
+		c.lens("Verify assertions")
 	}
-	verify := c.lens("m.pml", "Verify all")
+	verify := c.lens("Verify all")
 	c.change("m.pml", flawed+"init {")
 	equal(t, "lenses of a broken model", c.titles("m.pml"), "")
 	equal(t, "it is refused", strings.Contains(fmt.Sprint(c.try("workspace/executeCommand", verify, nil)), "no errors"), true)
@@ -186,7 +186,7 @@ func TestAVerificationCanBeCancelled(t *testing.T) {
 	} {
 		c := startQuiet(t)
 		c.open("m.pml", vast)
-		verify, ended := c.lens("m.pml", "Verify apart"), make(chan error, 1)
+		verify, ended := c.lens("Verify apart"), make(chan error, 1)
 		var verdicts []object
 		go func() {
 			ended <- c.try("workspace/executeCommand", object{"command": verify.Command, "arguments": verify.Arguments, "workDoneToken": 7}, &verdicts)
@@ -202,7 +202,7 @@ func TestAVerificationCanBeCancelled(t *testing.T) {
 			t.Errorf("%s: got %v, %v", how, verdicts, err)
 		}
 		if how != "by shutdown" {
-			c.lens("m.pml", "Verify apart")
+			c.lens("Verify apart")
 		}
 	}
 }

@@ -105,7 +105,7 @@ func (p *parser) blameMacro(e *source.Error, start, end int) *source.Error {
 			if body := x.Definition.Text(); x.Kind == source.MacroBody && strings.Count(body, t.text) > strings.Count(body, partner) {
 				e.Message += "; macro `" + x.Name + "` has a `" + t.text + "` with no `" + partner + "`"
 				if !slices.Contains(e.Span.Expansions(), x) {
-					e.Note(x.Definition, "`%s` is defined here", x.Name)
+					_ = e.Note(x.Definition, "`%s` is defined here", x.Name)
 				}
 				return e
 			}
