@@ -19,6 +19,7 @@ import (
 
 type verifyFlags struct {
 	propertyFlags
+	emptyChannels bool
 	violationFlags
 	errors int
 	// Without either of these, a short search looks behind what holds.
@@ -70,6 +71,7 @@ With many models, print a line for each.`,
 	flags := command.Flags()
 	flags.IntVar(&f.errors, "errors", 1, "show up to `N` violations of each property, which differ in their cause")
 	flags.BoolVar(&f.coverage, "coverage", false, "spend the rest of the budget on unreached statements, stuck processes and vacuity; --coverage=false, nothing (default: a short search)")
+	flags.BoolVar(&f.emptyChannels, "empty-channels", false, "an end with a message left in a channel is a deadlock (pan -q)")
 	flags.BoolVar(&f.noReduce, "no-reduce", false, "explore every state")
 	flags.Var(&f.search, "search", "the order of the search; bfs and dfid give a shortest violation")
 	flags.Uint64Var(&f.seed, "seed", 0, "the `NUMBER` that --search random starts from")
@@ -128,7 +130,7 @@ func (a *app) verifyFile(interrupt context.Context, path string, f *verifyFlags)
 	v.badHints = m.BadHints(ctx, hints.Options{Properties: engine.Names(v.properties), Fair: f.fair.isSet(), Lossy: f.lossy})
 	v.refusals = m.Refusals(ctx, v.properties)
 	o := verify.Options{
-		Fair: f.fair.isSet(), Lossy: f.lossy, NoReduce: f.noReduce, Compact: f.compact,
+		Fair: f.fair.isSet(), Lossy: f.lossy, NoReduce: f.noReduce, Compact: f.compact, EmptyEnds: f.emptyChannels,
 		Search: verify.Search(f.search.value), Seed: f.seed, Jobs: f.jobs,
 	}
 	began := time.Now()
