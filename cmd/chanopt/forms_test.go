@@ -2,7 +2,9 @@ package main
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/binary"
+	"fmt"
 	"maps"
 	"os"
 	"os/exec"
@@ -139,6 +141,9 @@ func (s sample) outcome(t *testing.T, save func(string) string) formOutcome {
 	suggest := slices.Concat([]string{"suggest", s.path, "--timeout=0"}, s.properties, s.alterations)
 	if o.diff, o.answers["suggest"] = printedBy(t, "", append(suggest, "--diff", "--force", "-o", "small.pml")...); o.diff != "" {
 		o.output = contentOf(t, "small.pml")
+		for _, text := range s.saved(t) { // the header has the hash of each file as it was saved
+			o.output = strings.ReplaceAll(o.output, fmt.Sprintf("%x", sha256.Sum256([]byte(text))), "HASH")
+		}
 		printedBy(t, "", append(suggest, "--write", "--force")...)
 	}
 	o.written = s.saved(t)

@@ -33,6 +33,9 @@ func TestTheCheckerRejectsEachQuirkOrNamesItsAssumption(t *testing.T) {
 		}
 		t.Run(c.name, func(t *testing.T) {
 			harmful, harmless := twins(c.text)
+			if _, formula, _ := strings.Cut(c.text, "ltl f"); strings.Contains(formula, "«") {
+				harmless = harmful + "active proctype Z() { skip }\n" // another formula would be rejected for that alone
+			}
 			for _, ends := range [...][2]string{{harmful, harmless}, {harmless, harmful}} {
 				report, err := forge.Check(t.Context(), ends[0], ends[1], forge.Proof("verdict", propertyOf(c.text), false), false)
 				r, rejected := errors.AsType[*step.Rejection](err)
