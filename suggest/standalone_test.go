@@ -168,7 +168,8 @@ func TestMacrosOfPlaceKeepTheirValues(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			enter(t, files)
 			r, text := asked{scope: rewrite.OwnFiles, Options: suggest.Options{Only: []suggest.Kind{"drop", suggest.Exclusive}}}.altered(t)
-			if !strings.Contains(text, "xs c;") || strings.Contains(text, "unused") || !strings.Contains(text, "c!HERE") {
+			_, body, _ := strings.Cut(text, "*/") // the header names what was dropped
+			if !strings.Contains(body, "xs c;") || strings.Contains(body, "unused") || !strings.Contains(body, "c!HERE") {
 				t.Errorf("an alteration or a macro is lost:\n%s", text)
 			}
 			wantHolds(t, text, spin.Assertions)

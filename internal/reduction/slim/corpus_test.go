@@ -19,6 +19,9 @@ import (
 
 var stages = []*Edit{Blank, Mute, Late, Reset, Fuse, Resume, Cut, Reset}
 
+// An edit can make room for another of its kind, but that must soon end.
+const mostRounds = 3
+
 // slimmed makes every edit that is proposed, stage by stage, unless a quirk of Spin leaves a doubt.
 func slimmed(t *testing.T, path string, s reduction.Setting) *rewrite.Draft {
 	t.Helper()
@@ -28,17 +31,20 @@ func slimmed(t *testing.T, path string, s reduction.Setting) *rewrite.Draft {
 	}
 	d := rewrite.NewDraft(tree, program, load.Options{})
 	for _, kind := range stages {
-		if proposals := kind.Find(t.Context(), reduction.Version{Draft: d, Model: modelOf(t, d)}, s); len(proposals) > 0 {
+		for round := 0; ; round++ {
+			proposals := kind.Find(t.Context(), reduction.Version{Draft: d, Model: modelOf(t, d)}, s)
+			if len(proposals) == 0 {
+				break
+			} else if round == mostRounds {
+				t.Fatalf("%v: proposed again: %s", proposals[0].At.Position(), proposals[0].Summary)
+			}
 			after, refusal := tried(t, kind, d, s, proposals)
 			if errors.As(refusal, new(*DoubtError)) {
-				continue
+				break
 			} else if refusal != nil {
 				t.Fatalf("a proposed %s is refused: %v", kind, refusal)
 			}
 			d = after
-			if again := kind.Find(t.Context(), reduction.Version{Draft: d, Model: modelOf(t, d)}, s); len(again) > 0 {
-				t.Errorf("%v: proposed again: %s", again[0].At.Position(), again[0].Summary)
-			}
 		}
 	}
 	return d
@@ -51,7 +57,7 @@ func TestCorpusIsProved(t *testing.T) {
 }
 
 // TestCorpusBeforeSpin holds the edited models against the verdicts that Spin gave the originals.
-// With -v it prints Spin's counts, which are the figures of docs/measurements.md.
+// With -v it prints Spin's counts.
 func TestCorpusBeforeSpin(t *testing.T) {
 	corpus := testenv.Folder(t, "CHANOPT_CORPUS")
 	testenv.NeedSpin(t)
