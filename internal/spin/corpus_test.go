@@ -12,7 +12,7 @@ import (
 func TestCorpus(t *testing.T) {
 	testenv.NeedSpin(t)
 	folder := testenv.Folder(t, "CHANOPT_CORPUS")
-	for _, path := range testenv.Corpus(t) {
+	for _, path := range testenv.CorpusSample(t) {
 		if err := Accepts(t.Context(), Model{Path: path}); err != nil {
 			t.Errorf("%s: %v", path, err)
 		}

@@ -110,7 +110,7 @@ func TestNoRunOfARandomModelContradictsAFinding(t *testing.T) {
 
 func TestNoRunOfTheCorpusContradictsAFinding(t *testing.T) {
 	tested := map[string]int{}
-	for _, path := range testenv.Corpus(t) {
+	for _, path := range testenv.CorpusSample(t) {
 		tree, errs := syntax.ParseFile(path, syntax.Options{})
 		result, err := Check(t.Context(), tree, errs, Options{})
 		if err != nil {

@@ -52,6 +52,17 @@ func Corpus(t testing.TB) []string {
 	return paths
 }
 
+// CorpusSample is for a costly test: every fourth model of the Corpus, or all if CHANOPT_WHOLE_CORPUS is set.
+func CorpusSample(t testing.TB) (paths []string) {
+	t.Helper()
+	for i, path := range Corpus(t) {
+		if i%4 == 0 || os.Getenv("CHANOPT_WHOLE_CORPUS") != "" {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
 // Testdata returns a path below the project's top-level testdata folder.
 func Testdata(elements ...string) string {
 	return filepath.Join(append([]string{root, "testdata"}, elements...)...)

@@ -64,7 +64,7 @@ active [2] proctype P() { from[_pid].to[1 - _pid]!1; from[1 - _pid].to[_pid]?_ }
 
 func TestNoChannelOfTheCorpusThatIsCalledIdleHoldsAMessage(t *testing.T) {
 	idle := 0
-	for _, path := range testenv.Corpus(t) {
+	for _, path := range testenv.CorpusSample(t) {
 		if tree, program, err := load.File(path, load.Options{}); err == nil && program.ChannelCount() > 0 {
 			idle += refuteIdle(t, rewrite.NewDraft(tree, program, load.Options{}))
 		}

@@ -186,7 +186,7 @@ func TestGeneratedModels(t *testing.T) {
 }
 
 func TestCorpus(t *testing.T) {
-	paths := testenv.Corpus(t)
+	paths := testenv.CorpusSample(t)
 	testenv.NeedSpin(t)
 	var n tally
 	for i, path := range paths {

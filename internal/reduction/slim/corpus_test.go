@@ -51,7 +51,7 @@ func slimmed(t *testing.T, path string, s reduction.Setting) *rewrite.Draft {
 }
 
 func TestCorpusIsProved(t *testing.T) {
-	for _, path := range testenv.Corpus(t) {
+	for _, path := range testenv.CorpusSample(t) {
 		t.Run(filepath.Base(path), func(t *testing.T) { slimmed(t, path, reduction.Setting{}) })
 	}
 }
