@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/chanopt/chanopt/internal/engine"
-	"github.com/chanopt/chanopt/internal/meaning/load"
 	"github.com/chanopt/chanopt/internal/reduction"
 	"github.com/chanopt/chanopt/internal/search/verify"
 )
@@ -19,15 +18,7 @@ do
 :: else -> break
 od; assert(x != 153391689) }`
 	open := func(even, odd string) *engine.Model {
-		tree, _, err := load.Text("m.pml", strings.NewReplacer("EVEN", even, "ODD", odd).Replace(haystack), load.Options{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		m, err := engine.NewModel(tree)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return m
+		return modelOf(t, strings.NewReplacer("EVEN", even, "ODD", odd).Replace(haystack))
 	}
 	m, needle := open("", ""), open("i % 3 != 2 ->", "i % 3 == 2 ->")
 	properties, _ := m.Select([]string{"assertions"})

@@ -19,5 +19,5 @@ func (m *Model) checkUnfairly(ctx context.Context, p *model.Property, o verify.O
 	r := m.check(ctx, p, o, edit)
 	finite := r.Run != nil && r.Run.Cycle == trail.NoCycle
 	return r, (r.Verdict == verify.Holds || finite) && r.Unmerged == "" || ctx.Err() != nil && r.Verdict == verify.Unknown ||
-		p.Kind == model.Deadlock || p.Kind == model.Assertions || p.Kind == model.Trace
+		!p.NeedsCycleSearch()
 }

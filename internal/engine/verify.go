@@ -51,7 +51,7 @@ func (m *Model) Verify(ctx context.Context, properties []*model.Property, o veri
 		clean = clean || properties[i].Kind == model.Assertions && r.Verdict == verify.Holds
 	}
 	for i, p := range properties {
-		if !clean && answers[i].Verdict == verify.Holds && p.Kind != model.Deadlock && p.Kind != model.Assertions && p.Kind != model.Trace {
+		if !clean && answers[i].Verdict == verify.Holds && p.NeedsCycleSearch() {
 			answers[i].Assertion = assertionUnder(ctx, cmp.Or(answers[i].Edited.Program, m.Program()), p.Name, answers[i].States, answers[i].Edited.options(o))
 		}
 	}

@@ -155,11 +155,16 @@ type bufferJSON struct {
 	Messages [][]string `json:"messages"`
 }
 
-type restingJSON struct {
+// standingJSON is where a process stands.
+type standingJSON struct {
 	Process   string `json:"process"`
 	Statement string `json:"statement"`
 	placeJSON
-	Calls     []callJSON     `json:"calls,omitempty"`
+	Calls []callJSON `json:"calls,omitempty"`
+}
+
+type restingJSON struct {
+	standingJSON
 	ValidEnd  bool           `json:"valid_end"`
 	Variables []variableJSON `json:"variables"`
 	Waits     []waitJSON     `json:"waits,omitempty"`
@@ -192,7 +197,7 @@ func newViolationJSON(t *trail.Trail, onlyMessages bool) *runJSON {
 		end.Channels = append(end.Channels, bufferJSON{b.Name, b.Capacity, orEmpty(b.Messages)})
 	}
 	for _, at := range t.End {
-		one := restingJSON{at.Instance, at.Text, newPlaceJSON(at.Span), newCallsJSON(at.Span), at.ValidEnd, variables(at.Locals), nil}
+		one := restingJSON{standingJSON{at.Instance, at.Text, newPlaceJSON(at.Span), newCallsJSON(at.Span)}, at.ValidEnd, variables(at.Locals), nil}
 		for _, w := range at.Waits {
 			one.Waits = append(one.Waits, waitJSON{w.Text, newPlaceJSON(w.Span), w.Why, w.For})
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/chanopt/chanopt/cmd/internal/lint"
+	"github.com/chanopt/chanopt/internal/base/release"
 )
 
 // Reading a model makes much garbage in a small heap, where collecting it takes a third of the time.
@@ -60,7 +61,7 @@ func (a *app) lint(ctx context.Context, paths []string, f *lintFlags) error {
 	defer debug.SetGCPercent(debug.SetGCPercent(quickGCPercent))
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(quickMemoryLimit))
 	records, seen := []lint.Record{}, map[string]bool{}
-	invocation := lint.Invocation{Version: programVersion(), Stdin: stdinName}
+	invocation := lint.Invocation{Version: release.Version(), Stdin: stdinName}
 	for _, path := range paths {
 		found, err := a.lintFile(ctx, path, f)
 		if err != nil {

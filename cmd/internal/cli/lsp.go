@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/chanopt/chanopt/cmd/internal/lsp"
+	"github.com/chanopt/chanopt/internal/base/release"
 )
 
 func newLSPCommand(a *app) *cobra.Command {
@@ -25,7 +26,7 @@ A lens on each property verifies it, and leads through a violation.`,
 		RunE: func(command *cobra.Command, _ []string) error {
 			defer debug.SetGCPercent(debug.SetGCPercent(quickGCPercent))
 			defer debug.SetMemoryLimit(debug.SetMemoryLimit(quickMemoryLimit))
-			err := lsp.Serve(command.Context(), a.stdin, a.stdout.w, lsp.Options{Version: programVersion(), Input: input.Options, Editor: editor, Limit: limitVerification})
+			err := lsp.Serve(command.Context(), a.stdin, a.stdout.w, lsp.Options{Version: release.Version(), Input: input.Options, Editor: editor, Limit: limitVerification})
 			if errors.Is(err, lsp.ErrNoShutdown) {
 				a.raise(statusFailed)
 				return nil

@@ -90,7 +90,7 @@ func (a *app) mpi(path string, f *mpiFlags) error {
 		answer.finding = a.searchPathModel(translation, f)
 	}
 	if f.check {
-		a.raise(map[verify.Verdict]status{verify.Fails: statusFailed, verify.Unknown: statusUnknown}[answer.finding.Verdict])
+		a.raise(verdictStatus[answer.finding.Verdict])
 	}
 	if f.json {
 		a.stdout.json(answer.json())

@@ -80,7 +80,7 @@ func (a *app) replay(path, trailPath string, f *replayFlags) error {
 	} else {
 		a.stdout.page(r.page())
 	}
-	a.raise(map[verify.Verdict]status{verify.Fails: statusFailed, verify.Unknown: statusUnknown}[r.Verdict])
+	a.raise(verdictStatus[r.Verdict])
 	return errors.Join(unwritten, a.writeGraph(f.graph, r.chart))
 }
 

@@ -72,7 +72,7 @@ Exit status: 0 done; 1 a property fails or is not preserved; 2 bad usage or bad 
 
 // program makes a command the root of others.
 func (a *app) program(root *cobra.Command, commands ...*cobra.Command) *cobra.Command {
-	root.Version, root.SilenceErrors, root.SilenceUsage = programVersion(), true, true
+	root.Version, root.SilenceErrors, root.SilenceUsage = release.Version(), true, true
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
@@ -84,8 +84,6 @@ func (a *app) program(root *cobra.Command, commands ...*cobra.Command) *cobra.Co
 	}
 	return root
 }
-
-func programVersion() string { return release.Version() }
 
 // arguments checks that a command has the files that it needs. A negative most is no limit.
 func arguments(least, most int) cobra.PositionalArgs {

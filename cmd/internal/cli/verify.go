@@ -30,6 +30,8 @@ type verifyFlags struct {
 	store                storeFlags
 }
 
+var verdictStatus = map[verify.Verdict]status{verify.Fails: statusFailed, verify.Unknown: statusUnknown}
+
 // verification is the answer for one model.
 type verification struct {
 	model      *engine.Model
@@ -145,7 +147,7 @@ func (a *app) verifyFile(interrupt context.Context, path string, f *verifyFlags)
 	for _, w := range v.warnings() {
 		a.stderr.printf("%s: %s: %s\n", printableLines(w.Span.Position().String()), a.stderr.paint(yellow, "warning"), printableLines(w.Reason))
 	}
-	a.raise(map[verify.Verdict]status{verify.Fails: statusFailed, verify.Unknown: statusUnknown}[v.verdict()])
+	a.raise(verdictStatus[v.verdict()])
 	return v, nil
 }
 

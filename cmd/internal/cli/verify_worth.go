@@ -105,19 +105,12 @@ func (v *verification) omissionSection() report.Section {
 // worthJSON has a list only if it is known to be whole, or has something in it.
 type worthJSON struct {
 	Unreached   []unreachedJSON `json:"unreached,omitzero"`
-	Stuck       []stuckJSON     `json:"stuck,omitzero"`
+	Stuck       []standingJSON  `json:"stuck,omitzero"`
 	NotComputed []omissionJSON  `json:"not_computed,omitempty"`
 }
 
 type unreachedJSON struct {
 	Proctype  string `json:"proctype"`
-	Statement string `json:"statement"`
-	placeJSON
-	Calls []callJSON `json:"calls,omitempty"`
-}
-
-type stuckJSON struct {
-	Process   string `json:"process"`
 	Statement string `json:"statement"`
 	placeJSON
 	Calls []callJSON `json:"calls,omitempty"`
@@ -133,7 +126,7 @@ func (v *verification) worthJSON() *worthJSON {
 		j.Unreached = append(j.Unreached, unreachedJSON{u.Proctype, u.Text, newPlaceJSON(u.Span), newCallsJSON(u.Span)})
 	}
 	for _, at := range w.Stuck {
-		j.Stuck = append(j.Stuck, stuckJSON{at.Instance, at.Text, newPlaceJSON(at.Span), newCallsJSON(at.Span)})
+		j.Stuck = append(j.Stuck, standingJSON{at.Instance, at.Text, newPlaceJSON(at.Span), newCallsJSON(at.Span)})
 	}
 	if w.UnreachedErr == nil {
 		j.Unreached = orEmpty(j.Unreached)

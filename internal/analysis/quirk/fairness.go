@@ -89,21 +89,17 @@ func lasting(f *model.Temporal, negated bool) int {
 	case model.Implies:
 		return lasting(f.Left, !negated) + lasting(f.Right, negated)
 	case model.Equivalent, model.Next, model.WeakUntil:
-		if isTemporal(f) {
+		if f.IsTemporal() {
 			return 2
 		}
 	case model.Always, model.Release, model.Eventually, model.Until:
 		if negated == (f.Op == model.Always || f.Op == model.Release) {
 			break
 		}
-		if isTemporal(f.Left) || isTemporal(f.Right) {
+		if f.Left.IsTemporal() || f.Right.IsTemporal() {
 			return 2
 		}
 		return 1
 	}
 	return lasting(f.Left, negated) + lasting(f.Right, negated)
-}
-
-func isTemporal(f *model.Temporal) bool {
-	return f != nil && (f.Op >= model.Always || isTemporal(f.Left) || isTemporal(f.Right))
 }

@@ -75,3 +75,8 @@ type Temporal struct {
 	Atom        *Expr
 	Left, Right *Temporal // a unary operator has only Left
 }
+
+// IsTemporal reports whether a formula, which may be nil, speaks of more than the present state.
+func (f *Temporal) IsTemporal() bool {
+	return f != nil && (f.Op >= Always || f.Left.IsTemporal() || f.Right.IsTemporal())
+}

@@ -71,13 +71,13 @@ func suspicions(property *model.Property) (all []suspicion) {
 				weaker = append(weaker, suspicion{within(&model.Temporal{Atom: worst}), "it holds whatever `" + spell(f) + "` is"})
 			}
 			return
-		case f.Op == model.Implies && positive && !isTemporal(f.Left):
+		case f.Op == model.Implies && positive && !f.Left.IsTemporal():
 			all = append(all, suspicion{never(f.Left), "`" + spell(f.Left) + "` is never true"})
 		}
 		// That the answer comes also where nobody asks for it is nothing to warn of.
 		either := f.Op == model.Or && positive || f.Op == model.And && !positive
-		asks := func(side, other *model.Temporal) bool { return either && !isTemporal(side) && isTemporal(other) }
-		if !asks(f.Left, f.Right) && (f.Op != model.Implies || !positive || !isTemporal(f.Right)) {
+		asks := func(side, other *model.Temporal) bool { return either && !side.IsTemporal() && other.IsTemporal() }
+		if !asks(f.Left, f.Right) && (f.Op != model.Implies || !positive || !f.Right.IsTemporal()) {
 			visit(f.Left, positive != (f.Op == model.Not || f.Op == model.Implies), func(g *model.Temporal) *model.Temporal {
 				return within(&model.Temporal{Op: f.Op, Left: g, Right: f.Right})
 			})
@@ -90,10 +90,6 @@ func suspicions(property *model.Property) (all []suspicion) {
 	}
 	visit(property.Formula, true, func(f *model.Temporal) *model.Temporal { return f })
 	return append(all, weaker...)
-}
-
-func isTemporal(f *model.Temporal) bool {
-	return f != nil && (f.Op >= model.Always || isTemporal(f.Left) || isTemporal(f.Right))
 }
 
 // spell writes a formula that has no temporal operator.
