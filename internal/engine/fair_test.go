@@ -48,6 +48,7 @@ func TestTheVerdictWithoutFairnessStandsOnlyWhereItIsTheFairOne(t *testing.T) {
 		{"f", "active proctype P() { y = 1 } ltl f { [] !y }", verify.Fails},
 		{"acceptance", "active proctype P() { accept: y = 1; x = 1 }", verify.Unknown},
 		{"f", "active proctype P() { y = 1 } ltl f { []<> (_last < 5) }", verify.Unknown},
+		{"f", "active proctype P() { y = 1 } ltl f { []<> (np_ || y) }", verify.Unknown},
 	} {
 		m := modelOf(t, "bit x, y; "+c.text)
 		properties, _ := m.Select([]string{c.property})
