@@ -30,8 +30,17 @@ type batchJSON struct {
 }
 
 // eachFile prints a line for each file and a summary, in which the outcomes come in the given order.
-// A bad file does not stop the others; Ctrl-C does.
 func (a *app) eachFile(ctx context.Context, paths []string, asJSON bool, outcomes []string, answer func(path string) (fileAnswer, error)) error {
+	if all := a.answerEach(ctx, paths, asJSON, answer); asJSON {
+		a.stdout.json(all)
+	} else {
+		a.printOutcomes(all, len(paths), outcomes)
+	}
+	return nil
+}
+
+// answerEach prints a line for each file, or collects its JSON. A bad file does not stop the others; Ctrl-C does.
+func (a *app) answerEach(ctx context.Context, paths []string, asJSON bool, answer func(path string) (fileAnswer, error)) batchJSON {
 	all, width := batchJSON{Files: []any{}, Summary: map[string]int{}}, 0
 	for _, path := range paths {
 		width = max(width, utf8.RuneCountInString(path))
@@ -55,18 +64,17 @@ func (a *app) eachFile(ctx context.Context, paths []string, asJSON bool, outcome
 			a.stdout.printf("%-*s  %s%s%s\n", width, a.stdout.paint(plain, path), a.stdout.toned(one.tone, one.outcome), gap, a.stdout.paint(plain, one.detail))
 		}
 	}
-	if asJSON {
-		a.stdout.json(all)
-		return nil
-	}
+	return all
+}
+
+func (a *app) printOutcomes(all batchJSON, files int, outcomes []string) {
 	var counts []string
 	for _, outcome := range slices.Concat(outcomes, []string{"error", "skipped"}) {
 		if n := all.Summary[outcome]; n > 0 {
 			counts = append(counts, outcome+" "+grouped(n))
 		}
 	}
-	a.stdout.printf("\n%s: %s\n", counted(len(paths), "file"), strings.Join(counts, ", "))
-	return nil
+	a.stdout.printf("\n%s: %s\n", counted(files, "file"), strings.Join(counts, ", "))
 }
 
 func guarded(path string, answer func(string) (fileAnswer, error)) (one fileAnswer, err error) {

@@ -68,6 +68,7 @@ func TestJSONIsFrozenAndInTheManual(t *testing.T) {
 		{"replay", reflect.TypeFor[replayJSON]()},
 		{"lint", reflect.TypeFor[lintJSON]()},
 		{"mpi", reflect.TypeFor[mpiJSON]()},
+		{"mpi of many files", reflect.TypeFor[mpiBatchJSON]()},
 		{"many files", reflect.TypeFor[batchJSON]()},
 		{"a bad one of many files", reflect.TypeFor[fileErrorJSON]()},
 	} {

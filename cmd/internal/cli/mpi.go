@@ -1,27 +1,30 @@
 package cli
 
 import (
-	"cmp"
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/chanopt/chanopt/cmd/internal/mpi"
 	"github.com/chanopt/chanopt/cmd/internal/picture"
+	"github.com/chanopt/chanopt/internal/base/matrix"
 	"github.com/chanopt/chanopt/internal/search/verify"
-	"github.com/chanopt/chanopt/internal/text/save"
 )
 
 type mpiFlags struct {
 	budgetFlags
-	buffering             choice
+	buffering, to         choice
 	output, graph         string
 	json, check, noSearch bool
+	target                *mpi.Target // set by validate
 }
 
 // mpiAnswer is what is known of a path model.
 type mpiAnswer struct {
 	model     *mpi.Model
+	matrix    matrix.Matrix
+	census    mpi.Census
 	buffering mpi.Buffering
 	finding   *mpi.Finding // nil if there was no search
 }
@@ -29,21 +32,28 @@ type mpiAnswer struct {
 func newMPICommand(a *app) *cobra.Command {
 	f := mpiFlags{buffering: newChoice(string(mpi.Infinite), string(mpi.Zero), string(mpi.AnyBuffering))}
 	f.buffering.value = string(mpi.AnyBuffering)
+	for _, t := range mpi.Targets {
+		f.to.allowed = append(f.to.allowed, t.Name)
+	}
 	command := &cobra.Command{
-		Use:   "mpi PATH_MODEL",
-		Short: "Translate an MPI path model to Promela, and measure it",
+		Use:   "mpi PATH_MODEL...",
+		Short: "Check and measure MPI path models, and translate them for five model checkers",
 		Long: `Read the MPI calls of each rank, as in "P0 = ISend(1,0,7); Recv(*,0); Wait(7); Barrier".
 Print the communication matrix and its complexity, explain a deadlock if there is one, and write
-the model in Promela. A deadlock changes the exit status only with --check.`,
+the model for Spin, PAT, FDR, PRISM or NuSMV. With many models, print a line for each and a summary.
+A deadlock changes the exit status only with --check.`,
 		Example: `  chanopt mpi path.txt -o path.pml
-  chanopt mpi path.txt --check --graph deadlock.svg`,
-		Args: arguments(1, 1),
-		RunE: func(_ *cobra.Command, args []string) error { return a.mpi(args[0], &f) },
+  chanopt mpi path.txt --to cspm -o path.csp
+  chanopt mpi path.txt --check --graph deadlock.svg
+  chanopt mpi paths/*.txt --to nusmv -o smv/`,
+		Args: arguments(1, -1),
+		RunE: func(_ *cobra.Command, args []string) error { return a.mpi(args, &f) },
 	}
 	f.add(command)
 	flags := command.Flags()
 	flags.Var(&f.buffering, "buffering", "which standard sends complete before they are matched: all, none, or any of them, as MPI allows")
-	flags.StringVarP(&f.output, "output", "o", "", "write the Promela to `FILE`; - prints it, and nothing else")
+	flags.StringVarP(&f.output, "output", "o", "", "write the translation to `FILE`, or one of each model into FOLDER/; - prints it, and nothing else")
+	flags.Var(&f.to, "to", "the language of the translation, which is printed if there is no -o (default: by the extension of -o, or else promela)")
 	flags.BoolVar(&f.json, "json", false, jsonUsage)
 	flags.Var((*pictureFile)(&f.graph), "graph", "draw the deadlock, or else who sends to whom, in `FILE`: .dot, .svg or .png")
 	flags.BoolVar(&f.check, "check", false, "exit with 1 if there is a deadlock, and with 3 if that is unknown")
@@ -51,46 +61,41 @@ the model in Promela. A deadlock changes the exit status only with --check.`,
 	return command
 }
 
-func (f *mpiFlags) validate() error {
-	if f.check && f.noSearch {
+func (f *mpiFlags) validate(files int) (err error) {
+	if f.to.value != "" && f.output == "" {
+		f.output = "-"
+	}
+	switch {
+	case f.check && f.noSearch:
 		return usagef("--check needs the search that --no-search leaves out")
+	case files > 1 && f.graph != "":
+		return usagef("--graph takes one model")
+	case files > 1 && f.output != "" && !namesFolder(f.output):
+		return usagef("the translations of many models need -o FOLDER/")
+	case f.json && f.output == "-":
+		return usagef("--json and the translation cannot share standard output; name a file with -o")
 	}
-	if f.json && f.output == "-" {
-		return usagef("--json and -o - cannot share standard output")
-	}
-	return nil
+	f.target, err = f.chooseTarget()
+	return err
 }
 
-func (a *app) mpi(path string, f *mpiFlags) error {
-	if err := cmp.Or(f.validate(), a.checkOutputs(path, []string{path}, f.output, f.graph)); err != nil {
+func (a *app) mpi(paths []string, f *mpiFlags) error {
+	if err := f.validate(len(paths)); err != nil {
 		return err
 	}
-	m, err := a.readPathModel(path)
+	outputs, err := a.translationPaths(paths, f)
 	if err != nil {
 		return err
 	}
-	for _, note := range m.Notes {
-		a.stderr.printf("%s: note: %s\n", printableLines(note.Span.Position().String()), note.Message)
+	interrupt, release := interruptible()
+	defer release()
+	if len(paths) > 1 {
+		a.eachPathModel(interrupt, paths, outputs, f)
+		return nil
 	}
-	answer := mpiAnswer{model: m, buffering: mpi.Buffering(f.buffering.value)}
-	translation, err := mpi.Translate(m, answer.buffering)
-	if f.output != "" {
-		if err != nil {
-			return fmt.Errorf("cannot translate %s: %w", m.Name, err)
-		}
-		if err := a.writePromela(f.output, translation.Promela); err != nil {
-			return err
-		}
-	}
-	switch {
-	case f.noSearch, f.output == "-" && !f.check && f.graph == "":
-	case err != nil:
-		answer.finding = &mpi.Finding{Verdict: verify.Unknown, Reason: err.Error()}
-	default:
-		answer.finding = a.searchPathModel(translation, f)
-	}
-	if f.check {
-		a.raise(verdictStatus[answer.finding.Verdict])
+	answer, err := a.mpiFile(interrupt, paths[0], outputs[paths[0]], f)
+	if err != nil {
+		return err
 	}
 	if f.json {
 		a.stdout.json(answer.json())
@@ -98,6 +103,33 @@ func (a *app) mpi(path string, f *mpiFlags) error {
 		a.stdout.page(answer.page())
 	}
 	return a.writeGraph(f.graph, answer.picture)
+}
+
+func (a *app) mpiFile(interrupt context.Context, path, output string, f *mpiFlags) (mpiAnswer, error) {
+	m, err := a.readPathModel(path)
+	if err != nil {
+		return mpiAnswer{}, err
+	}
+	for _, note := range m.Notes {
+		a.stderr.printf("%s: note: %s\n", printableLines(note.Span.Position().String()), note.Message)
+	}
+	answer := mpiAnswer{model: m, matrix: m.Matrix(), census: m.Census(), buffering: mpi.Buffering(f.buffering.value)}
+	if output != "" {
+		text, err := f.target.Text(m, answer.buffering)
+		if err != nil {
+			return answer, fmt.Errorf("cannot translate %s: %w", m.Name, err)
+		}
+		if err := a.writeTranslation(output, text, f); err != nil {
+			return answer, err
+		}
+	}
+	if !f.noSearch && (output != "-" || f.check || f.graph != "") {
+		answer.finding = a.searchPathModel(interrupt, answer, f)
+	}
+	if f.check {
+		a.raise(verdictStatus[answer.finding.Verdict])
+	}
+	return answer, nil
 }
 
 func (a *app) readPathModel(path string) (*mpi.Model, error) {
@@ -111,16 +143,12 @@ func (a *app) readPathModel(path string) (*mpi.Model, error) {
 	return mpi.Read(stdinName, text)
 }
 
-func (a *app) writePromela(path, promela string) error {
-	if path != "-" {
-		return save.File(path, []byte(promela))
+func (a *app) searchPathModel(interrupt context.Context, m mpiAnswer, f *mpiFlags) *mpi.Finding {
+	t, err := mpi.Translate(m.model, m.buffering)
+	if err != nil {
+		return &mpi.Finding{Verdict: verify.Unknown, Reason: err.Error()}
 	}
-	a.stdout.printf("%s", promela)
-	return nil
-}
-
-func (a *app) searchPathModel(t *mpi.Translation, f *mpiFlags) *mpi.Finding {
-	ctx, stop := a.startOnce(&f.budgetFlags)
+	ctx, stop := a.start(interrupt, &f.budgetFlags)
 	defer stop()
 	finding := t.Check(ctx, f.jobs)
 	return &finding

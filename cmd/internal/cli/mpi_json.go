@@ -7,6 +7,8 @@ import (
 )
 
 type mpiJSON struct {
+	File          string           `json:"file"`
+	Calls         int              `json:"calls"`
 	Processes     int              `json:"processes"`
 	Matrix        matrix.Matrix    `json:"matrix"`
 	Complexity    float64          `json:"complexity"`
@@ -56,8 +58,7 @@ func newMPICallsJSON(calls []*mpi.Call) (all []*mpiCallJSON) {
 }
 
 func (m mpiAnswer) json() mpiJSON {
-	counts := m.model.Matrix()
-	j := mpiJSON{len(counts), counts, counts.Complexity(), m.model.Census().WildcardRatio(), m.buffering, []mpiFindingJSON{}}
+	j := mpiJSON{m.model.Name, m.census.Calls, len(m.matrix), m.matrix, m.matrix.Complexity(), m.census.WildcardRatio(), m.buffering, []mpiFindingJSON{}}
 	if m.finding == nil {
 		return j
 	}

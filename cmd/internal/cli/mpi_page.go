@@ -13,12 +13,11 @@ import (
 const maxShownChoices = 10
 
 func (m mpiAnswer) page() *report.Page {
-	census := m.model.Census()
-	traffic := topology.Traffic{Matrix: m.model.Matrix(), WildcardRatio: census.WildcardRatio()}
+	traffic := topology.Traffic{Matrix: m.matrix, WildcardRatio: m.census.WildcardRatio()}
 	for rank := range m.model.Ranks {
 		traffic.Processes = append(traffic.Processes, mpi.RankName(rank))
 	}
-	page := &report.Page{Title: m.model.Name, Summary: counted(len(m.model.Ranks), "rank") + ", " + counted(census.Calls, "call")}
+	page := &report.Page{Title: m.model.Name, Summary: m.size()}
 	page.Add(matrixSection(traffic), measureSection(traffic))
 	if m.finding == nil {
 		return page
@@ -44,6 +43,10 @@ func (m mpiAnswer) page() *report.Page {
 	return page
 }
 
+func (m mpiAnswer) size() string {
+	return counted(len(m.model.Ranks), "rank") + ", " + counted(m.census.Calls, "call")
+}
+
 func numberedCall(c *mpi.Call) string {
 	if c.Awaits != nil {
 		return fmt.Sprintf("call %d, %v for %v", c.Number, c, c.Awaits)
@@ -51,10 +54,14 @@ func numberedCall(c *mpi.Call) string {
 	return fmt.Sprintf("call %d, %v", c.Number, c)
 }
 
+func waitsIn(w mpi.Waiting) string {
+	return fmt.Sprintf("rank %d waits in %s", w.Call.Rank, numberedCall(w.Call))
+}
+
 func waitingSection(d *mpi.Deadlock) report.Section {
 	s := report.Section{Title: "Who waits", Evident: true}
 	for _, w := range d.Waiting {
-		s.Add(fmt.Sprintf("rank %d waits in %s", w.Call.Rank, numberedCall(w.Call)), w.Reason)
+		s.Add(waitsIn(w), w.Reason)
 	}
 	return s
 }

@@ -14,14 +14,24 @@ import (
 )
 
 // toFolder reports whether -o asks for a model for each property.
-func (f *suggestFlags) toFolder() bool {
-	info, err := os.Stat(f.output)
-	return f.output != "" && f.output != "-" && (err == nil && info.IsDir() || os.IsPathSeparator(f.output[len(f.output)-1]))
+func (f *suggestFlags) toFolder() bool { return namesFolder(f.output) }
+
+// namesFolder reports whether the value of -o is a folder, or ends as one does.
+func namesFolder(output string) bool {
+	info, err := os.Stat(output)
+	return output != "" && output != "-" && (err == nil && info.IsDir() || os.IsPathSeparator(output[len(output)-1]))
+}
+
+func checkFolder(output string) error {
+	if info, err := os.Stat(filepath.Clean(output)); err == nil && !info.IsDir() {
+		return usagef("cannot write into %s: it is not a folder", output)
+	}
+	return nil
 }
 
 func (f *suggestFlags) validateFolder() error {
-	if info, err := os.Stat(filepath.Clean(f.output)); err == nil && !info.IsDir() {
-		return usagef("cannot write into %s: it is not a folder", f.output)
+	if err := checkFolder(f.output); err != nil {
+		return err
 	}
 	if f.write || f.diff {
 		return usagef("--write and --diff make one model, so they cannot go with -o FOLDER")

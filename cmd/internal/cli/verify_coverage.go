@@ -25,5 +25,5 @@ func coverageOf(r engine.Verified) *coverage {
 
 func (c *coverage) String() string {
 	return fmt.Sprintf("nor did %s find a violation, in about %s up to %s deep; they took %d of %s",
-		counted(c.Searches, "bit-state search"), counted(c.States, "state"), counted(c.Depth, "move"), c.Taken, counted(c.Statements, "statement"))
+		counted(c.Searches, "bit-state hunt"), counted(c.States, "state"), counted(c.Depth, "move"), c.Taken, counted(c.Statements, "statement"))
 }

@@ -5,21 +5,39 @@ import (
 	"sort"
 )
 
-// maxChoiceWork bounds the search for choices that are needless. Those that it does not get to are kept.
-const maxChoiceWork = 10_000_000
+// These bound the search for choices that are needless. Those that it does not get to are kept.
+const (
+	maxChoiceWork = 10_000_000
+	maxCrowd      = 1_000_000
+)
 
 // findChoices finds the calls, each a Send or the Wait for an ISend, at which it may matter that
 // the send is buffered. With every other standard send unbuffered, no deadlock is lost.
 func (p *plan) findChoices() {
-	h, o := newHorizon(p.model, p.links), newOutlook(p.model, p.links)
-	p.sure, p.chooses = sureSends(p.links, o), map[*Call]bool{}
-	for rank, calls := range p.model.Ranks {
-		for _, c := range calls[:max(h[rank]-1, 0)] {
-			if send := c.operation(); send.standard() && !p.sure[send] && (c.Kind == Send || c == send.firstWait) {
-				p.chooses[c] = o.mayPass(calls[c.Number], send)
-			}
+	p.sure, p.chooses = map[*Call]bool{}, map[*Call]bool{}
+	matters := func(*Call, *Call) bool { return true }
+	if p.crowd() <= maxCrowd {
+		h, o := newHorizon(p.model, p.links), newOutlook(p.model, p.links)
+		p.sure = sureSends(p.links, o)
+		matters = func(c, send *Call) bool {
+			return c.Number < h[c.Rank] && !p.sure[send] && o.mayPass(p.model.Ranks[c.Rank][c.Number], send)
 		}
 	}
+	for _, c := range slices.Concat(p.model.Ranks...) {
+		if send := c.operation(); send.standard() && (c.Kind == Send || c == send.firstWait) {
+			p.chooses[c] = matters(c, send)
+		}
+	}
+}
+
+// crowd counts the pairs of a receive and a rank that sends to its own.
+func (p *plan) crowd() (n int) {
+	for _, c := range slices.Concat(p.model.Ranks...) {
+		if c.receives() {
+			n += len(p.links[c.Rank])
+		}
+	}
+	return n
 }
 
 // outlook bounds how far the ranks can come while one send or receive is unmatched.

@@ -115,14 +115,6 @@ func (t *Translation) explain(run *trail.Trail) *Deadlock {
 	return &r.Deadlock
 }
 
-// operation returns what a rank waits for while it is in the call.
-func (c *Call) operation() *Call {
-	if c.Kind == Wait {
-		return c.Awaits
-	}
-	return c
-}
-
 // begin records that a rank has reached a call, and so passed those before it that have no statement.
 func (r *retelling) begin(c *Call) {
 	for ; r.begun[c.Rank] < c.Number; r.begun[c.Rank]++ {

@@ -1,6 +1,6 @@
 // Package mpi reads the path models of Hong, Chen, Yu and Wang, which list the MPI calls of each
-// rank along one path of a program. It measures them, translates them to Promela by MPI's rules of
-// matching, and explains their deadlocks in MPI's terms.
+// rank along one path of a program. It measures them, translates them for five model checkers by
+// MPI's rules of matching, and explains their deadlocks in MPI's terms.
 package mpi
 
 import (

@@ -94,3 +94,36 @@ func (n network) offering(c *Call) []*link {
 	}
 	return links
 }
+
+// unspent is the sends that are left for the receives that are posted later.
+type unspent struct {
+	spent map[*Call]bool
+	left  map[stream][]*Call // from the oldest that is not spent
+}
+
+// stream is the messages of a link that fit a tag.
+type stream struct {
+	link *link
+	tag  int
+}
+
+func newUnspent() unspent { return unspent{map[*Call]bool{}, map[stream][]*Call{}} }
+
+// oldest returns the first n of a link that fit a receive.
+func (u unspent) oldest(receive *Call, l *link, n int) (sends []*Call) {
+	s := stream{l, l.tagFor(receive)}
+	rest, started := u.left[s]
+	if !started {
+		rest = l.fitting(receive)
+	}
+	for len(rest) > 0 && u.spent[rest[0]] {
+		rest = rest[1:]
+	}
+	u.left[s] = rest
+	for i := 0; i < len(rest) && len(sends) < n; i++ {
+		if !u.spent[rest[i]] {
+			sends = append(sends, rest[i])
+		}
+	}
+	return sends
+}

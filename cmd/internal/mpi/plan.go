@@ -12,7 +12,7 @@ const (
 	Zero         Buffering = "zero"     // it completes when it is matched
 )
 
-// plan chooses the cheapest Promela that has the deadlocks of a model.
+// plan leaves out of a model what cannot bear on its deadlocks, and chooses the cheapest channels for Promela.
 type plan struct {
 	model     *Model
 	buffering Buffering
@@ -27,7 +27,7 @@ type plan struct {
 func newPlan(m *Model, b Buffering) *plan {
 	p := &plan{model: m, buffering: b, links: newNetwork(m), background: map[*Call]bool{}}
 	links := p.links.all()
-	if b == AnyBuffering && len(links) <= spinLimit { // with more there is no translation
+	if b == AnyBuffering {
 		p.findChoices()
 	}
 	for _, l := range links {

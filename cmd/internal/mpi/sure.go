@@ -5,7 +5,7 @@ import "slices"
 // sureSends returns the standard sends that are matched in every run, even if no send is buffered.
 // Nobody waits for one of them for ever, so it makes no difference whether it is buffered.
 func sureSends(links network, o *outlook) map[*Call]bool {
-	f := &forcing{links: links, outlook: o, needs: map[*Call][]*Call{}, untaken: map[stream][]*Call{}}
+	f := &forcing{links: links, outlook: o, needs: map[*Call][]*Call{}, untaken: newUnspent()}
 	for _, calls := range o.model.Ranks {
 		f.pair(calls)
 	}
@@ -25,13 +25,7 @@ type forcing struct {
 	links   network
 	outlook *outlook
 	needs   map[*Call][]*Call // a send or a receive is matched once these have begun
-	untaken map[stream][]*Call
-}
-
-// stream is the messages of a link that fit a tag.
-type stream struct {
-	link *link
-	tag  int
+	untaken unspent           // the sends that no earlier receive takes
 }
 
 // pair goes through the receives of a rank in the order of posting, as far as the first race that is no gather.
@@ -40,7 +34,7 @@ func (f *forcing) pair(calls []*Call) {
 		c, links := calls[0], f.links.offering(calls[0])
 		var first, second []*Call
 		for _, l := range links {
-			sends := f.oldest(c, l)
+			sends := f.untaken.oldest(c, l, 2)
 			first, second = append(first, sends[:min(1, len(sends))]...), append(second, sends[min(1, len(sends)):]...)
 		}
 		receives := calls[:min(max(len(links), 1), len(calls))]
@@ -50,30 +44,11 @@ func (f *forcing) pair(calls []*Call) {
 		if len(first) > 0 {
 			needs := slices.Concat(first, receives[:1])
 			for _, call := range slices.Concat(first, receives) {
-				f.needs[call] = needs
+				f.needs[call], f.untaken.spent[call] = needs, true
 			}
 		}
 		calls = calls[len(receives):]
 	}
-}
-
-// oldest returns the first two sends of a link that fit a receive, and that no earlier receive takes.
-func (f *forcing) oldest(receive *Call, l *link) (sends []*Call) {
-	s := stream{l, l.tagFor(receive)}
-	rest, started := f.untaken[s]
-	if !started {
-		rest = l.fitting(receive)
-	}
-	for len(rest) > 0 && f.needs[rest[0]] != nil {
-		rest = rest[1:]
-	}
-	f.untaken[s] = rest
-	for i := 0; i < len(rest) && len(sends) < 2; i++ {
-		if f.needs[rest[i]] == nil {
-			sends = append(sends, rest[i])
-		}
-	}
-	return sends
 }
 
 // isGather reports whether a row of like Recvs, one for each source, takes one message from each:

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,9 @@ import (
 
 // maxStates is the size, without reduction, above which a model is skipped.
 const maxStates = 4000
+
+// particulars are the places, names and numbers in a reason.
+var particulars = regexp.MustCompile("\\S*\\d\\S* ?|`[^`]*` ?")
 
 // Judge says which programs to run. Paths are absolute.
 type Judge struct {
@@ -216,14 +220,24 @@ func (t *trial) keeps(before, after spin.Verdict) bool {
 	return before == after || t.Hunt && before == spin.Fails && after == spin.Holds
 }
 
-// checkVerify holds verify against Spin, on the original.
+// checkVerify holds verify against Spin, on the original. Where there is no deadlock, it also asks whether the channels end empty.
 func (t *trial) checkVerify(ctx context.Context) error {
-	fair, command := t.Fairness == "--fair", "verify"
-	flags := t.modelFlags()
-	if fair {
-		flags, command = append(flags, "--fair"), "verify --fair"
+	var flags []string
+	if t.Fairness == "--fair" {
+		flags = []string{"--fair"}
 	}
-	a, err := t.chanopt(ctx, "verify", flags...)
+	if err := t.checkVerdicts(ctx, flags...); err != nil || len(t.Faults) > 0 {
+		return err
+	}
+	if t.original.results[spin.Search{Property: spin.Deadlock, Compiler: t.judge.Compiler}].Verdict != spin.Holds {
+		return nil
+	}
+	return t.checkVerdicts(ctx, "--empty-channels", "--property="+spin.Deadlock, "--coverage=false")
+}
+
+func (t *trial) checkVerdicts(ctx context.Context, flags ...string) error {
+	fair, empty := slices.Contains(flags, "--fair"), slices.Contains(flags, "--empty-channels")
+	a, err := t.chanopt(ctx, "verify", append(t.modelFlags(), flags...)...)
 	if a == nil {
 		return err
 	}
@@ -234,9 +248,10 @@ func (t *trial) checkVerify(ctx context.Context) error {
 	for _, p := range a.Properties {
 		if p.Verdict == spin.Unknown {
 			t.Counts.add("verdicts of verify: unknown", 1)
+			t.Counts.add(fmt.Sprintf("unknown because: %.40s", particulars.ReplaceAllString(p.Reason, "")), 1)
 			continue
 		}
-		s := spin.Search{Property: p.Name, Fair: fair && hasCycles(p.Name), Compiler: t.judge.Compiler}
+		s := spin.Search{Property: p.Name, Fair: fair && hasCycles(p.Name), EmptyChannels: empty, Compiler: t.judge.Compiler}
 		r, err := t.original.search(ctx, s)
 		// A violation stands, but the reduction can miss one.
 		if err == nil && r.Verdict != p.Verdict && r.Verdict != spin.Fails {
@@ -253,7 +268,7 @@ func (t *trial) checkVerify(ctx context.Context) error {
 		case s.Fair && r.Verdict == spin.Holds && strings.HasPrefix(p.Reason, "the run ends") && t.failsUnfairly(ctx, s):
 			t.Counts.add("verdicts of verify: a run ends in violation, which pan -f passes and pan -a reports", 1)
 		case slices.Contains([]spin.Verdict{spin.Holds, spin.Fails}, r.Verdict):
-			t.fault(fmt.Sprintf("%s says %s of %s", command, p.Verdict, t.describe(s)), "%s: %s", p.Name, cmp.Or(r.Error, p.Reason))
+			t.fault(fmt.Sprintf("verify says %s of %s", p.Verdict, t.describe(s)), "%s: %s", p.Name, cmp.Or(r.Error, p.Reason))
 			return nil
 		}
 	}

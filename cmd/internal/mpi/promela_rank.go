@@ -11,9 +11,6 @@ import (
 // rankWriter writes the process of one rank.
 type rankWriter struct {
 	*writer
-	// open holds, for each link, the background IRecvs that it may match and that may be unmatched here.
-	// Of those with the same source and tag it holds only the latest, for they are matched in order.
-	open map[*link][]*Call
 	// later holds the matches that the rank's background process makes.
 	later []option
 	// empty is set until the process has a statement.
@@ -27,14 +24,14 @@ type option struct {
 }
 
 func (w *writer) rank(rank int) {
-	r := &rankWriter{writer: w, open: map[*link][]*Call{}, empty: true}
+	r := &rankWriter{writer: w, empty: true}
 	w.printf("\nactive proctype %s() {", RankName(rank))
 	w.exclusiveUses(rank)
-	for _, c := range w.model.Ranks[rank] {
+	for s := range w.steps(rank) {
 		if w.full() {
 			return
 		}
-		r.call(c)
+		r.call(s)
 	}
 	if r.empty {
 		w.printf("  skip")
@@ -79,49 +76,53 @@ func (l *link) readAt(c *Call) bool {
 	return c.Kind == Recv && l.offers(c) || c.Kind == Wait && c.Awaits.Kind == IRecv && l.offers(c.Awaits)
 }
 
-func (r *rankWriter) call(c *Call) {
-	switch {
+func (r *rankWriter) call(s step) {
+	switch c := s.call; {
+	case s.receive != nil && s.awaits != nil:
+		r.receive(s)
+	case s.receive != nil:
+		r.post(s)
+	case c.Kind == Barrier:
+		r.first(s, fmt.Sprintf("enter!%d; leave?%d;", c.Rank, c.Rank))
 	case c.Sends():
-		r.send(c)
-	case c.Kind == Recv:
-		r.receive(c, c)
-	case c.Kind == IRecv:
-		r.post(c)
-	case c.Kind == Wait:
-		r.wait(c)
+		r.send(s)
+	case s.awaits == nil:
+		r.first(s, "")
+	case s.awaits.Sends():
+		r.complete(s, "")
 	default:
-		r.step(origin{call: c}, fmt.Sprintf("enter!%d; leave?%d;", c.Rank, c.Rank), "")
+		r.first(s, "!"+pending(s.awaits)+";")
 	}
 }
 
-// step writes the first line of a call.
-func (r *rankWriter) step(o origin, code, why string) {
-	r.statement(o, code, fmt.Sprintf("%d: %v%s", o.call.Number, o.call, why))
+// first writes the first line of a call.
+func (r *rankWriter) first(s step, code string) {
+	r.statement(origin{call: s.call}, code, r.caption(s))
 	r.empty = r.empty && code == ""
 }
 
-func (r *rankWriter) send(c *Call) {
-	l := r.links.carrying(c)
-	code := fmt.Sprintf("%s!%d", l.name(), max(c.Tag, 0))
+func (r *rankWriter) send(s step) {
+	l := r.links.carrying(s.call)
+	code := fmt.Sprintf("%s!%d", l.name(), max(s.call.Tag, 0))
 	if l.numbered() {
-		code += "," + strconv.Itoa(c.Number)
-		if c.Kind != ISend && r.awaited(c) {
-			r.complete(c, code, l.matched(c))
+		code += "," + strconv.Itoa(s.call.Number)
+		if s.awaits != nil {
+			r.complete(s, code)
 			return
 		}
 	}
-	r.step(origin{call: c}, code+";", "")
+	r.first(s, code+";")
 }
 
 // complete writes a call that does something, or nothing, and then may wait until a send is matched.
-func (r *rankWriter) complete(c *Call, start, matched string) {
-	switch {
-	case r.chooses[c]:
-		r.step(origin{call: c}, fmt.Sprintf("if :: %s :: %[1]s; %s fi;", cmp.Or(start, "true"), matched), ", buffered or not")
+func (r *rankWriter) complete(s step, start string) {
+	switch matched := r.links.carrying(s.awaits).matched(s.awaits); {
+	case r.chooses[s.call]:
+		r.first(s, fmt.Sprintf("if :: %s :: %[1]s; %s fi;", cmp.Or(start, "true"), matched))
 	case start == "":
-		r.step(origin{call: c}, matched+";", "")
+		r.first(s, matched+";")
 	default:
-		r.step(origin{call: c}, start+"; "+matched+";", "")
+		r.first(s, start+"; "+matched+";")
 	}
 }
 
@@ -130,54 +131,35 @@ func (l *link) matched(send *Call) string {
 	return fmt.Sprintf("!(%s??[%d,%d])", l.name(), max(send.Tag, 0), send.Number)
 }
 
-func (r *rankWriter) post(c *Call) {
-	if !r.background[c] {
-		r.step(origin{call: c}, "", " has no effect until a Wait")
-		return
-	}
-	r.step(origin{call: c}, pending(c)+" = true;", "")
-	for _, l := range r.links.offering(c) {
-		guard := append([]string{pending(c)}, r.precedence(c, l)...)
-		code := fmt.Sprintf("atomic { %s; %s = false }", l.guarded(guard, c), pending(c))
-		r.later = append(r.later, option{origin{receive: c, from: l}, code})
+func (r *rankWriter) post(s step) {
+	c := s.call
+	r.first(s, pending(c)+" = true;")
+	for _, o := range s.sources {
+		guard := append([]string{pending(c)}, o.precedence(c)...)
+		code := fmt.Sprintf("atomic { %s; %s = false }", o.guarded(guard, c), pending(c))
+		r.later = append(r.later, option{origin{receive: c, from: o.link}, code})
 		r.held += len(code)
-		r.open[l] = append(slices.DeleteFunc(r.open[l], func(o *Call) bool { return o.Peer == c.Peer && o.Tag == c.Tag }), c)
-	}
-}
-
-func (r *rankWriter) wait(c *Call) {
-	switch request := c.Awaits; {
-	case request.firstWait != c, request.Sends() && !r.awaited(request):
-		r.step(origin{call: c}, "", " returns at once")
-	case request.Sends():
-		r.complete(c, "", r.links.carrying(request).matched(request))
-	case r.background[request]:
-		r.step(origin{call: c}, "!"+pending(request)+";", "")
-		for _, l := range r.links.offering(request) {
-			r.open[l] = slices.DeleteFunc(r.open[l], func(o *Call) bool { return o == request })
-		}
-	default:
-		r.receive(c, request)
 	}
 }
 
 // receive writes a call at which the rank stays until a receive is matched.
-func (r *rankWriter) receive(at, receive *Call) {
+func (r *rankWriter) receive(s step) {
 	var options []option
-	for _, l := range r.links.offering(receive) {
-		code := l.name() + l.pattern(receive, "%s")
-		if guard := r.precedence(receive, l); len(guard) > 0 {
-			code = "atomic { " + l.guarded(guard, receive) + " }"
+	for _, o := range s.sources {
+		code := o.name() + o.pattern(s.receive, "%s")
+		if guard := o.precedence(s.receive); len(guard) > 0 {
+			code = "atomic { " + o.guarded(guard, s.receive) + " }"
 		}
-		options = append(options, option{origin{at, receive, l}, code})
+		options = append(options, option{origin{s.call, s.receive, o.link}, code})
 	}
 	switch len(options) {
 	case 0:
-		r.step(origin{call: at}, "false;", " fits no send")
+		r.first(s, "false;")
 	case 1:
-		r.step(options[0].origin, options[0].code+";", "")
+		r.first(s, options[0].code+";")
+		r.origins[r.lines] = options[0].origin
 	default:
-		r.step(origin{call: at}, "if", "")
+		r.first(s, "if")
 		for _, o := range options {
 			r.statement(o.origin, ":: "+o.code, "")
 		}
@@ -185,16 +167,15 @@ func (r *rankWriter) receive(at, receive *Call) {
 	}
 }
 
-// precedence returns the conditions that no earlier receive is waiting for the message which this
-// one would take from the link.
-func (r *rankWriter) precedence(receive *Call, l *link) []string {
+// precedence returns the conditions that no rival is waiting for the message which a receive would take.
+func (o offer) precedence(receive *Call) []string {
 	var conditions []string
-	for _, earlier := range r.open[l] {
-		switch mine, theirs := l.tagFor(receive), l.tagFor(earlier); {
+	for _, earlier := range o.rivals {
+		switch mine, theirs := o.tagFor(receive), o.tagFor(earlier); {
 		case theirs == Any || theirs == mine:
 			conditions = append(conditions, "!"+pending(earlier))
 		case mine == Any:
-			conditions = append(conditions, fmt.Sprintf("!(%s && %s?[%s])", pending(earlier), l.name(), l.wanted(earlier)))
+			conditions = append(conditions, fmt.Sprintf("!(%s && %s?[%s])", pending(earlier), o.name(), o.wanted(earlier)))
 		}
 	}
 	return conditions

@@ -2,17 +2,13 @@ package mpi
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/chanopt/chanopt/internal/text/source"
 )
 
 const (
 	spinLimit       = 255  // on channels, and on processes
 	spinVectorBytes = 1024 // the default VECTORSZ
-	maxPromelaBytes = 8 << 20
 )
 
 // Translation is a path model in Promela. Its invalid end states are the deadlocks of the path model.
@@ -46,26 +42,19 @@ func Translate(m *Model, b Buffering) (*Translation, error) {
 		w.barrierProcess()
 	}
 	if w.full() {
-		return nil, fmt.Errorf("the Promela would take more than %d MiB", maxPromelaBytes>>20)
+		return nil, Promela.tooLong()
 	}
 	return &Translation{Promela: w.text.String(), plan: w.plan, origins: w.origins}, nil
 }
 
 type writer struct {
 	*plan
-	text    strings.Builder
-	lines   int
+	listing
 	held    int // bytes that wait to be written after the present process
 	origins map[int]origin
 }
 
-func (w *writer) full() bool { return w.text.Len()+w.held > maxPromelaBytes }
-
-func (w *writer) printf(format string, args ...any) {
-	text := fmt.Sprintf(format, args...) + "\n"
-	w.text.WriteString(text)
-	w.lines += strings.Count(text, "\n")
-}
+func (w *writer) full() bool { return w.text.Len()+w.held > maxTextBytes }
 
 // statement writes one line of a process, with a remark in the margin.
 func (w *writer) statement(o origin, code, remark string) {
@@ -116,8 +105,7 @@ func (p *plan) vectorBytes() int {
 }
 
 func (w *writer) header() {
-	name := strings.ReplaceAll(source.Printable(filepath.Base(w.model.Name)), "*/", "* /")
-	w.printf("/* The MPI path model %s, with %s buffering.", name, w.buffering)
+	w.printf("/* %s", strings.ReplaceAll(w.title(), "*/", "* /"))
 	w.printf(" * An invalid end state is a deadlock. To search for one: spin -run FILE")
 	if bytes := w.vectorBytes(); bytes >= spinVectorBytes {
 		w.printf(" * A state is large, so put -DVECTORSZ=%d before the file.", (bytes/spinVectorBytes+1)*spinVectorBytes)
