@@ -5,74 +5,6 @@ import (
 	"slices"
 )
 
-// system is a path model as guarded commands over counters, for the checkers that have no queues.
-// Some command is enabled in each reachable state that is no deadlock.
-type system struct {
-	title string
-	// variables are in an order that keeps those of a rank together, which suits decision diagrams.
-	variables []*variable
-	ranks     []rankCommands
-	// finished is enabled once every rank has left its last call, and changes nothing.
-	finished *command
-}
-
-type rankCommands struct {
-	at    *variable
-	calls []callCommands
-}
-
-type callCommands struct {
-	caption  string
-	commands []*command
-}
-
-// variable counts from 0 to most.
-type variable struct {
-	name, meaning string
-	initial, most int
-}
-
-type command struct {
-	name    string
-	guard   []test // all must hold
-	updates []update
-}
-
-type test struct {
-	variable *variable
-	relation relation
-	value    int
-}
-
-type relation int
-
-const (
-	equal relation = iota
-	atLeast
-	below
-)
-
-type update struct {
-	variable *variable
-	value    int
-}
-
-// commands returns all but finished.
-func (r rankCommands) commands() (all []*command) {
-	for _, c := range r.calls {
-		all = append(all, c.commands...)
-	}
-	return all
-}
-
-// commands returns all, with finished last.
-func (s *system) commands() (all []*command) {
-	for _, r := range s.ranks {
-		all = append(all, r.commands()...)
-	}
-	return append(all, s.finished)
-}
-
 // maxTests stops the building of a system whose text could not fit in maxTextBytes.
 const maxTests = maxTextBytes / 8
 
@@ -97,15 +29,19 @@ func newSystem(p *plan) *system {
 	b.declare()
 	b.system.title, b.finished = p.title(), &command{name: "finished"}
 	barriers := p.model.barriers()
-	for rank := range b.ranks {
-		r, possible, entered := &b.ranks[rank], newCandidates(), 0
+	for rank := range b.modules {
+		r, possible, entered := &b.modules[rank], newCandidates(), 0
 		for s := range p.steps(rank) {
 			c := callCommands{caption: p.caption(s)}
 			switch {
 			case s.receive != nil:
-				c.commands = b.matches(s, possible)
+				if c.commands = b.matches(s, possible); c.commands == nil && s.sources != nil {
+					c.caption += ", for which no send is left"
+				}
+			case b.isHandshake(s.call):
+				c.caption += ", left by its match"
 			case s.call.Kind == Barrier:
-				c.barrier(b, s.call, entered+1, barriers[entered])
+				c = b.barrier(s, entered+1, barriers[entered])
 				entered++
 			case s.awaits != nil:
 				c.commands = b.returns(s)
@@ -116,6 +52,9 @@ func newSystem(p *plan) *system {
 		}
 		b.finished.guard = append(b.finished.guard, test{r.at, equal, r.at.most})
 	}
+	b.modules = append(b.modules, module{name: "End", calls: []callCommands{{"An end of all ranks is no deadlock.", []*command{b.finished}}}})
+	uses := b.uses()
+	b.variables = slices.DeleteFunc(b.variables, func(v *variable) bool { return uses[v] == nil })
 	return &b.system
 }
 
@@ -143,7 +82,7 @@ func (b *builder) declare() {
 			}
 		}
 		at := own(rank, &variable{fmt.Sprint("at", rank), fmt.Sprintf("the call that rank %d is in; %d at its end", rank, len(calls)+1), stop[0], len(calls) + 1})
-		b.stop, b.ranks, b.blocked = append(b.stop, stop), append(b.ranks, rankCommands{at: at}), append(b.blocked, nil)
+		b.stop, b.modules, b.blocked = append(b.stop, stop), append(b.modules, module{name: RankName(rank), at: at}), append(b.blocked, nil)
 		if slices.ContainsFunc(calls, func(c *Call) bool { return b.chooses[c] && b.awaits(c) != nil }) {
 			b.blocked[rank] = own(rank, &variable{name: fmt.Sprint("blocked", rank), meaning: fmt.Sprintf("1 while rank %d waits for a send that is not buffered", rank), most: 1})
 		}
@@ -169,12 +108,17 @@ func spelled(number int) string {
 	return fmt.Sprint(number)
 }
 
-func (b *builder) in(c *Call) test      { return test{b.ranks[c.Rank].at, equal, c.Number} }
-func (b *builder) begun(c *Call) test   { return test{b.ranks[c.Rank].at, atLeast, c.Number} }
-func (b *builder) leave(c *Call) update { return update{b.ranks[c.Rank].at, b.stop[c.Rank][c.Number]} }
+func (b *builder) in(c *Call) test    { return test{b.modules[c.Rank].at, equal, c.Number} }
+func (b *builder) begun(c *Call) test { return test{b.modules[c.Rank].at, atLeast, c.Number} }
+func (b *builder) leave(c *Call) update {
+	return update{b.modules[c.Rank].at, b.stop[c.Rank][c.Number]}
+}
 func (b *builder) matched(c *Call) test { return test{b.counter[c], atLeast, b.ordinal[c]} }
 func (b *builder) isNext(c *Call) test  { return test{b.counter[c], equal, b.ordinal[c] - 1} }
 func (b *builder) match(c *Call) update { return update{b.counter[c], b.ordinal[c]} }
+
+// isHandshake reports whether a call is a send in which its rank stays until the match, and so may leave with it.
+func (b *builder) isHandshake(c *Call) bool { return c.Sends() && b.awaits(c) != nil && !b.chooses[c] }
 
 // matches returns a command for each send that the receive of a step may take.
 func (b *builder) matches(s step, possible *candidates) (all []*command) {
@@ -186,7 +130,15 @@ func (b *builder) matches(s step, possible *candidates) (all []*command) {
 			} else {
 				c.guard, c.updates = []test{b.begun(s.call), b.isNext(s.receive)}, []update{b.match(s.receive)}
 			}
-			c.guard, c.updates = append(c.guard, b.begun(send), b.isNext(send)), append(c.updates, b.match(send))
+			switch {
+			case send.Rank == s.call.Rank && s.awaits != nil && (send.Number > s.call.Number || b.isHandshake(send)):
+				continue // a rank is in one call at a time
+			case b.isHandshake(send):
+				c.guard, c.updates = append(c.guard, b.in(send)), append(c.updates, b.leave(send))
+			default:
+				c.guard = append(c.guard, b.begun(send))
+			}
+			c.guard, c.updates = append(c.guard, b.isNext(send)), append(c.updates, b.match(send))
 			// Messages do not overtake, and go to the earliest receive that they fit (MPI 4.1, section 3.5).
 			for _, earlier := range from.olderOfOtherTags(s.receive, send) {
 				c.guard = append(c.guard, b.matched(earlier))
@@ -222,17 +174,16 @@ func (b *builder) returns(s step) []*command {
 }
 
 // barrier gives a barrier one command, in which all ranks leave it. It stands with the call of rank 0.
-func (c *callCommands) barrier(b *builder, call *Call, number int, entries []*Call) {
+func (b *builder) barrier(s step, number int, entries []*Call) callCommands {
 	all := &command{name: fmt.Sprint("barrier", number)}
 	switch {
-	case len(entries) < len(b.ranks):
-		c.caption += ", which some rank never enters"
-	case call.Rank > 0:
-		c.caption += ", left by " + all.name
-	default:
-		for _, entry := range entries {
-			all.guard, all.updates = append(all.guard, b.in(entry)), append(all.updates, b.leave(entry))
-		}
-		c.commands = []*command{all}
+	case len(entries) < len(b.model.Ranks):
+		return callCommands{caption: b.caption(s) + ", which some rank never enters"}
+	case s.call.Rank > 0:
+		return callCommands{caption: b.caption(s) + ", left by " + all.name}
 	}
+	for _, entry := range entries {
+		all.guard, all.updates = append(all.guard, b.in(entry)), append(all.updates, b.leave(entry))
+	}
+	return callCommands{b.caption(s), []*command{all}}
 }

@@ -10,16 +10,11 @@ import (
 // it tests synchronise. The process of a rank thus shows, call by call, what it takes part in.
 func printCSPM(l *listing, s *system) {
 	l.header("--", s, "It is free of deadlock if the assertion passes in FDR: refines FILE")
-	all := s.commands()
-	l.printf("channel\n  %s", wrapped(all, ",", commandName))
-	events := map[*variable][]*command{}
-	for _, c := range all {
-		for _, v := range c.variables() {
-			events[v] = append(events[v], c)
-		}
+	for line := range slices.Chunk(s.commands(), perLine) {
+		l.printf("channel %s", joined(line, ", ", commandName))
 	}
-	calls := map[*variable][]callCommands{}
-	for _, r := range s.ranks {
+	events, calls := s.uses(), map[*variable][]callCommands{}
+	for _, r := range s.modules {
 		calls[r.at] = r.calls
 	}
 	for _, v := range s.variables {
@@ -34,7 +29,7 @@ func printCSPM(l *listing, s *system) {
 		l.printf("alphabet(%d) = {\n  %s\n}", i, wrapped(events[v], ",", commandName))
 	}
 	l.printf("\nMPI = || i : {0..%d} @ [alphabet(i)] part(i)", len(s.variables)-1)
-	l.printf("\nassert MPI :[deadlock free [F]]")
+	l.printf("\nassert MPI :[deadlock free]")
 }
 
 // printChoices writes the body of a variable's process. A rank has each event under the call that it tests for.
@@ -61,24 +56,4 @@ func printChoices(l *listing, v *variable, events []*command, calls []callComman
 		l.printf("  %2s %s%s -> %s(%s)", choice, guard, c.name, v.name, next)
 		choice = "[]"
 	}
-	if events == nil {
-		l.printf("     STOP")
-	}
-}
-
-// variables returns those that the command tests or updates.
-func (c *command) variables() (all []*variable) {
-	seen := map[*variable]bool{}
-	add := func(v *variable) {
-		if !seen[v] {
-			seen[v], all = true, append(all, v)
-		}
-	}
-	for _, t := range c.guard {
-		add(t.variable)
-	}
-	for _, u := range c.updates {
-		add(u.variable)
-	}
-	return all
 }

@@ -2,7 +2,6 @@ package mpi
 
 import (
 	"fmt"
-	"slices"
 )
 
 // printNuSMV lets an input choose the command. Deadlock is stated as an invariant, since NuSMV's
@@ -16,13 +15,17 @@ func printNuSMV(l *listing, s *system) {
 	}
 	l.printf("INIT\n  %s", wrapped(s.variables, " &", func(v *variable) string { return fmt.Sprint(v.name, " = ", v.initial) }))
 	writers := map[*variable][]*command{}
-	s.list(l, "--", func(c *command) {
+	write := func(c *command) {
 		l.printf("DEFINE may_%s := %s;", c.name, joined(c.guard, " & ", func(t test) string { return t.spelled("=") }))
 		l.printf("TRANS command = %s -> may_%[1]s%s", c.name, joined(c.updates, "", func(u update) string {
 			writers[u.variable] = append(writers[u.variable], c)
 			return fmt.Sprintf(" & next(%s) = %d", u.variable.name, u.value)
 		}))
-	})
+	}
+	for _, m := range s.modules {
+		l.printf("\n-- %s", m.name)
+		l.module(m, "--", write)
+	}
 	l.printf("\n-- Nothing else changes.")
 	for _, v := range s.variables {
 		if writers[v] == nil {
@@ -33,10 +36,4 @@ func printNuSMV(l *listing, s *system) {
 	}
 	l.printf("\nDEFINE no_deadlock :=\n  %s;", wrapped(all, " |", func(c *command) string { return "may_" + c.name }))
 	l.printf("INVARSPEC no_deadlock")
-}
-
-// wrapped spells a long list over indented lines.
-func wrapped[T any](things []T, separator string, spell func(T) string) string {
-	const perLine = 5
-	return joined(slices.Collect(slices.Chunk(things, perLine)), separator+"\n  ", func(line []T) string { return joined(line, separator+" ", spell) })
 }

@@ -10,7 +10,7 @@ func printPAT(l *listing, s *system) {
 	}
 	l.printf("\nMPI() =")
 	choice := ""
-	s.list(l, "  //", func(c *command) {
+	write := func(c *command) {
 		guard := joined(c.guard, " && ", func(t test) string { return t.spelled("==") })
 		program := joined(c.updates, " ", func(u update) string { return fmt.Sprintf("%s = %d;", u.variable.name, u.value) })
 		if c == s.finished {
@@ -19,6 +19,10 @@ func printPAT(l *listing, s *system) {
 			l.printf("  %2s ([%s] %s{%s} -> MPI())", choice, guard, c.name, program)
 		}
 		choice = "[]"
-	})
+	}
+	for _, m := range s.modules {
+		l.printf("\n  // %s", m.name)
+		l.module(m, "  //", write)
+	}
 	l.printf("\n#assert MPI() deadlockfree;")
 }

@@ -139,17 +139,21 @@ func choiceOf(commands []guarded) func(values) ([]values, bool) {
 
 func readPRISM(t testing.TB, text string) printed {
 	s, p := newScanner(t, text, "//"), printed{initial: values{}, most: values{}}
-	s.expect("mdp module MPI")
-	s.each(`(\w+) : \[0\.\.([1-9]\d*)\] init (\d+);`, func(g []string) { p.most[g[0]], p.initial[g[0]] = number(g[1]), number(g[2]) })
+	s.expect("mdp")
+	s.each(`global (\w+) : \[0\.\.([1-9]\d*)\] init (\d+);`, func(g []string) { p.most[g[0]], p.initial[g[0]] = number(g[1]), number(g[2]) })
 	var commands []guarded
-	s.each(`\[\] ([^;-]+) -> ([^;]+);`, func(g []string) {
+	command := func(g []string) {
 		c := guarded{enabled: s.condition(g[0], " & ", "=", p.initial)}
 		if g[1] != "true" {
 			c.changes = s.assignments(g[1], `\((\w+)' = (\d+)\)`, " & ", p.initial)
 		}
 		commands = append(commands, c)
+	}
+	s.each(`module \w+`, func([]string) {
+		s.each(`\[\] ([^;-]+) -> ([^;]+);`, command)
+		s.expect("endmodule")
 	})
-	s.expect("endmodule$")
+	s.expect("$")
 	p.next = choiceOf(commands)
 	return p
 }
@@ -210,11 +214,12 @@ func readNuSMV(t testing.TB, text string) printed {
 // readCSPM gives each process a variable for its parameter. An event needs every part that has it in its alphabet.
 func readCSPM(t testing.TB, text string) printed {
 	s, p := newScanner(t, text, "--"), printed{initial: values{}}
-	events := strings.Split(s.expect(`channel (\w+(?:, \w+)*)`)[0], ", ")
+	var events []string
+	s.each(`channel (\w+(?:, \w+)*)`, func(g []string) { events = append(events, strings.Split(g[0], ", ")...) })
 	type offer struct{ process, event string }
 	offers := map[offer]guarded{}
 	s.each(`(\w+)\(n\) =`, func(head []string) {
-		for more := s.try("STOP") == nil; more; more = s.try(`\[\]`) != nil {
+		for more := true; more; more = s.try(`\[\]`) != nil {
 			g := s.expect(`(?:\(([^)]+)\) & )?(\w+) -> (\w+)\((n|\d+)\)`)
 			c, o := guarded{enabled: func(values) bool { return true }}, offer{head[0], g[1]}
 			if _, twice := offers[o]; twice || g[2] != o.process || !slices.Contains(events, o.event) {
@@ -237,7 +242,7 @@ func readCSPM(t testing.TB, text string) printed {
 			needs[event] = append(needs[event], offer{parts[g[0]], event})
 		}
 	})
-	if last := s.expect(`MPI = \|\| i : \{0\.\.(\d+)\} @ \[alphabet\(i\)\] part\(i\) assert MPI :\[deadlock free \[F\]\]$`)[0]; number(last) != len(parts)-1 {
+	if last := s.expect(`MPI = \|\| i : \{0\.\.(\d+)\} @ \[alphabet\(i\)\] part\(i\) assert MPI :\[deadlock free\]$`)[0]; number(last) != len(parts)-1 {
 		t.Fatalf("the parts end at %s, not %d", last, len(parts)-1)
 	}
 	var commands []guarded
@@ -288,7 +293,9 @@ func (p printed) deadlocks(t testing.TB, ranks int) (all [][oracleRanks]int8) {
 func checkPrinted(t *testing.T, p program, b Buffering) (deadlocks bool) {
 	t.Helper()
 	stuck, _ := p.outcomesUnder(b)
-	isFalse := func(at [oracleRanks]int8) bool { return !slices.ContainsFunc(stuck, func(w world) bool { return w.at == at }) }
+	isFalse := func(at [oracleRanks]int8) bool {
+		return !slices.ContainsFunc(stuck, func(w world) bool { return w.at == at })
+	}
 	m := mustRead(t, p.String())
 	for _, target := range Targets[1:] {
 		text, err := target.Text(m, b)

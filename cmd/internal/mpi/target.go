@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/chanopt/chanopt/internal/text/source"
 )
@@ -64,59 +63,4 @@ func IsTranslation(text []byte) bool { return bytes.Index(text, []byte(titleStar
 
 func (p *plan) title() string {
 	return fmt.Sprintf(titleStart+"%s, with %s buffering.", source.Printable(filepath.Base(p.model.Name)), p.buffering)
-}
-
-// listing is the text of a translation.
-type listing struct {
-	text  strings.Builder
-	lines int
-}
-
-// printf writes a line.
-func (l *listing) printf(format string, args ...any) {
-	text := fmt.Sprintf(format, args...) + "\n"
-	l.text.WriteString(text)
-	l.lines += strings.Count(text, "\n")
-}
-
-// header writes the comment that a system starts with.
-func (l *listing) header(marker string, s *system, howToRun ...string) {
-	for _, line := range append([]string{s.title}, howToRun...) {
-		l.printf("%s %s", marker, line)
-	}
-	l.printf("%s A rank has begun every call up to the one that it is in, and passes at once over those that cannot wait.", marker)
-	l.printf("%s match0_3_with1_2 matches call 3 of rank 0, a receive, with call 2 of rank 1, a send.\n", marker)
-}
-
-// joined spells each of some things.
-func joined[T any](things []T, separator string, spell func(T) string) string {
-	words := make([]string, len(things))
-	for i, thing := range things {
-		words[i] = spell(thing)
-	}
-	return strings.Join(words, separator)
-}
-
-// spelled writes a test, with the language's sign for equality.
-func (t test) spelled(equals string) string { return t.variable.name + t.comparison(equals) }
-
-func (t test) comparison(equals string) string {
-	return fmt.Sprint(" ", [...]string{equal: equals, atLeast: ">=", below: "<"}[t.relation], " ", t.value)
-}
-
-func commandName(c *command) string { return c.name }
-
-// list writes the commands of each call under its caption, and finished last.
-func (s *system) list(l *listing, marker string, write func(*command)) {
-	for rank, r := range s.ranks {
-		l.printf("\n%s Rank %d", marker, rank)
-		for _, call := range r.calls {
-			l.printf("%s %s", marker, call.caption)
-			for _, c := range call.commands {
-				write(c)
-			}
-		}
-	}
-	l.printf("\n%s An end of all ranks is no deadlock.", marker)
-	write(s.finished)
 }
