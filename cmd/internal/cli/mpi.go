@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -87,13 +86,11 @@ func (a *app) mpi(paths []string, f *mpiFlags) error {
 	if err != nil {
 		return err
 	}
-	interrupt, release := interruptible()
-	defer release()
 	if len(paths) > 1 {
-		a.eachPathModel(interrupt, paths, outputs, f)
+		a.eachPathModel(paths, outputs, f)
 		return nil
 	}
-	answer, err := a.mpiFile(interrupt, paths[0], outputs[paths[0]], f)
+	answer, err := a.mpiFile(paths[0], outputs[paths[0]], f)
 	if err != nil {
 		return err
 	}
@@ -105,7 +102,7 @@ func (a *app) mpi(paths []string, f *mpiFlags) error {
 	return a.writeGraph(f.graph, answer.picture)
 }
 
-func (a *app) mpiFile(interrupt context.Context, path, output string, f *mpiFlags) (mpiAnswer, error) {
+func (a *app) mpiFile(path, output string, f *mpiFlags) (mpiAnswer, error) {
 	m, err := a.readPathModel(path)
 	if err != nil {
 		return mpiAnswer{}, err
@@ -124,7 +121,7 @@ func (a *app) mpiFile(interrupt context.Context, path, output string, f *mpiFlag
 		}
 	}
 	if !f.noSearch && (output != "-" || f.check || f.graph != "") {
-		answer.finding = a.searchPathModel(interrupt, answer, f)
+		answer.finding = a.searchPathModel(answer, f)
 	}
 	if f.check {
 		a.raise(verdictStatus[answer.finding.Verdict])
@@ -143,12 +140,12 @@ func (a *app) readPathModel(path string) (*mpi.Model, error) {
 	return mpi.Read(stdinName, text)
 }
 
-func (a *app) searchPathModel(interrupt context.Context, m mpiAnswer, f *mpiFlags) *mpi.Finding {
+func (a *app) searchPathModel(m mpiAnswer, f *mpiFlags) *mpi.Finding {
 	t, err := mpi.Translate(m.model, m.buffering)
 	if err != nil {
 		return &mpi.Finding{Verdict: verify.Unknown, Reason: err.Error()}
 	}
-	ctx, stop := a.start(interrupt, &f.budgetFlags)
+	ctx, stop := a.startOnce(&f.budgetFlags)
 	defer stop()
 	finding := t.Check(ctx, f.jobs)
 	return &finding

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -47,11 +46,13 @@ func (g mpiGroup) with(m mpiAnswer, outcome string) mpiGroup {
 	return g
 }
 
-func (a *app) eachPathModel(interrupt context.Context, paths []string, outputs map[string]string, f *mpiFlags) {
+func (a *app) eachPathModel(paths []string, outputs map[string]string, f *mpiFlags) {
+	interrupt, release := interruptible()
+	defer release()
 	var total mpiGroup
 	groups := map[mpiGroupKey]mpiGroup{}
 	all := mpiBatchJSON{Groups: []mpiGroup{}, batchJSON: a.answerEach(interrupt, paths, f.json, func(path string) (fileAnswer, error) {
-		m, err := a.mpiFile(interrupt, path, outputs[path], f)
+		m, err := a.mpiFile(path, outputs[path], f)
 		if err != nil {
 			return fileAnswer{}, err
 		}

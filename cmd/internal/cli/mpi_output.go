@@ -1,8 +1,9 @@
 package cli
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -31,6 +32,9 @@ func (a *app) translationPaths(paths []string, f *mpiFlags) (map[string]string, 
 	if !namesFolder(f.output) {
 		return map[string]string{paths[0]: f.output}, a.checkOutputs(paths[0], paths, f.output, f.graph)
 	}
+	if err := checkFolder(f.output); err != nil {
+		return nil, err
+	}
 	outputs, sources := map[string]string{}, map[string]string{}
 	for _, path := range paths {
 		if path == "-" {
@@ -42,12 +46,12 @@ func (a *app) translationPaths(paths []string, f *mpiFlags) (map[string]string, 
 		if other, taken := sources[strings.ToLower(output)]; taken && other != path {
 			return nil, usagef("%s and %s would both be written to %s", other, path, output)
 		}
-		if old, _ := os.ReadFile(output); len(old) > 0 && !mpi.IsTranslation(old) {
+		if old, err := os.ReadFile(output); !errors.Is(err, fs.ErrNotExist) && !mpi.IsTranslation(old) {
 			return nil, fmt.Errorf("cannot write %s: that would overwrite a file which chanopt did not write", output)
 		}
 		outputs[path], sources[strings.ToLower(output)] = output, path
 	}
-	return outputs, cmp.Or(checkFolder(f.output), engine.CheckOutputs(paths, append(slices.Sorted(maps.Values(outputs)), f.graph)...))
+	return outputs, engine.CheckOutputs(paths, append(slices.Sorted(maps.Values(outputs)), f.graph)...)
 }
 
 func (a *app) writeTranslation(path, text string, f *mpiFlags) error {

@@ -60,9 +60,9 @@ func matches(pattern, output string) bool { return regexp.MustCompile(pattern).M
 // agrees reports whether the checker finishes our translation. Any answer but the wanted one is a failure.
 func (c checker) agrees(t *testing.T, m *Model, b Buffering, deadlocks bool) bool {
 	t.Helper()
-	text, err := c.target.Text(m, b)
+	text := mustPrint(t, c.target, m, b)
 	path := filepath.Join(t.TempDir(), "model"+c.target.Extensions[0])
-	if err = cmp.Or(err, os.WriteFile(path, []byte(text), 0o600)); err != nil {
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	output, finished := run(t, c.command, path)

@@ -298,10 +298,7 @@ func checkPrinted(t *testing.T, p program, b Buffering) (deadlocks bool) {
 	}
 	m := mustRead(t, p.String())
 	for _, target := range Targets[1:] {
-		text, err := target.Text(m, b)
-		if err != nil {
-			t.Fatal(err)
-		}
+		text := mustPrint(t, target, m, b)
 		if got := readers[target.Name](t, text).deadlocks(t, len(p)); (got == nil) != (stuck == nil) || slices.ContainsFunc(got, isFalse) {
 			t.Fatalf("%s buffering: the ranks wait at %v; the oracle has %d deadlocks\n%v\n%s", b, got, len(stuck), p, text)
 		}

@@ -144,6 +144,12 @@ func TestAFileNameStaysInItsComment(t *testing.T) {
 	if got := translation.Check(t.Context(), 1); got.Verdict != verify.Holds {
 		t.Errorf("got %+v for\n%s", got, translation.Promela)
 	}
+	for _, target := range Targets[1:] {
+		text := mustPrint(t, target, m, Infinite)
+		if got := readers[target.Name](t, text).deadlocks(t, len(m.Ranks)); got != nil || !IsTranslation([]byte(text)) {
+			t.Errorf("got %v for\n%s", got, text)
+		}
+	}
 }
 
 func FuzzRead(f *testing.F) {

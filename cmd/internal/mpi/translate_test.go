@@ -35,6 +35,15 @@ func mustTranslate(t *testing.T, text string, b Buffering) *Translation {
 	return translation
 }
 
+func mustPrint(t *testing.T, target *Target, m *Model, b Buffering) string {
+	t.Helper()
+	text, err := target.Text(m, b)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return text
+}
+
 func TestRulesOfMPI(t *testing.T) {
 	const holds, fails = verify.Holds, verify.Fails
 	for _, c := range []struct {
@@ -63,6 +72,12 @@ func TestRulesOfMPI(t *testing.T) {
 		for b, want := range map[Buffering]verify.Verdict{Infinite: c.infinite, Zero: c.zero} {
 			if got := mustTranslate(t, c.text, b).Check(t.Context(), 1); got.Verdict != want {
 				t.Errorf("%s, with %s buffering: got %+v, want %s", c.rule, b, got, want)
+			}
+			m := mustRead(t, c.text)
+			for _, target := range Targets[1:] {
+				if got := readers[target.Name](t, mustPrint(t, target, m, b)).deadlocks(t, len(m.Ranks)); (got != nil) != (want == fails) {
+					t.Errorf("%s, with %s buffering, in %s: the ranks wait at %v, want %s", c.rule, b, target.Name, got, want)
+				}
 			}
 		}
 	}
@@ -229,6 +244,35 @@ func TestLimitsOfTheTranslation(t *testing.T) {
 	} {
 		if _, err := Translate(mustRead(t, text), Infinite); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
+		}
+	}
+}
+
+func TestLimitsOfTheOtherTargets(t *testing.T) {
+	races := func(n int) *Model {
+		sends := strings.Repeat("Send(0,0);", n)
+		return mustRead(t, fmt.Sprintf("P0=%s P1=%s P2=%[2]s", strings.Repeat("Recv(*,0);", 2*n), sends))
+	}
+	// The first is too long only once it is printed; the second is not even built.
+	for target, m := range map[*Target]*Model{Targets[1]: races(190), Targets[3]: races(4000)} {
+		if _, err := target.Text(m, Infinite); err == nil || !strings.Contains(err.Error(), "more than 8 MiB") {
+			t.Errorf("%s: got %v, want the limit", target.Name, err)
+		}
+	}
+	ring := ranks(300, func(rank int) string { return fmt.Sprintf("Send(%d,0);Recv(*,0)", (rank+1)%300) })
+	if text := mustPrint(t, Targets[3], mustRead(t, ring), AnyBuffering); !strings.Contains(text, "module P299") {
+		t.Error("a limit of Spin stops PRISM")
+	}
+}
+
+// Where the search for needless choices is too costly, a deadlock that needs a buffered send must stay.
+func TestALargeModelKeepsItsChoicesOfBuffering(t *testing.T) {
+	const senders, receives = 300, maxCrowd/300 + 1
+	calls := []string{"Send(1,1);Send(2,1)", "Send(2,1);Recv(0,1);Recv(2,1)", "Recv(*,1);Send(1,1);Recv(*,1)", strings.Repeat("Recv(4,0);", receives), "Ssend(3,0)"}
+	for _, n := range []int{senders / 2, senders + 100} {
+		text := mustPrint(t, Targets[3], mustRead(t, ranks(n, func(rank int) string { return calls[min(rank, 4)] })), AnyBuffering)
+		if !strings.Contains(text, "// buffer0_1") {
+			t.Errorf("with %d ranks, the first send of rank 0 is never buffered", n)
 		}
 	}
 }

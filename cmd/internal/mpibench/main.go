@@ -17,24 +17,32 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/chanopt/chanopt/internal/spin"
 )
 
 // bench is one run of the tool.
 type bench struct {
 	cases   []benchCase
 	timeout time.Duration
+	sample  int
 	faults  int
 }
 
 // benchCase is a model of the benchmark. Path lacks the extension: .txt or .pml.
 type benchCase struct{ path, name string }
 
-// deadlocks returns the authors' label.
-func (c benchCase) deadlocks() bool { return strings.HasSuffix(c.name, "_False") }
+// label returns the verdict that the authors give.
+func (c benchCase) label() spin.Verdict {
+	if strings.HasSuffix(c.name, "_False") {
+		return spin.Fails
+	}
+	return spin.Holds
+}
 
 var parts = map[string]func(*bench, context.Context) error{
-	"verify":    (*bench).verify,
-	"translate": (*bench).translate,
+	"verify": (*bench).verify,
+	"mpi":    (*bench).mpi,
 }
 
 func main() {
@@ -46,9 +54,10 @@ func main() {
 
 func run() (err error) {
 	var b bench
-	only := flag.String("only", "verify,translate", "the parts to run")
+	only := flag.String("only", "verify,mpi", "the parts to run")
 	match := flag.String("match", "", "use only the models whose folder and name match this `expression`")
 	flag.DurationVar(&b.timeout, "timeout", 30*time.Second, "the budget of one search")
+	flag.IntVar(&b.sample, "sample", 40, "how many of the models Spin is timed on")
 	flag.Parse()
 	if b.cases, err = findCases(os.Getenv("CHANOPT_MPI")); err != nil {
 		return err
@@ -91,17 +100,4 @@ func findCases(folder string) ([]benchCase, error) {
 		err = fmt.Errorf("there is no .pml file in %s", folder)
 	}
 	return cases, err
-}
-
-// quantile returns the value that a share q of the values do not exceed, or zero if there are none.
-func quantile[T time.Duration | int64](values []T, q float64) T {
-	if len(values) == 0 {
-		return 0
-	}
-	return slices.Sorted(slices.Values(values))[int(q*float64(len(values)-1)+0.5)]
-}
-
-// spread spells the median, the ninth decile and the largest of some values.
-func spread[T time.Duration | int64](format string, values []T) string {
-	return fmt.Sprintf("median "+format+", 90%% "+format+", most "+format, quantile(values, 0.5), quantile(values, 0.9), quantile(values, 1))
 }
