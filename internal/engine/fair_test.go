@@ -49,13 +49,15 @@ func TestTheVerdictWithoutFairnessStandsOnlyWhereItIsTheFairOne(t *testing.T) {
 		{"acceptance", "active proctype P() { accept: y = 1; x = 1 }", verify.Unknown},
 		{"f", "active proctype P() { y = 1 } ltl f { []<> (_last < 5) }", verify.Unknown},
 		{"f", "active proctype P() { y = 1 } ltl f { []<> (np_ || y) }", verify.Unknown},
+		// Unmerged, only an unfair run leaves P halfway.
+		{"f", "active proctype P() { byte v; here: do :: v = 1; v = 2 od } active proctype Q() { do :: x = 1 - x od } ltl f { []<> P@here }", verify.Holds},
 	} {
 		m := modelOf(t, "bit x, y; "+c.text)
 		properties, _ := m.Select([]string{c.property})
 		idle := func(context.Context, *engine.Model, string, verify.Options, func(engine.Edited)) {}
 		o := verify.Options{Fair: true}
-		if got, plain := m.Verify(t.Context(), properties, o, idle)[0], m.Verify(t.Context(), properties, o, nil)[0]; got.Verdict != c.want || plain.Verdict != c.want {
-			t.Errorf("%s: %s (%s), and %s with no editor", c.text, got.Verdict, got.Reason, plain.Verdict)
+		if got, plain := m.Verify(t.Context(), properties, o, idle)[0], m.Verify(t.Context(), properties, o, nil)[0]; got.Verdict != c.want || plain.Verdict != c.want || got.Unmerged != plain.Unmerged {
+			t.Errorf("%s: %s (%s; unmerged %q), and %s with no editor", c.text, got.Verdict, got.Reason, got.Unmerged, plain.Verdict)
 		}
 	}
 }
