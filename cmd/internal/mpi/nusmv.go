@@ -14,11 +14,11 @@ func printNuSMV(l *listing, s *system) {
 		l.printf("  %-28s -- %s", fmt.Sprintf("%s : 0..%d;", v.name, v.most), v.meaning)
 	}
 	l.printf("INIT\n  %s", wrapped(s.variables, " &", func(v *variable) string { return fmt.Sprint(v.name, " = ", v.initial) }))
-	writers := map[*variable][]*command{}
+	writers := map[*variable][]string{}
 	write := func(c *command) {
 		l.printf("DEFINE may_%s := %s;", c.name, joined(c.guard, " & ", func(t test) string { return t.spelled("=") }))
 		l.printf("TRANS command = %s -> may_%[1]s%s", c.name, joined(c.updates, "", func(u update) string {
-			writers[u.variable] = append(writers[u.variable], c)
+			writers[u.variable] = append(writers[u.variable], "command = "+c.name)
 			return fmt.Sprintf(" & next(%s) = %d", u.variable.name, u.value)
 		}))
 	}
@@ -28,11 +28,9 @@ func printNuSMV(l *listing, s *system) {
 	}
 	l.printf("\n-- Nothing else changes.")
 	for _, v := range s.variables {
-		if writers[v] == nil {
-			l.printf("TRANS next(%s) = %[1]s", v.name)
-		} else {
-			l.printf("TRANS next(%s) = %[1]s | command in {\n  %s\n}", v.name, wrapped(writers[v], ",", commandName))
-		}
+		// NuSMV takes memory for `in` that grows with the square of the set.
+		ways := append([]string{fmt.Sprintf("next(%s) = %[1]s", v.name)}, writers[v]...)
+		l.printf("TRANS %s", wrapped(ways, " |", func(way string) string { return way }))
 	}
 	l.printf("\nDEFINE no_deadlock :=\n  %s;", wrapped(all, " |", func(c *command) string { return "may_" + c.name }))
 	l.printf("INVARSPEC no_deadlock")

@@ -187,9 +187,9 @@ func readNuSMV(t testing.TB, text string) printed {
 		}
 		commands[g[2]] = c
 	})
-	s.each(`TRANS next\((\w+)\) = (\w+)(?: \| command in \{ ([\w, ]+) \})?`, func(g []string) {
+	s.each(`TRANS next\((\w+)\) = (\w+)((?: \| command = \w+)*)`, func(g []string) {
 		if g[0] == g[1] {
-			mayChange[g[0]] = strings.FieldsFunc(g[2], func(r rune) bool { return r == ',' || r == ' ' })
+			mayChange[g[0]] = strings.Split(g[2], " | command = ")
 		}
 	})
 	invariant := strings.Split(s.expect(`DEFINE no_deadlock := ([^;]+); INVARSPEC no_deadlock$`)[0], " | ")
