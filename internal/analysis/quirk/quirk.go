@@ -100,6 +100,7 @@ func Of(s *flow.Survey) *Quirks {
 	q.findUnstored()
 	q.findMaskedBits()
 	q.findOpenHandshakes()
+	q.findUnsetReceives()
 	q.findEndlessHandovers()
 	for _, property := range s.Program.Properties {
 		if c := property.Caveat; c != nil {

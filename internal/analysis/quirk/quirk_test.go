@@ -16,6 +16,7 @@ import (
 
 const (
 	prelude    = "byte g; chan c = [2] of { byte }; chan d = [2] of { byte, byte };\n"
+	noPrelude  = "bit alone; " // in place of the prelude, whose channels have buffers
 	hinted     = " chan w = [1] of { bit }; W{ xs w; w!1 }"
 	rendezvous = "chan r = [0] of { byte }; "
 )
@@ -104,6 +105,8 @@ var cases = []struct {
 		"A{ r!g } B{ byte x; d_step { «¦skip; »assert(g < 2); g = 1 }; r?x; assert(x == 1) } C{ d_step { «¦skip; »assert(g < 2) } }"},
 	{"an option before a handshake", quirk.Misreads, rendezvous + "A{ end: r!5 } B{ byte x; «d_step¦atomic» { if :: g == 0 -> x = 1 :: r?x fi }; assert(x == 1) }"},
 	{"a bad index in a waiting send", quirk.Misreads, rendezvous + "byte a[2]; A{ g = 2; end: r!a[g «+¦%» 2] }"},
+	{"a receive from no channel", quirk.Misreads, noPrelude + "chan r = [«0¦1»] of { byte }; A{ chan unset; unset?_ }"},
+	{"a receive from a lost channel", quirk.Misreads, noPrelude + "chan r = [«0¦1»] of { byte }; A{ chan unset; r = unset; r?_ }"},
 	{"endless handovers", quirk.Misreads, rendezvous + "chan s = [0] of { bit }; A{ r!0; do :: atomic { s?_; r!0 } od } B{ do :: «atomic ¦»{ r?_; s!0 } od }"},
 
 	{"a false local", quirk.Misses, "«local ¦»byte l; A{ assert(l == 1) } B{ l = 1 }"},
@@ -128,7 +131,10 @@ var (
 )
 
 func twins(text string) (harmful, harmless string) {
-	text = prelude + shorthand.ReplaceAllString(text, "\nactive proctype $1() {") + "\n"
+	if !strings.HasPrefix(text, noPrelude) {
+		text = prelude + text
+	}
+	text = shorthand.ReplaceAllString(text, "\nactive proctype $1() {") + "\n"
 	return marked.ReplaceAllString(text, "$1"), marked.ReplaceAllString(text, "$2")
 }
 

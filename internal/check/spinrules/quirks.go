@@ -11,6 +11,7 @@ import (
 	"github.com/chanopt/chanopt/internal/check/survey"
 	"github.com/chanopt/chanopt/internal/meaning/machine"
 	"github.com/chanopt/chanopt/internal/meaning/model"
+	"github.com/chanopt/chanopt/internal/meaning/structure"
 	"github.com/chanopt/chanopt/internal/text/source"
 )
 
@@ -143,6 +144,8 @@ func (j *judge) checkStatement(t *model.Proctype, e *model.Edge) {
 	note(&j.Searched, j.property.Kind == model.Assertions && e.Action == model.Send && j.MayMeet(e) && j.MayFail(e) &&
 		slices.ContainsFunc(e.Message.Fields, func(f model.Field) bool { return model.Contains(f.Value, machine.MayBeUndefined) }) && (!j.Complete || j.bounds.MayFail(e)),
 		"3", e.Span, "Spin evaluates this message while it waits, which may be an error")
+	note(&j.Searched, e.Action == model.Receive && j.Machine.Options.Structure.OnlyRendezvous() && j.At(e.Message.Channel).Has(0) && !j.isWired(e.Message.Channel.Var),
+		"3", e.Span, "with no buffer in the model, Spin lets a receive from no channel block")
 	// Spin's analysis of dead locals overlooks these reads (pangen5.c).
 	overlooked := e.Action == model.SetPriority || e.Escape && !slices.ContainsFunc(e.From.Edges, func(own *model.Edge) bool { return !own.Escape && !own.InDStep && !survey.IsJump(own) })
 	cleared := func(x *model.Expr) bool {
@@ -151,6 +154,14 @@ func (j *judge) checkStatement(t *model.Proctype, e *model.Edge) {
 		})
 	}
 	note(&j.Bars, t.ID >= 0 && (overlooked && model.Contains(e, cleared) || model.Contains(t.Provided, cleared)), "2", e.Span, "Spin may clear a local that a provided clause, set_priority or an escape reads")
+}
+
+// isWired reports whether a variable creates its channels, and never gets others.
+func (j *judge) isWired(v *model.Var) bool {
+	return slices.ContainsFunc(structure.Channels(j.Program), func(c *model.Channel) bool { return c.Var == v }) &&
+		!slices.ContainsFunc(j.Program.Edges(), func(e *model.Edge) bool {
+			return slices.ContainsFunc(survey.Targets(e), func(x *model.Expr) bool { return x.Var == v })
+		})
 }
 
 // checkQueries follows how Spin writes a test of a channel in C (pangen2.c, putstmnt). Beside an xr or xs it is

@@ -6,22 +6,28 @@ import (
 
 // channel resolves a use of a channel. It returns nil if the channel is unknown or does not
 // exist, and for a process that runs alone, to which all channels look the same.
-func (r *Runner) channel(e *model.Expr) *Channel { return r.channelOr(NoSuchChannel, e) }
+func (r *Runner) channel(e *model.Expr) *Channel { return r.channelOr(NoSuchChannel, NoSuchChannel, e) }
 
 // watchedChannel is channel for a test of the buffer, before which Spin does not see whether it is dead (pangen1.c, q_len).
-func (r *Runner) watchedChannel(e *model.Expr) *Channel { return r.channelOr(StaleChannel, e) }
+func (r *Runner) watchedChannel(e *model.Expr) *Channel {
+	return r.channelOr(NoSuchChannel, StaleChannel, e)
+}
 
-func (r *Runner) channelOr(ifDead Fault, e *model.Expr) *Channel {
+func (r *Runner) channelOr(ifUnset, ifDead Fault, e *model.Expr) *Channel {
 	number := r.mustKnow(r.channelValue(e))
 	if r.view.Alone || r.unknown(number) {
 		return nil
 	}
 	if number < 1 || int(number) > len(r.channels) {
 		r.reads(ChannelTable, ChannelTable)
-		if number == 0 || !r.Machine.Options.Strict {
-			ifDead = NoSuchChannel
+		switch {
+		case !r.Machine.Options.Strict:
+			r.fail(NoSuchChannel, &e.Span)
+		case number == 0:
+			r.fail(ifUnset, &e.Span)
+		default:
+			r.fail(ifDead, &e.Span)
 		}
-		r.fail(ifDead, &e.Span)
 		return nil
 	}
 	return &r.channels[number-1]
@@ -177,7 +183,7 @@ func (r *Runner) canSend(e *model.Edge, asked bool) Truth {
 // canReceive pushes on r.places the messages that the receive might take.
 func (r *Runner) canReceive(e *model.Edge) Truth {
 	m := e.Message
-	c := r.watchedChannel(m.Channel)
+	c := r.channelOr(r.Machine.unsetReceive, StaleChannel, m.Channel)
 	if c == nil {
 		r.evalPattern(m)
 		return Maybe

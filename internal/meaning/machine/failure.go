@@ -31,6 +31,7 @@ const (
 	FatalIndex
 	FatalDivision
 	StaleChannel
+	UnsetRendezvous
 	PutBackWrongly
 	EnabledAtElse
 	UncheckedFields
@@ -56,6 +57,7 @@ var faultText = [...]string{
 	FatalIndex:        "array index out of range",
 	FatalDivision:     "division by zero",
 	StaleChannel:      "a channel whose process has died is read, for which Spin reads stale memory",
+	UnsetRendezvous:   "a receive from a channel that is not initialised, which Spin lets block where every channel is a rendezvous",
 	PutBackWrongly:    "this receive changes what it reads, or truncates a field, so Spin puts the message back wrongly when it backtracks",
 	EnabledAtElse:     "enabled() is asked of a process that only an else can move, which Spin answers by the order of its search",
 	UncheckedFields:   "wrong number of message fields where no message is removed, which Spin reports only in some cases",

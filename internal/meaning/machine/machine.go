@@ -60,7 +60,8 @@ type Machine struct {
 	channels []*model.Channel // by ID
 	frames   []frame          // by proctype ID
 
-	locations, edges int // of all proctypes
+	locations, edges int   // of all proctypes
+	unsetReceive     Fault // of a receive from no channel, if the machine is Strict
 
 	growing sync.Mutex
 	layouts atomic.Pointer[[]*Layout]
@@ -72,6 +73,9 @@ func New(p *model.Program, options Options) *Machine {
 		options.Structure = structure.Declared(p)
 	}
 	m := &Machine{Program: p, Options: options, Uses: FeaturesOf(p), channels: structure.Channels(p)}
+	if m.unsetReceive = NoSuchChannel; options.Structure.OnlyRendezvous() {
+		m.unsetReceive = UnsetRendezvous
+	}
 	watched := watchedLocations(p)
 	for _, t := range p.Proctypes {
 		f := newFrame(t, m.Uses.Priorities, watched)

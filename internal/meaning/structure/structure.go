@@ -43,6 +43,11 @@ func Channels(p *model.Program) []*model.Channel {
 // Capacity returns the size of the buffer that carries the channel.
 func (s Structure) Capacity(channel int) int { return s[s[channel].Carrier].Capacity }
 
+// OnlyRendezvous reports whether there are channels, and none has a buffer.
+func (s Structure) OnlyRendezvous() bool {
+	return len(s) > 0 && !slices.ContainsFunc(s, func(p Placement) bool { return s[p.Carrier].Capacity > 0 })
+}
+
 // Resize gives the buffer of each channel a new capacity; 0 makes it a rendezvous.
 func (s Structure) Resize(capacity int, channels ...int) Structure {
 	next := slices.Clone(s)

@@ -133,3 +133,15 @@ func TestMessageThatDiesWithItsChannel(t *testing.T) {
 		}
 	}
 }
+
+// Spin reports a receive from no channel only if some channel has a buffer.
+func TestTheLastBufferStaysBesideAReceiveFromNoChannel(t *testing.T) {
+	const text = "chan post = [1] of { chan }; active proctype P() { chan own = [0] of { bit }; post!own; own!1 } active proctype Q() { chan c; %s }"
+	for body, want := range map[string]prove.Result{"if :: post?c :: skip fi; c?_": prove.Unknown, "post?c; c?_": prove.Preserved} {
+		m := mustRead(t, fmt.Sprintf(text, body))
+		r := prove.Request{Initial: m, Candidate: m, Structure: resized(m, 0), Properties: []string{"assertions"}, Rounds: 4}
+		if a := mustCompare(t, r)[0]; a.Result != want {
+			t.Errorf("%s: %+v", body, a)
+		}
+	}
+}

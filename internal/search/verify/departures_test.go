@@ -143,6 +143,12 @@ var departures = []example{
 	{name: "a receive that changes its channel", property: "deadlock", want: Unknown, reason: "puts the message back",
 		text: "chan c[2] = [1] of { byte }; active proctype A() { c[0]!1 } active proctype B() { byte k; c[k]?k }"},
 
+	{name: "a receive from no channel, beside a buffer", property: "assertions", want: Fails, reason: "not initialised",
+		text: "chan r = [0] of { bit }; chan b = [1] of { bit }; active proctype A() { chan c; c?_ }"},
+	{name: "a receive from no channel, beside only a rendezvous", property: "assertions", want: Unknown, reason: "lets block",
+		text: "chan r = [0] of { bit }; active proctype A() { chan c; c?_ }"},
+	{name: "a send to no channel, beside only a rendezvous", property: "assertions", want: Fails, reason: "not initialised",
+		text: "chan r = [0] of { bit }; active proctype A() { chan c; c!1 }"},
 	{name: "a send to a dead channel", property: "deadlock", want: Fails, reason: "has died",
 		text: "chan post = [1] of { chan }; active proctype A() { chan c; post?c; c!1 } active proctype B() { chan own = [1] of { bit }; post!own }"},
 
