@@ -44,6 +44,9 @@ func (m *Model) Verify(ctx context.Context, properties []*model.Property, o veri
 	for i, r := range m.search(ctx, properties, o, edit) {
 		if r.Verdict != verify.Unknown {
 			if doubt := doubtOf(analysed, properties[i], r.Result, o); doubt != "" {
+				if r.Verdict == verify.Fails {
+					doubt += ". As written, the model fails: " + r.Reason
+				}
 				r.Result = verify.Result{Verdict: verify.Unknown, Reason: doubt, States: r.States, Transitions: r.Transitions, Bytes: r.Bytes}
 			}
 		}
@@ -61,7 +64,9 @@ func (m *Model) Verify(ctx context.Context, properties []*model.Property, o veri
 // doubtOf returns why Spin may not come to a verdict that the search has reached, or "".
 func doubtOf(m *prove.Model, p *model.Property, r verify.Result, o verify.Options) string {
 	for _, f := range m.Quirks().Under(nil, p) {
-		if f.Effect == quirk.Misreads && !f.Searched && (r.Verdict == verify.Holds || !passesBy(m.Program, r, f.At)) {
+		// A search that takes two states for one still makes only real runs, though it may close a false cycle.
+		spared := f.Conflates && r.Verdict == verify.Holds && !p.NeedsCycleSearch()
+		if f.Effect == quirk.Misreads && !f.Searched && !spared && (r.Verdict == verify.Holds || !passesBy(m.Program, r, f.At)) {
 			return fmt.Sprintf("%v: %s", f.At.Position(), f.Reason)
 		}
 	}

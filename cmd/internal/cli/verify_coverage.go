@@ -3,6 +3,8 @@ package cli
 import (
 	"fmt"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/chanopt/chanopt/internal/engine"
 )
 
@@ -24,6 +26,6 @@ func coverageOf(r engine.Verified) *coverage {
 }
 
 func (c *coverage) String() string {
-	return fmt.Sprintf("nor did %s find a violation, in about %s up to %s deep; they took %d of %s",
-		counted(c.Searches, "bit-state hunt"), counted(c.States, "state"), counted(c.Depth, "move"), c.Taken, counted(c.Statements, "statement"))
+	return fmt.Sprintf("nor did %s find a violation, in about %s up to %s deep; they took %s of %s",
+		english.Plural(int(c.Searches), "bit-state search", "bit-state searches"), counted(c.States, "state"), counted(c.Depth, "move"), grouped(c.Taken), counted(c.Statements, "statement"))
 }

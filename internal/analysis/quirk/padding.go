@@ -22,7 +22,7 @@ func (q *Quirks) findMaskedBits() {
 	}
 	for _, t := range q.started {
 		if !slices.ContainsFunc(t.Locals, follows) && (varies || declared && len(t.Locals) > 0) {
-			q.add(Finding{At: t.Span, Effect: Misreads, Reason: "in a model with priorities, Spin leaves the priority or the bits of `" + t.Name +
+			q.add(Finding{At: t.Span, Effect: Misreads, Conflates: true, Reason: "in a model with priorities, Spin leaves the priority or the bits of `" + t.Name +
 				"` out of its states; give it a local `byte`"})
 		}
 	}

@@ -37,6 +37,8 @@ type Finding struct {
 	Channel *model.Channel
 	// Searched is set if the harm depends on values, and package verify looks for it as it searches.
 	Searched bool
+	// Conflates is set if Spin takes every step rightly, and errs only by taking different states for one.
+	Conflates bool
 	// Possible is set if the analysis may only have failed to rule the harm out.
 	Possible bool
 

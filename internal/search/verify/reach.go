@@ -17,6 +17,10 @@ const alone = 1 << 12
 // front of the search, which then goes deep more slowly, so it comes to this number by degrees.
 const together = 192
 
+// narrow is how many nodes a worker first expands one at a time. So few stay in the cache, where
+// collecting gains nothing.
+const narrow = 1 << 17
+
 // pathTo returns the nodes from the first to this one, or nil if the memory runs out.
 func (w *worker) pathTo(id store.ID) []digest { return w.pathBy(w.search.nodes.Parent, id) }
 
@@ -103,7 +107,7 @@ func (w *worker) descend(stack *store.Stack[store.ID]) {
 			s.fail(stack.Push(child))
 		}
 		w.stage(id)
-		more = int64(w.nodes.Staged()) < min(w.expanded/alone, together) && stack.Len() > 0 && !s.stopped.Load()
+		more = w.expanded > narrow && int64(w.nodes.Staged()) < min(w.expanded/alone, together) && stack.Len() > 0 && !s.stopped.Load()
 	}
 	for _, child := range w.commit() {
 		if child.Fresh {
