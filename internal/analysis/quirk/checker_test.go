@@ -49,3 +49,14 @@ func TestTheCheckerRejectsEachQuirkOrNamesItsAssumption(t *testing.T) {
 		})
 	}
 }
+
+// Unlike a search for the verdict, this proof does not meet the receive as Spin runs it.
+func TestTheCheckerKeepsTheLastBufferBesideAReceiveFromNoChannel(t *testing.T) {
+	for body, accepted := range map[string]bool{"if :: post?c :: skip fi; c?_": false, "post?c; c?_": true} {
+		before, after := twins(noPrelude + "chan spare = [«1¦0»] of { bit }; chan post = [0] of { chan }; A{ chan own = [0] of { bit }; post!own; own!1 } B{ chan c; " + body + " }")
+		_, err := forge.Check(t.Context(), before, after, forge.Proof("fits", "assertions", false), false)
+		if r, rejected := errors.AsType[*step.Rejection](err); accepted && err != nil || !accepted && (!rejected || r.Condition != "3") {
+			t.Errorf("%s: got %v", body, err)
+		}
+	}
+}
