@@ -2,6 +2,7 @@ package quirk_test
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -50,13 +51,22 @@ func TestTheCheckerRejectsEachQuirkOrNamesItsAssumption(t *testing.T) {
 	}
 }
 
-// Unlike a search for the verdict, this proof does not meet the receive as Spin runs it.
-func TestTheCheckerKeepsTheLastBufferBesideAReceiveFromNoChannel(t *testing.T) {
-	for body, accepted := range map[string]bool{"if :: post?c :: skip fi; c?_": false, "post?c; c?_": true} {
-		before, after := twins(noPrelude + "chan spare = [«1¦0»] of { bit }; chan post = [0] of { chan }; A{ chan own = [0] of { bit }; post!own; own!1 } B{ chan c; " + body + " }")
+// Unlike a search for the verdict, the lock step does not meet a missing channel as Spin does.
+func TestTheCheckerWatchesForAMissingChannel(t *testing.T) {
+	const post = "chan spare = [«1¦0»] of { bit }; chan post = [0] of { chan }; "
+	const unset = post + "A{ chan own = [0] of { bit }; post!own; own!1; end: false } B{ chan c; %s; c?_ }"
+	const dead = post + "A{ chan c; post?c; %s } B{ chan own = [1] of { bit }; own!1; post!own%s }"
+	for text, accepted := range map[string]bool{
+		fmt.Sprintf(unset, "if :: post?c :: skip fi"): false,
+		fmt.Sprintf(unset, "post?c"):                  true,
+		fmt.Sprintf(dead, "c?_", ""):                  false,
+		fmt.Sprintf(dead, "nempty(c)", ""):            false,
+		fmt.Sprintf(dead, "c?_", "; end: false"):      true,
+	} {
+		before, after := twins(noPrelude + text)
 		_, err := forge.Check(t.Context(), before, after, forge.Proof("fits", "assertions", false), false)
 		if r, rejected := errors.AsType[*step.Rejection](err); accepted && err != nil || !accepted && (!rejected || r.Condition != "3") {
-			t.Errorf("%s: got %v", body, err)
+			t.Errorf("%s: got %v", text, err)
 		}
 	}
 }

@@ -98,11 +98,11 @@ func Of(s *flow.Survey) *Quirks {
 	q.findLooseQueries()
 	q.findWrongUndoing(bounds)
 	q.findUncheckedFields()
+	q.findMissingChannels()
 	q.findWrongResets()
 	q.findUnstored()
 	q.findMaskedBits()
 	q.findOpenHandshakes()
-	q.findUnsetReceives()
 	q.findEndlessHandovers()
 	for _, property := range s.Program.Properties {
 		if c := property.Caveat; c != nil {

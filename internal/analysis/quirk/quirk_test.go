@@ -107,6 +107,8 @@ var cases = []struct {
 	{"a bad index in a waiting send", quirk.Misreads, rendezvous + "byte a[2]; A{ g = 2; end: r!a[g «+¦%» 2] }"},
 	{"a receive from no channel", quirk.Misreads, noPrelude + "chan r = [«0¦1»] of { byte }; A{ chan unset; unset?_ }"},
 	{"a receive from a lost channel", quirk.Misreads, noPrelude + "chan r = [«0¦1»] of { byte }; A{ chan unset; r = unset; r?_ }"},
+	{"a receive from a dead channel", quirk.Misreads, "chan post = [1] of { chan }; A{ chan got; post?got; «got?_¦got!1» } B{ chan own = [1] of { bit }; post!own }"},
+	{"a test of a dead channel", quirk.Misreads, "chan post = [1] of { chan }; A{ chan got; post?got; «empty(got)¦got!1» } B{ chan own = [1] of { bit }; post!own }"},
 	{"endless handovers", quirk.Misreads, rendezvous + "chan s = [0] of { bit }; A{ r!0; do :: atomic { s?_; r!0 } od } B{ do :: «atomic ¦»{ r?_; s!0 } od }"},
 
 	{"a false local", quirk.Misses, "«local ¦»byte l; A{ assert(l == 1) } B{ l = 1 }"},

@@ -3,7 +3,6 @@ package quirk
 import (
 	"slices"
 
-	"github.com/chanopt/chanopt/internal/analysis/dataflow"
 	"github.com/chanopt/chanopt/internal/analysis/ranges"
 	"github.com/chanopt/chanopt/internal/base/scc"
 	"github.com/chanopt/chanopt/internal/meaning/model"
@@ -67,38 +66,6 @@ func (q *Quirks) findOpenHandshakes() {
 				q.add(Finding{
 					At: e.Span, Effect: Misreads, rendezvous: amongThese(q.survey.DeclaredAt(e.Message.Channel)),
 					Reason: "Spin may answer a rendezvous with an earlier option of this d_step; use `atomic`",
-				})
-			}
-		}
-	}
-}
-
-// findUnsetReceives finds a receive that may have no channel. The proofs end a run there, as Spin does if
-// any channel has a buffer. If none has, it only compares the number with that of the offer (pangen2.c, putstmnt).
-func (q *Quirks) findUnsetReceives() {
-	channels := structure.Channels(q.program)
-	withNoBuffer := func(s structure.Structure) *model.Channel {
-		if s.OnlyRendezvous() {
-			return channels[0]
-		}
-		return nil
-	}
-	wired := map[*model.Var]bool{} // the survey takes a bad index of one of these for no channel
-	for _, c := range channels {
-		wired[c.Var] = true
-	}
-	for _, e := range q.program.Edges() {
-		for _, target := range dataflow.Targets(e) {
-			delete(wired, target.Var)
-		}
-	}
-	for _, t := range q.started {
-		for _, e := range t.Edges {
-			if e.Action == model.Receive && !wired[e.Message.Channel.Var] && q.survey.At(e.Message.Channel).Has(0) {
-				at := e.Message.Channel.Span
-				q.add(Finding{
-					At: at, Effect: Misreads, Searched: true, Possible: true, rendezvous: withNoBuffer,
-					Reason: quoted(at) + " may hold no channel here, which Spin reports only if some channel has a buffer; initialise it",
 				})
 			}
 		}

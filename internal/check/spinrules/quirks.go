@@ -144,8 +144,9 @@ func (j *judge) checkStatement(t *model.Proctype, e *model.Edge) {
 	note(&j.Searched, j.property.Kind == model.Assertions && e.Action == model.Send && j.MayMeet(e) && j.MayFail(e) &&
 		slices.ContainsFunc(e.Message.Fields, func(f model.Field) bool { return model.Contains(f.Value, machine.MayBeUndefined) }) && (!j.Complete || j.bounds.MayFail(e)),
 		"3", e.Span, "Spin evaluates this message while it waits, which may be an error")
-	note(&j.Searched, e.Action == model.Receive && j.Machine.Options.Structure.OnlyRendezvous() && j.At(e.Message.Channel).Has(0) && !j.isWired(e.Message.Channel.Var),
-		"3", e.Span, "with no buffer in the model, Spin lets a receive from no channel block")
+	if e.Action == model.Receive {
+		j.checkMissing(e.Message.Channel, j.Machine.Options.Structure.OnlyRendezvous())
+	}
 	// Spin's analysis of dead locals overlooks these reads (pangen5.c).
 	overlooked := e.Action == model.SetPriority || e.Escape && !slices.ContainsFunc(e.From.Edges, func(own *model.Edge) bool { return !own.Escape && !own.InDStep && !survey.IsJump(own) })
 	cleared := func(x *model.Expr) bool {
@@ -156,12 +157,17 @@ func (j *judge) checkStatement(t *model.Proctype, e *model.Edge) {
 	note(&j.Bars, t.ID >= 0 && (overlooked && model.Contains(e, cleared) || model.Contains(t.Provided, cleared)), "2", e.Span, "Spin may clear a local that a provided clause, set_priority or an escape reads")
 }
 
-// isWired reports whether a variable creates its channels, and never gets others.
-func (j *judge) isWired(v *model.Var) bool {
-	return slices.ContainsFunc(structure.Channels(j.Program), func(c *model.Channel) bool { return c.Var == v }) &&
-		!slices.ContainsFunc(j.Program.Edges(), func(e *model.Edge) bool {
-			return slices.ContainsFunc(survey.Targets(e), func(x *model.Expr) bool { return x.Var == v })
-		})
+// checkMissing is for a receive or a test. With no channel that is an error, but Spin reads what is left of a
+// dead one, and with no buffer in the model a receive just blocks. Only an assignment lets a number outlive its channel.
+func (j *judge) checkMissing(x *model.Expr, blocks bool) {
+	assigned := func(is func(*model.Expr) bool) bool {
+		return slices.ContainsFunc(j.Program.Edges(), func(e *model.Edge) bool { return slices.ContainsFunc(survey.Targets(e), is) })
+	}
+	mortal := func(n int) bool { return j.Channel(n).Owner >= 0 && j.Instances[j.Channel(n).Owner].Mortal }
+	dies := slices.ContainsFunc(survey.Numbers(j.At(x)), mortal) || !j.Complete && j.Program.ChannelCount() > len(j.Program.Channels)
+	note(&j.Searched, j.At(x).Has(0) && (blocks || dies && assigned((*model.Expr).IsChannel)) &&
+		(!slices.ContainsFunc(structure.Channels(j.Program), func(c *model.Channel) bool { return c.Var == x.Var }) || assigned(func(y *model.Expr) bool { return y.Var == x.Var })),
+		"3", x.Span, "this may be no channel, which Spin may not report")
 }
 
 // checkQueries follows how Spin writes a test of a channel in C (pangen2.c, putstmnt). Beside an xr or xs it is
@@ -171,6 +177,7 @@ func (j *judge) checkQueries(x *model.Expr, asTruth, regrouped bool) {
 		return
 	}
 	if channel := survey.Queried(x); channel != nil {
+		j.checkMissing(channel, false)
 		long := !asTruth && slices.ContainsFunc(j.Declared(channel), func(c *model.Channel) bool { return c.Capacity > 1 })
 		loose := j.hinted && j.reduced || x.Op == model.OpPoll && j.Rendezvous
 		note(&j.Bars, loose && (regrouped || long && x.Op == model.OpLen) || long && x.Op == model.OpPoll && x.Message.Random, "plain-tests", x.Span, "Spin gives this test another value")

@@ -145,3 +145,15 @@ func TestTheLastBufferStaysBesideAReceiveFromNoChannel(t *testing.T) {
 		}
 	}
 }
+
+// By the language both models fail at the dead channel. Spin waits there, and so comes to the timeout.
+func TestNothingIsProvedPastAReceiveFromADeadChannel(t *testing.T) {
+	m := mustRead(t, `chan post = [1] of { chan }; chan q = [2] of { bit };
+		active proctype A() { chan c; post?c; end: c?_ }
+		active proctype C() { timeout; q!1; q!1; assert(false) }
+		active proctype B() { chan own = [1] of { bit }; post!own }`)
+	r := prove.Request{Initial: m, Candidate: m, Structure: resized(m, 1), Properties: []string{"assertions"}, Rounds: 4}
+	if a := mustCompare(t, r)[0]; a.Result != prove.Unknown {
+		t.Errorf("got %+v", a)
+	}
+}

@@ -1,0 +1,90 @@
+package quirk
+
+import (
+	"slices"
+
+	"github.com/chanopt/chanopt/internal/analysis/dataflow"
+	"github.com/chanopt/chanopt/internal/analysis/flow"
+	"github.com/chanopt/chanopt/internal/meaning/machine"
+	"github.com/chanopt/chanopt/internal/meaning/model"
+	"github.com/chanopt/chanopt/internal/meaning/structure"
+)
+
+// findUncheckedFields finds a poll or a copying receive with a wrong number of fields. The proofs
+// end a run there, but Spin may go on.
+func (q *Quirks) findUncheckedFields() {
+	for _, site := range q.survey.Traffic(q.program.Properties...) {
+		statement := site.Edge
+		if site.Query != nil {
+			statement = nil
+		}
+		if slices.ContainsFunc(q.survey.DeclaredAt(site.Channel), func(c *model.Channel) bool {
+			return machine.Misuse(site.Message(), statement, c, 1) == machine.UncheckedFields
+		}) {
+			q.add(Finding{
+				At: site.Channel.Span, Effect: Misreads, Property: site.Property, Searched: true, Possible: true,
+				Reason: "this looks at " + quoted(site.Channel.Span) + " with a wrong number of fields, which Spin reports only in some cases; name each field",
+			})
+		}
+	}
+}
+
+// findMissingChannels finds a receive or a test that may have no channel. The proofs end a run there.
+// Spin reads what is left of a dead one (pangen1.c, q_len), and if no channel has a buffer, a receive
+// only compares the number with that of the offer (pangen2.c, putstmnt).
+func (q *Quirks) findMissingChannels() {
+	channels, wired, assigned := structure.Channels(q.program), map[*model.Var]bool{}, false
+	for _, c := range channels {
+		wired[c.Var] = true
+	}
+	for _, e := range q.program.Edges() {
+		for _, target := range dataflow.Targets(e) {
+			delete(wired, target.Var)
+			assigned = assigned || target.IsChannel()
+		}
+	}
+	look := func(sites flow.Traffic, property *model.Property) {
+		for _, site := range sites {
+			x, set := site.Channel, q.survey.At(site.Channel)
+			if wired[x.Var] || !set.Has(0) { // the survey takes a bad index for no channel
+				continue
+			}
+			f := Finding{At: x.Span, Effect: Misreads, Property: property, Searched: true, Possible: true}
+			switch {
+			case site.Query == nil && site.Edge.Action == model.Send:
+			// A channel that comes only by run or by an initialiser belongs to an older process, which dies later.
+			case assigned && q.mayBeMortal(set):
+				f.Reason = quoted(x.Span) + " may hold the channel of a process that has died, for which Spin reads stale memory; keep that process alive"
+				q.add(f)
+			case site.Query == nil:
+				f.Reason = quoted(x.Span) + " may hold no channel here, which Spin reports only if some channel has a buffer; initialise it"
+				f.rendezvous = func(s structure.Structure) *model.Channel {
+					if s.OnlyRendezvous() {
+						return channels[0]
+					}
+					return nil
+				}
+				q.add(f)
+			}
+		}
+	}
+	for _, t := range q.started {
+		look(flow.SitesIn(t), nil)
+	}
+	for _, site := range q.survey.Traffic(q.program.Properties...) {
+		if site.Property != nil && site.Query != nil {
+			look(flow.Traffic{site}, site.Property)
+		}
+	}
+}
+
+// mayBeMortal reports whether a set may have a channel of a process that can end.
+func (q *Quirks) mayBeMortal(set flow.ChannelSet) bool {
+	if !q.survey.Complete {
+		return q.program.ChannelCount() > len(q.program.Channels)
+	}
+	return slices.ContainsFunc(flow.Numbers(set), func(number int) bool {
+		owner := q.survey.Channel(number).Owner
+		return owner >= 0 && q.survey.Instances[owner].Mortal
+	})
+}
