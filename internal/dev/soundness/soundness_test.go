@@ -131,7 +131,7 @@ func TestTheCheckerRefutesSetsThatBreakARule(t *testing.T) {
 func TestTheCheckerAcceptsASendThatMeetsAnError(t *testing.T) {
 	for _, pair := range []soundness.Pair{
 		`// resize 0 post
-chan post = [1] of { bit };
+chan post = [1] of { bit }; chan spare = [1] of { bit };
 active proctype P() { chan unset; unset?_ }
 active proctype Q() { post!1 }`,
 		`// resize 0 own
