@@ -267,6 +267,8 @@ func (t *trial) checkVerdicts(ctx context.Context, flags ...string) error {
 			t.Counts.add("verdicts of verify: as Spin's", 1)
 		case s.Fair && r.Verdict == spin.Holds && strings.HasPrefix(p.Reason, "the run ends") && t.failsUnfairly(ctx, s):
 			t.Counts.add("verdicts of verify: a run ends in violation, which pan -f passes and pan -a reports", 1)
+		case s.Fair && r.Verdict == spin.Holds && strings.Contains(t.Text, "provided") && t.failsUnfairly(ctx, s): // W1
+			t.Counts.add("verdicts of verify: a cycle beside a provided clause, which pan -f passes and pan -a reports", 1)
 		case slices.Contains([]spin.Verdict{spin.Holds, spin.Fails}, r.Verdict):
 			t.fault(fmt.Sprintf("verify says %s of %s", p.Verdict, t.describe(s)), "%s: %s", p.Name, cmp.Or(r.Error, p.Reason))
 			return nil
@@ -275,7 +277,7 @@ func (t *trial) checkVerdicts(ctx context.Context, flags ...string) error {
 	return nil
 }
 
-// failsUnfairly confirms a run that ends, which is fair whatever pan -f says.
+// failsUnfairly confirms a violation of a kind that pan -f is known to miss.
 func (t *trial) failsUnfairly(ctx context.Context, s spin.Search) bool {
 	s.Fair = false
 	r, err := t.original.search(ctx, s)
