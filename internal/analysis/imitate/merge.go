@@ -103,7 +103,7 @@ func (l *Locality) mayLead(e *model.Edge) bool {
 // and has no label.
 func (l *Locality) mayFollow(e *model.Edge) bool {
 	labelled := len(e.From.Labels) > 0 && !e.From.Compound
-	runs := e.Action == model.Assign || e.Action == model.Assert || e.Action == model.Print || IsJump(e)
+	runs := e.Action == model.Assign || e.Action == model.Assert || e.Action == model.Print && !e.InC || IsJump(e)
 	return runs && !labelled && l.mergeable(e)
 }
 

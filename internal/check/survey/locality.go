@@ -89,7 +89,7 @@ func (l *Locality) Joins(e *model.Edge) bool {
 		return !e.InDStep && !slices.ContainsFunc(e.Yields, func(rival *model.Edge) bool { return rival.Escape }) && (!l.Named[e.From] || e.From.Compound) && (e.InAtomic || !l.Global(e))
 	}
 	follows := func(e *model.Edge) bool {
-		return (e.Action == model.Assign || e.Action == model.Assert || e.Action == model.Print || IsJump(e)) && (len(e.From.Labels) == 0 || e.From.Compound)
+		return (e.Action == model.Assign || e.Action == model.Assert || e.Action == model.Print && !e.InC || IsJump(e)) && (len(e.From.Labels) == 0 || e.From.Compound)
 	}
 	if l.unmerged || len(e.To.Edges) != 1 || e.To.Compound {
 		return false

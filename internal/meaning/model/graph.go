@@ -92,6 +92,8 @@ type Edge struct {
 	Text        string // the statement on one line, macros and inline parameters expanded
 	Span        source.Span
 	Format      string // of a Print, as written between its quotes; %e for printm
+	// InC is set on a Print that stands for a c_code, which Spin merges with nothing (pangen5.c, eligible).
+	InC bool
 	// Transition is the number by which a trail of Spin names the statement, or the d_step around it.
 	Transition int
 }

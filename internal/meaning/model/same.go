@@ -51,7 +51,7 @@ func (c *Comparer) Exprs(a, b []*Expr) bool { return slices.EqualFunc(a, b, c.Ex
 // Statement compares what two edges do, and not where they lead.
 func (c *Comparer) Statement(a, b *Edge) bool {
 	store := func(x, y Store) bool { return c.Expr(x.Target, y.Target) && c.Expr(x.Value, y.Value) }
-	return a.Action == b.Action && (a.Action != EmbeddedC || a.Text == b.Text) && c.Expr(a.Expr, b.Expr) && c.Exprs(a.Args, b.Args) &&
+	return a.Action == b.Action && a.InC == b.InC && (a.Action != EmbeddedC || a.Text == b.Text) && c.Expr(a.Expr, b.Expr) && c.Exprs(a.Args, b.Args) &&
 		slices.EqualFunc(a.Stores, b.Stores, store) && c.spawn(a.Spawn, b.Spawn) && c.message(a.Message, b.Message)
 }
 

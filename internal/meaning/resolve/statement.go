@@ -98,7 +98,7 @@ func (b *body) basic(e *model.Edge, s ast.Stmt) {
 		e.Action, e.Args = model.SetPriority, b.exprs(s.Pid, s.Priority)
 	case *ast.CCode:
 		if e.Action = model.EmbeddedC; onlyPrints(s) {
-			e.Action = model.Print
+			e.Action, e.InC = model.Print, true
 		}
 		b.embedCode(s)
 	default: // a BadStmt, or a declaration with a label: the parser has reported it

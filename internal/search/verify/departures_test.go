@@ -12,6 +12,12 @@ const (
 	twoBytes = "chan c = [2] of { byte }; "
 )
 
+// overtaken has a statement after a receive that lets a process of a higher priority move.
+func overtaken(statement string) string {
+	return twoBytes + "byte g, n; active proctype A() priority 2 { byte v; c!1; c!2; c!3 } active proctype C() { byte v; n++ } " +
+		"active proctype B() { byte v; atomic { c?n; " + statement + "; g = n }; atomic { c?n; assert(n == g + 1) } }"
+}
+
 // departures are the places where Spin is not the plain semantics, each beside a harmless twin.
 var departures = []example{
 	{name: "a bad index in data that the property does not read", property: "deadlock", want: Unknown, reason: "m.pml:1:48: array index",
@@ -149,6 +155,8 @@ var departures = []example{
 		text: "chan r = [0] of { bit }; active proctype A() { chan c; c?_ }"},
 	{name: "a send to no channel, beside only a rendezvous", property: "assertions", want: Fails, reason: "not initialised",
 		text: "chan r = [0] of { bit }; active proctype A() { chan c; c!1 }"},
+	{name: "a printf is merged, so no priority comes between", property: "assertions", want: Holds, text: overtaken(`printf("x")`)},
+	{name: "a c_code that prints is not merged", property: "assertions", want: Fails, text: overtaken(`c_code { printf("x"); }`)},
 	{name: "a send to a dead channel", property: "deadlock", want: Fails, reason: "has died",
 		text: "chan post = [1] of { chan }; active proctype A() { chan c; post?c; c!1 } active proctype B() { chan own = [1] of { bit }; post!own }"},
 
