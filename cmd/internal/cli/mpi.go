@@ -21,11 +21,12 @@ type mpiFlags struct {
 
 // mpiAnswer is what is known of a path model.
 type mpiAnswer struct {
-	model     *mpi.Model
-	matrix    matrix.Matrix
-	census    mpi.Census
-	buffering mpi.Buffering
-	finding   *mpi.Finding // nil if there was no search
+	model      *mpi.Model
+	matrix     matrix.Matrix
+	complexity float64
+	census     mpi.Census
+	buffering  mpi.Buffering
+	finding    *mpi.Finding // nil if there was no search
 }
 
 func newMPICommand(a *app) *cobra.Command {
@@ -111,8 +112,10 @@ func (a *app) mpiFile(path, output string, f *mpiFlags) (mpiAnswer, error) {
 		a.stderr.printf("%s: note: %s\n", printableLines(note.Span.Position().String()), note.Message)
 	}
 	answer := mpiAnswer{model: m, matrix: m.Matrix(), census: m.Census(), buffering: mpi.Buffering(f.buffering.value)}
+	answer.complexity = answer.matrix.Complexity()
+	translator := mpi.NewTranslator(m, answer.buffering)
 	if output != "" {
-		text, err := f.target.Text(m, answer.buffering)
+		text, err := translator.Text(f.target)
 		if err != nil {
 			return answer, fmt.Errorf("cannot translate %s: %w", m.Name, err)
 		}
@@ -121,7 +124,7 @@ func (a *app) mpiFile(path, output string, f *mpiFlags) (mpiAnswer, error) {
 		}
 	}
 	if !f.noSearch && (output != "-" || f.check || f.graph != "") {
-		answer.finding = a.searchPathModel(answer, f)
+		answer.finding = a.searchPathModel(translator, f)
 	}
 	if f.check {
 		a.raise(verdictStatus[answer.finding.Verdict])
@@ -140,8 +143,8 @@ func (a *app) readPathModel(path string) (*mpi.Model, error) {
 	return mpi.Read(stdinName, text)
 }
 
-func (a *app) searchPathModel(m mpiAnswer, f *mpiFlags) *mpi.Finding {
-	t, err := mpi.Translate(m.model, m.buffering)
+func (a *app) searchPathModel(translator *mpi.Translator, f *mpiFlags) *mpi.Finding {
+	t, err := translator.Promela()
 	if err != nil {
 		return &mpi.Finding{Verdict: verify.Unknown, Reason: err.Error()}
 	}

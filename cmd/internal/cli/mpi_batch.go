@@ -40,7 +40,7 @@ func (g mpiGroup) with(m mpiAnswer, outcome string) mpiGroup {
 		g.Outcomes = map[string]int{}
 	}
 	g.Calls += (float64(m.census.Calls) - g.Calls) / float64(g.Models)
-	g.Complexity += (m.matrix.Complexity() - g.Complexity) / float64(g.Models)
+	g.Complexity += (m.complexity - g.Complexity) / float64(g.Models)
 	g.WildcardRatio += (m.census.WildcardRatio() - g.WildcardRatio) / float64(g.Models)
 	g.Outcomes[outcome]++
 	return g
@@ -75,7 +75,7 @@ func (a *app) eachPathModel(paths []string, outputs map[string]string, f *mpiFla
 }
 
 func (m mpiAnswer) line() fileAnswer {
-	detail := fmt.Sprintf("%s, complexity %.2f, %.0f%% wildcards", m.size(), m.matrix.Complexity(), 100*m.census.WildcardRatio())
+	detail := fmt.Sprintf("%s, complexity %.2f, %.0f%% wildcards", m.size(), m.complexity, 100*m.census.WildcardRatio())
 	switch {
 	case m.finding == nil:
 		return fileAnswer{measured, report.Plain, detail, m.json()}

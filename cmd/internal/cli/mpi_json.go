@@ -58,7 +58,7 @@ func newMPICallsJSON(calls []*mpi.Call) (all []*mpiCallJSON) {
 }
 
 func (m mpiAnswer) json() mpiJSON {
-	j := mpiJSON{m.model.Name, m.census.Calls, len(m.matrix), m.matrix, m.matrix.Complexity(), m.census.WildcardRatio(), m.buffering, []mpiFindingJSON{}}
+	j := mpiJSON{m.model.Name, m.census.Calls, len(m.matrix), m.matrix, m.complexity, m.census.WildcardRatio(), m.buffering, []mpiFindingJSON{}}
 	if m.finding == nil {
 		return j
 	}

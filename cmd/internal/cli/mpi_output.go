@@ -17,14 +17,18 @@ import (
 
 // chooseTarget returns the language that --to names, or else the extension of -o.
 func (f *mpiFlags) chooseTarget() (*mpi.Target, error) {
+	if i := slices.IndexFunc(mpi.Targets, func(t *mpi.Target) bool { return t.Name == f.to.value }); i >= 0 {
+		return mpi.Targets[i], nil
+	}
 	extension := strings.ToLower(filepath.Ext(f.output))
-	fitting := slices.DeleteFunc(slices.Clone(mpi.Targets), func(t *mpi.Target) bool {
-		return t.Name != f.to.value && (f.to.value != "" || namesFolder(f.output) || !slices.Contains(t.Extensions, extension))
-	})
-	if len(fitting) > 1 {
+	fitting := slices.DeleteFunc(slices.Clone(mpi.Targets), func(t *mpi.Target) bool { return !slices.Contains(t.Extensions, extension) })
+	switch {
+	case len(fitting) == 0 || namesFolder(f.output):
+		return mpi.Promela, nil
+	case len(fitting) > 1:
 		return nil, usagef("two languages use the extension %s: add --to %s or --to %s", extension, fitting[0].Name, fitting[1].Name)
 	}
-	return append(fitting, mpi.Promela)[0], nil
+	return fitting[0], nil
 }
 
 // translationPaths says where the translation of each model goes, if anywhere. It refuses to lose a file that way.

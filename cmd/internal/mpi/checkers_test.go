@@ -121,7 +121,7 @@ func TestCheckersAgreeOnASample(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			ours, err := Translate(m, Infinite)
+			ours, err := NewTranslator(m, Infinite).Promela()
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -20,10 +20,8 @@ func (l *listing) printf(format string, args ...any) {
 }
 
 // header writes the comment that a system starts with.
-func (l *listing) header(marker string, s *system, howToRun ...string) {
-	for _, line := range append([]string{s.title}, howToRun...) {
-		l.printf("%s %s", marker, line)
-	}
+func (l *listing) header(marker string, s *system, howToRun string) {
+	l.printf("%s %s\n%[1]s %[3]s", marker, s.title, howToRun)
 	l.printf("%s A rank has begun every call up to the one that it is in, and passes at once over those that cannot wait.", marker)
 	l.printf("%s Where the buffering of a send cannot change the verdict, it is fixed.", marker)
 	l.printf("%s match0_3_with1_2 matches call 3 of rank 0, a receive, with call 2 of rank 1, a send.\n", marker)

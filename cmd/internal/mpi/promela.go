@@ -27,15 +27,14 @@ type origin struct {
 	from    *link
 }
 
-// Translate writes a model in Promela. The error says which limit it would break.
-func Translate(m *Model, b Buffering) (*Translation, error) {
-	w := &writer{plan: newPlan(m, b), origins: map[int]origin{}}
+func writePromela(p *plan) (*Translation, error) {
+	w := &writer{plan: p, origins: map[int]origin{}}
 	if err := w.checkLimits(); err != nil {
 		return nil, err
 	}
 	w.header()
 	w.declarations()
-	for rank := range m.Ranks {
+	for rank := range p.model.Ranks {
 		w.rank(rank)
 	}
 	if w.hasBarrier() {

@@ -140,7 +140,7 @@ func TestAnyPathWillDo(t *testing.T) {
 func TestAFileNameStaysInItsComment(t *testing.T) {
 	m := mustRead(t, clean)
 	m.Name = "a\n#error *\\\n"
-	translation, _ := Translate(m, Infinite)
+	translation, _ := NewTranslator(m, Infinite).Promela()
 	if got := translation.Check(t.Context(), 1); got.Verdict != verify.Holds {
 		t.Errorf("got %+v for\n%s", got, translation.Promela)
 	}
@@ -175,7 +175,7 @@ func FuzzRead(f *testing.F) {
 		m.Matrix()
 		for _, b := range []Buffering{Infinite, Zero} {
 			m.Routes(b)
-			translation, err := Translate(m, b)
+			translation, err := NewTranslator(m, b).Promela()
 			if err != nil {
 				continue
 			}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"path/filepath"
+	"sync"
 
 	"github.com/chanopt/chanopt/internal/text/source"
 )
@@ -35,16 +36,31 @@ func (t *Target) tooLong() error {
 	return fmt.Errorf("the %s would take more than %d MiB", t.language, maxTextBytes>>20)
 }
 
-// Text returns a model in the language. The error says which limit it would break.
-func (t *Target) Text(m *Model, b Buffering) (string, error) {
+// Translator writes a model under a buffering. The file and the search share its work.
+type Translator struct {
+	plan    func() *plan
+	promela func() (*Translation, error)
+}
+
+// NewTranslator does nothing until it is asked.
+func NewTranslator(m *Model, b Buffering) *Translator {
+	planned := sync.OnceValue(func() *plan { return newPlan(m, b) })
+	return &Translator{planned, sync.OnceValues(func() (*Translation, error) { return writePromela(planned()) })}
+}
+
+// Promela returns the translation that can be searched. The error says which limit it would break.
+func (tr *Translator) Promela() (*Translation, error) { return tr.promela() }
+
+// Text returns the model in a language. The error says which limit it would break.
+func (tr *Translator) Text(t *Target) (string, error) {
 	if t == Promela {
-		translation, err := Translate(m, b)
+		translation, err := tr.promela()
 		if err != nil {
 			return "", err
 		}
 		return translation.Promela, nil
 	}
-	s := newSystem(newPlan(m, b))
+	s := newSystem(tr.plan())
 	if s == nil {
 		return "", t.tooLong()
 	}

@@ -28,7 +28,7 @@ func mustRead(t testing.TB, text string) *Model {
 
 func mustTranslate(t *testing.T, text string, b Buffering) *Translation {
 	t.Helper()
-	translation, err := Translate(mustRead(t, text), b)
+	translation, err := NewTranslator(mustRead(t, text), b).Promela()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,7 +37,7 @@ func mustTranslate(t *testing.T, text string, b Buffering) *Translation {
 
 func mustPrint(t *testing.T, target *Target, m *Model, b Buffering) string {
 	t.Helper()
-	text, err := target.Text(m, b)
+	text, err := NewTranslator(m, b).Text(target)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -242,7 +242,7 @@ func TestLimitsOfTheTranslation(t *testing.T) {
 			return strings.Repeat("IRecv(*,0,1);", 10_000)
 		}),
 	} {
-		if _, err := Translate(mustRead(t, text), Infinite); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := NewTranslator(mustRead(t, text), Infinite).Promela(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
 	}
@@ -255,7 +255,7 @@ func TestLimitsOfTheOtherTargets(t *testing.T) {
 	}
 	// The first is too long only once it is printed; the second is not even built.
 	for target, m := range map[*Target]*Model{Targets[1]: races(190), Targets[3]: races(4000)} {
-		if _, err := target.Text(m, Infinite); err == nil || !strings.Contains(err.Error(), "more than 8 MiB") {
+		if _, err := NewTranslator(m, Infinite).Text(target); err == nil || !strings.Contains(err.Error(), "more than 8 MiB") {
 			t.Errorf("%s: got %v, want the limit", target.Name, err)
 		}
 	}
@@ -287,7 +287,7 @@ func BenchmarkCrowdedRank(b *testing.B) {
 	calls := []string{posts.String() + strings.Repeat("Recv(*,0);", 5000), sends.String(), "Send(0,0)"}
 	m := mustRead(b, ranks(250, func(rank int) string { return calls[min(rank, 2)] }))
 	for b.Loop() {
-		if _, err := Translate(m, Infinite); err == nil {
+		if _, err := NewTranslator(m, Infinite).Promela(); err == nil {
 			b.Fatal("the Promela is within its limit")
 		}
 	}

@@ -33,47 +33,42 @@ func (q *Quirks) findUncheckedFields() {
 // Spin reads what is left of a dead one (pangen1.c, q_len), and if no channel has a buffer, a receive
 // only compares the number with that of the offer (pangen2.c, putstmnt).
 func (q *Quirks) findMissingChannels() {
-	channels, wired, assigned := structure.Channels(q.program), map[*model.Var]bool{}, false
+	channels, writers := structure.Channels(q.program), dataflow.WritersOf(q.program)
+	wired := map[*model.Var]bool{} // the survey takes a bad index of one of these for no channel
 	for _, c := range channels {
-		wired[c.Var] = true
+		wired[c.Var] = writers.Constant(c.Var)
 	}
-	for _, e := range q.program.Edges() {
-		for _, target := range dataflow.Targets(e) {
-			delete(wired, target.Var)
-			assigned = assigned || target.IsChannel()
+	// A channel that comes only by run or by an initialiser belongs to an older process, which dies later.
+	assigned := slices.ContainsFunc(q.program.Vars, func(v *model.Var) bool { return v.Type.Kind == model.Chan && !writers.Constant(v) })
+	withNoBuffer := func(s structure.Structure) *model.Channel {
+		if s.OnlyRendezvous() {
+			return channels[0]
 		}
+		return nil
 	}
-	look := func(sites flow.Traffic, property *model.Property) {
-		for _, site := range sites {
-			x, set := site.Channel, q.survey.At(site.Channel)
-			if wired[x.Var] || !set.Has(0) { // the survey takes a bad index for no channel
-				continue
-			}
-			f := Finding{At: x.Span, Effect: Misreads, Property: property, Searched: true, Possible: true}
-			switch {
-			case site.Query == nil && site.Edge.Action == model.Send:
-			// A channel that comes only by run or by an initialiser belongs to an older process, which dies later.
-			case assigned && q.mayBeMortal(set):
-				f.Reason = quoted(x.Span) + " may hold the channel of a process that has died, for which Spin reads stale memory; keep that process alive"
-				q.add(f)
-			case site.Query == nil:
-				f.Reason = quoted(x.Span) + " may hold no channel here, which Spin reports only if some channel has a buffer; initialise it"
-				f.rendezvous = func(s structure.Structure) *model.Channel {
-					if s.OnlyRendezvous() {
-						return channels[0]
-					}
-					return nil
-				}
-				q.add(f)
-			}
-		}
-	}
-	for _, t := range q.started {
-		look(flow.SitesIn(t), nil)
+	var sites flow.Traffic
+	for _, t := range q.started { // not the survey's, which may lack processes
+		sites = append(sites, flow.SitesIn(t)...)
 	}
 	for _, site := range q.survey.Traffic(q.program.Properties...) {
 		if site.Property != nil && site.Query != nil {
-			look(flow.Traffic{site}, site.Property)
+			sites = append(sites, site)
+		}
+	}
+	for _, site := range sites {
+		x := site.Channel
+		if site.Does(model.Send) || wired[x.Var] {
+			continue
+		}
+		f := Finding{At: x.Span, Effect: Misreads, Property: site.Property, Searched: true, Possible: true}
+		switch set := q.survey.At(x); {
+		case !set.Has(0):
+		case assigned && q.mayBeMortal(set):
+			f.Reason = quoted(x.Span) + " may hold the channel of a process that has died, for which Spin reads stale memory; keep that process alive"
+			q.add(f)
+		case site.Does(model.Receive):
+			f.Reason, f.rendezvous = quoted(x.Span)+" may hold no channel here, which Spin reports only if some channel has a buffer; initialise it", withNoBuffer
+			q.add(f)
 		}
 	}
 }

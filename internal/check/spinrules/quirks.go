@@ -160,14 +160,14 @@ func (j *judge) checkStatement(t *model.Proctype, e *model.Edge) {
 // checkMissing is for a receive or a test. With no channel that is an error, but Spin reads what is left of a
 // dead one, and with no buffer in the model a receive just blocks. Only an assignment lets a number outlive its channel.
 func (j *judge) checkMissing(x *model.Expr, blocks bool) {
-	assigned := func(is func(*model.Expr) bool) bool {
-		return slices.ContainsFunc(j.Program.Edges(), func(e *model.Edge) bool { return slices.ContainsFunc(survey.Targets(e), is) })
+	set := j.At(x)
+	if !set.Has(0) || slices.ContainsFunc(structure.Channels(j.Program), func(c *model.Channel) bool { return c.Var == x.Var }) && j.Constant(x.Var) {
+		return
 	}
 	mortal := func(n int) bool { return j.Channel(n).Owner >= 0 && j.Instances[j.Channel(n).Owner].Mortal }
-	dies := slices.ContainsFunc(survey.Numbers(j.At(x)), mortal) || !j.Complete && j.Program.ChannelCount() > len(j.Program.Channels)
-	note(&j.Searched, j.At(x).Has(0) && (blocks || dies && assigned((*model.Expr).IsChannel)) &&
-		(!slices.ContainsFunc(structure.Channels(j.Program), func(c *model.Channel) bool { return c.Var == x.Var }) || assigned(func(y *model.Expr) bool { return y.Var == x.Var })),
-		"3", x.Span, "this may be no channel, which Spin may not report")
+	dies := slices.ContainsFunc(survey.Numbers(set), mortal) || !j.Complete && j.Program.ChannelCount() > len(j.Program.Channels)
+	assigned := func(v *model.Var) bool { return v.Type.Kind == model.Chan && !j.Constant(v) }
+	note(&j.Searched, blocks || dies && slices.ContainsFunc(j.Program.Vars, assigned), "3", x.Span, "this may be no channel, which Spin may not report")
 }
 
 // checkQueries follows how Spin writes a test of a channel in C (pangen2.c, putstmnt). Beside an xr or xs it is
