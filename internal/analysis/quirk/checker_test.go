@@ -70,3 +70,17 @@ func TestTheCheckerWatchesForAMissingChannel(t *testing.T) {
 		}
 	}
 }
+
+// Spin merges a printf into the receive, so that no higher priority comes between, but not a c_code that prints.
+// Only the verdict with the printf thus depends on merging.
+func TestTheCheckerTellsAPrintfFromACCode(t *testing.T) {
+	const text = `byte n«¦, spare»; active proctype P() priority 2 { byte v; c!1; c!2; c!3 } C{ byte v; n++ }
+		B{ byte v; atomic { c?n; %s; g = n }; atomic { c?n; assert(n == g + 1) } }`
+	for statement, accepted := range map[string]bool{`c_code { printf("x"); }`: true, `printf("x")`: false} {
+		before, after := twins(fmt.Sprintf(text, statement))
+		_, err := forge.Check(t.Context(), before, after, forge.Proof("verdict", "assertions", false), false)
+		if r, rejected := errors.AsType[*step.Rejection](err); accepted && err != nil || !accepted && (!rejected || r.Condition != "M1") {
+			t.Errorf("with %s: got %v", statement, err)
+		}
+	}
+}
